@@ -1,0 +1,77 @@
+"""What a stack is told: the content of the bridge's topics, without ROS.
+
+Each field has the precision of its topic, so a stack gets the same bits in process as over the wire.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model.frame import Actors, Body
+from anticarla_ros.model.route import Route, Town
+
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+"""x, y, z, w."""
+
+
+@dataclass(frozen=True, slots=True)
+class Odometry:
+    """A pose in the map frame, and rates in the car's own."""
+
+    position: Vector
+    orientation: Quaternion
+    velocity: Vector
+    yaw_rate: float
+
+
+@dataclass(frozen=True, slots=True)
+class Gnss:
+    """Degrees, and metres."""
+
+    latitude: float
+    longitude: float
+    altitude: float
+
+
+@dataclass(frozen=True, slots=True)
+class Imu:
+    """`acceleration` includes gravity."""
+
+    orientation: Quaternion
+    angular_velocity: Vector
+    acceleration: Vector
+
+
+Reading = NDArray[np.uint8] | NDArray[np.float32] | Gnss | Imu
+"""One sensor's data. The arrays are:
+
+- RGB and semantic camera: height x width x 4, uint8, BGRA;
+- depth camera: height x width, float32, metres;
+- lidar: N x 4, float32: x, y, z in the sensor's frame, and intensity;
+- radar: N x 7, float32: x, y, z, range, velocity, azimuth, elevation.
+"""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Observation:
+    step: int
+    odometry: Odometry
+    speed: float
+    """The speedometer: signed, and a float32."""
+    objects: Actors
+    lights: NDArray[np.uint8]
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """By sensor id, for the sensors that are due in this step and that somebody reads."""
+
+
+@dataclass(frozen=True)
+class Mission:
+    """What a stack is asked to do. The route begins where the ego does."""
+
+    town: Town
+    route: Route
+    target_speed: float
+    body: Body = Body()

@@ -1,0 +1,31 @@
+"""A small recording of a test: enough to draw it, and to see where a second drive differs."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model.frame import ACTOR, Actors
+
+TRACK = np.dtype([(name, "<f4") for name in ("x", "y", "yaw", "speed")])
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """The ego's surroundings in one step. `image` is a JPEG of what the stack's first camera gave it, or empty."""
+
+    step: int
+    actors: Actors = field(default_factory=lambda: np.empty(0, ACTOR))
+    lights: NDArray[np.uint8] = field(default_factory=lambda: np.empty(0, np.uint8))
+    image: bytes = b""
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    track: NDArray[np.void] = field(default_factory=lambda: np.empty(0, TRACK))
+    """A row of `TRACK` for each step of the ego."""
+    snapshots: tuple[Snapshot, ...] = ()
+
+    def until(self, step: int) -> "Trace":
+        """The part up to and including that step."""
+        return Trace(self.track[: step + 1], tuple(shot for shot in self.snapshots if shot.step <= step))
