@@ -1,0 +1,74 @@
+"""Faults of cameras. Colour images are BGRA, and stay opaque."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.faults.dose import Dose
+
+Image = NDArray[Any]
+"""Colours, or depths."""
+
+_WHITE = 255
+_BLACK = np.array([0, 0, 0, _WHITE], np.uint8)
+_DEPTH_ERROR = 0.5
+"""The standard deviation of the logarithm of a depth, at total severity."""
+
+
+def blur(image: Image, dose: Dose) -> Image:
+    """A box filter. Its side grows with the square of the severity, because a few pixels already hide much."""
+    import cv2
+
+    side = max(1, round(dose.severity**2 * image.shape[1]))
+    return cv2.blur(image, (side, side))
+
+
+def occlusion(image: Image, dose: Dose) -> Image:
+    """Covers a share of the image, from the left."""
+    return _erase(image, np.s_[:, : round(dose.severity * image.shape[1])])
+
+
+def exposure(image: Image, dose: Dose) -> Image:
+    """Raises each colour towards white."""
+    levels = np.minimum(np.arange(_WHITE + 1) + round(dose.severity * _WHITE), _WHITE)
+    return levels.astype(np.uint8).take(image)
+
+
+def darken(image: Image, dose: Dose) -> Image:
+    return _fade(image, 0, dose.severity)
+
+
+def snow(image: Image, dose: Dose) -> Image:
+    """Fades into the static of a broken video link."""
+    return _fade(image, dose.fresh().integers(_WHITE + 1, size=image.shape, dtype=np.uint8), dose.severity)
+
+
+def dead_pixels(image: Image, dose: Dose) -> Image:
+    """The blackout of depths and classes, which cannot be dimmed."""
+    return _erase(image, dose.steady().random(image.shape[:2]) < dose.severity)
+
+
+def depth_noise(depths: Image, dose: Dose) -> Image:
+    return depths * np.exp(dose.severity * _DEPTH_ERROR * dose.fresh().standard_normal(depths.shape, np.float32))
+
+
+def class_noise(image: Image, dose: Dose) -> Image:
+    """Gives a share of the pixels the class of some other pixel."""
+    random = dose.fresh()
+    wrong = random.random(image.shape[:2]) < dose.severity
+    noisy = image.copy()
+    noisy[wrong] = random.choice(image.reshape(-1, 4), size=wrong.sum())
+    return noisy
+
+
+def _erase(image: Image, where: Any) -> Image:
+    erased = image.copy()
+    erased[where] = _BLACK if image.ndim == 3 else 0.0
+    return erased
+
+
+def _fade(image: Image, into: Image | int, share: float) -> Image:
+    faded = np.rint(image * np.float32(1 - share) + into * np.float32(share)).astype(np.uint8)
+    faded[..., 3] = _WHITE
+    return faded

@@ -1,0 +1,116 @@
+"""Applies a scene's faults to the data that passes between a simulator and a stack."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+import numpy as np
+
+from anticarla_ros.faults.dose import Dose
+from anticarla_ros.faults.kinds import ACTUATORS, FAULT_KINDS, OBJECTS, ODOMETRY, SPEEDOMETER, Effect, targets_by_id
+from anticarla_ros.faults.timing import History, Stale
+from anticarla_ros.model import RATE, Actors, Control, Event, EventKind, Fault, Observation, Odometry, Reading, Sensor
+
+Data = TypeVar("Data")
+
+
+@dataclass(frozen=True)
+class _Armed:
+    """One fault on one target."""
+
+    fault: Fault
+    effect: Effect
+    history: History = field(default_factory=History)
+
+    def age(self, step: int) -> int | None:
+        """Steps since the fault began, or None while it is not active."""
+        age = step - round(self.fault.start * RATE)
+        return age if age >= 0 and age / RATE < self.fault.duration else None
+
+
+class FaultInjector:
+    """The faults of one test. Several on one target act in the order of the scene. No input is ever changed in place.
+
+    A fault on a target that it does not fit, which `check_target` reports, never fires.
+    """
+
+    def __init__(self, faults: Iterable[Fault], sensors: Iterable[Sensor], seed: int) -> None:
+        self._sensors = {sensor.id: sensor for sensor in sensors}
+        self._seed = seed
+        self._on_sensors: dict[str, list[_Armed]] = defaultdict(list)
+        self._on_actuators: list[_Armed] = []
+        self._fired: set[str] = set()
+        self._events: list[Event] = []
+        for fault in faults:
+            if fault.severity > 0:
+                self._arm(fault)
+
+    def observe(self, observation: Observation) -> Observation:
+        if not self._on_sensors:
+            return observation
+        step = observation.step
+        return replace(
+            observation,
+            odometry=self.odometry(step, observation.odometry),
+            speed=self.speed(step, observation.speed),
+            objects=self.objects(step, observation.objects, observation.odometry),
+            readings={name: self.reading(name, step, reading) for name, reading in observation.readings.items()},
+        )
+
+    def reading(self, sensor_id: str, step: int, reading: Reading) -> Reading:
+        return self._sense(sensor_id, step, reading)
+
+    def objects(self, step: int, objects: Actors, odometry: Odometry) -> Actors:
+        """`odometry` is the true one; ghosts appear ahead of it."""
+        return self._sense(OBJECTS, step, objects, odometry)
+
+    def odometry(self, step: int, odometry: Odometry) -> Odometry:
+        return self._sense(ODOMETRY, step, odometry)
+
+    def speed(self, step: int, speed: float) -> float:
+        return self._sense(SPEEDOMETER, step, speed)
+
+    def control(self, step: int, control: Control) -> Control:
+        for armed in self._on_actuators:
+            control = self._apply(armed, ACTUATORS, step, control, None)
+        return control
+
+    def take_events(self) -> tuple[Event, ...]:
+        """One event for each fault that has changed data for the first time since the last call."""
+        events, self._events = tuple(self._events), []
+        return events
+
+    def _arm(self, fault: Fault) -> None:
+        effects = FAULT_KINDS[fault.kind]
+        if ACTUATORS in effects:
+            self._on_actuators.append(_Armed(fault, effects[ACTUATORS]))
+        for name, target in targets_by_id(self._sensors.values()).items():
+            if name in fault.sensors and target in effects:
+                self._on_sensors[name].append(_Armed(fault, effects[target]))
+
+    def _sense(self, target: str, step: int, data: Data, odometry: Odometry | None = None) -> Data:
+        for armed in self._on_sensors.get(target, ()):
+            data = self._apply(armed, target, step, data, odometry)
+        return data
+
+    def _apply(self, armed: _Armed, target: str, step: int, data: Data, odometry: Odometry | None) -> Data:
+        age = armed.age(step)
+        if age is None:
+            # Old data has to be at hand by the time that the fault begins.
+            return armed.history.exchange(step, data, 0) if isinstance(armed.effect, Stale) else data
+        dose = Dose(armed.fault, target, self._seed, age, self._sensors.get(target), odometry)
+        if isinstance(armed.effect, Stale):
+            damaged = armed.history.exchange(step, data, armed.effect.lag(dose))
+        else:
+            damaged = armed.effect(data, dose)
+        if armed.fault.name not in self._fired and _differs(data, damaged):
+            self._fired.add(armed.fault.name)
+            self._events.append(Event(EventKind.FAULT_FIRED, armed.fault.name, detail=target))
+        return damaged
+
+
+def _differs(first: object, second: object) -> bool:
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+        return not np.array_equal(first, second)
+    return first != second
