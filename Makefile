@@ -1,0 +1,49 @@
+# Set-up, demo and checks on a machine with no ROS install. docs/install.md has the other ways to install.
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python
+REQUIREMENTS := $(wildcard requirements/*.txt)
+# The folders are listed too, so that deleting a message counts as a change.
+INTERFACES := $(shell find cmake compat msg srv) CMakeLists.txt package.xml setup.py
+
+.PHONY: setup demo lint test constraints clean
+
+setup: $(VENV)/.package
+
+demo: setup
+	rm -rf runs/demo
+	$(BIN)/anticarla run sdl/scenes/demo.sdl --tests 8 --out runs/demo
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# Pins what requirements/ has gained, for every supported Python, and keeps the other pins.
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
+		$(REQUIREMENTS) --output-file constraints.txt
+
+clean:
+	rm -rf $(VENV) build *.egg-info
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 10) <= sys.version_info < (3, 13) else \
+		"anticarla needs Python 3.10 to 3.12: run make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt uv
+
+$(VENV)/.dependencies: $(REQUIREMENTS) constraints.txt | $(BIN)/uv
+	$(INSTALL) --quiet --constraint constraints.txt $(REQUIREMENTS:%=--requirement %)
+	touch $@
+
+# Editable, so a change to Python needs no rebuild.
+$(VENV)/.package: $(INTERFACES) | $(VENV)/.dependencies
+	@echo "Building the ROS interfaces; the first time takes a few minutes."
+	$(INSTALL) --quiet --no-deps --no-build-isolation --reinstall --editable .
+	touch $@

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(ackermann_msgs)
+include(../../cmake/interfaces.cmake)
+generate_interfaces(std_msgs)
+ament_package()

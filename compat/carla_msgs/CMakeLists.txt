@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(carla_msgs)
+include(../../cmake/interfaces.cmake)
+generate_interfaces(diagnostic_msgs geometry_msgs sensor_msgs std_msgs)
+ament_package()

@@ -1,0 +1,5 @@
+std_msgs/Header header
+float32 velocity
+geometry_msgs/Accel acceleration
+geometry_msgs/Quaternion orientation
+CarlaEgoVehicleControl control

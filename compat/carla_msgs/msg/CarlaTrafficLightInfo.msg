@@ -1,0 +1,3 @@
+uint32 id
+geometry_msgs/Pose transform
+CarlaBoundingBox trigger_volume

@@ -1,0 +1,1 @@
+CarlaTrafficLightStatus[] traffic_lights

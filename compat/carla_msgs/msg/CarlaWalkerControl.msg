@@ -1,0 +1,3 @@
+geometry_msgs/Vector3 direction
+float32 speed
+bool jump

@@ -1,0 +1,2 @@
+string map_name
+string opendrive

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(carla_waypoint_types)
+include(../../cmake/interfaces.cmake)
+generate_interfaces(geometry_msgs)
+ament_package()

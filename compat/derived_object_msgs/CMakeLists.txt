@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(derived_object_msgs)
+include(../../cmake/interfaces.cmake)
+generate_interfaces(geometry_msgs shape_msgs std_msgs)
+ament_package()
