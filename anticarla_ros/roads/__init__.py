@@ -1,0 +1,41 @@
+"""OpenDRIVE towns in the ROS frame: lanes, signals, scenery and routes."""
+
+from anticarla_ros.roads.cache import cache_folder, written_atomically
+from anticarla_ros.roads.course import Course
+from anticarla_ros.roads.errors import MapError
+from anticarla_ros.roads.generation import generate_route
+from anticarla_ros.roads.lanes import Lane, Marking, MarkingLine, MarkingType
+from anticarla_ros.roads.locator import LanePosition
+from anticarla_ros.roads.lookup import find_town, town_path
+from anticarla_ros.roads.planning import plan_route
+from anticarla_ros.roads.road_map import RoadMap, load_map
+from anticarla_ros.roads.routes_file import RoutePlan, read_routes
+from anticarla_ros.roads.signals import LAMP_RADIUS, LAMP_SPACING, Signal, StopLine, lamp_position
+from anticarla_ros.roads.stops import RouteStop, stops_on
+
+__all__ = [
+    "LAMP_RADIUS",
+    "LAMP_SPACING",
+    "Course",
+    "Lane",
+    "LanePosition",
+    "MapError",
+    "Marking",
+    "MarkingLine",
+    "MarkingType",
+    "RoadMap",
+    "RoutePlan",
+    "RouteStop",
+    "Signal",
+    "StopLine",
+    "cache_folder",
+    "find_town",
+    "generate_route",
+    "lamp_position",
+    "load_map",
+    "plan_route",
+    "read_routes",
+    "stops_on",
+    "town_path",
+    "written_atomically",
+]

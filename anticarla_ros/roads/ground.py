@@ -1,0 +1,34 @@
+"""Where there is room to put something down."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from anticarla_ros.roads.lanes import Lane, Point
+
+_USED_KINDS = ("driving", "bidirectional", "parking", "sidewalk", "biking", "shoulder")
+_POST_CLEARANCE = 0.5  # m from any lane
+_SEARCH_RADII = np.arange(0.5, 30.0, 0.5)  # m
+_SEARCH_BEARINGS = np.linspace(0.0, math.tau, 16, endpoint=False)
+
+
+class Ground:
+    """The footprint, seen from above, of every lane that is driven or walked on."""
+
+    def __init__(self, lanes: Sequence[Lane]) -> None:
+        outlines = [np.vstack([lane.edge(1), lane.edge(-1)[::-1]])[:, :2] for lane in lanes if lane.kind in _USED_KINDS]
+        self._tree = shapely.STRtree([shapely.Polygon(outline) for outline in outlines])
+
+    def is_clear(self, shape: shapely.Geometry, margin: float) -> bool:
+        return not len(self._tree.query(shape, "dwithin", margin))
+
+    def post_near(self, x: float, y: float, z: float) -> Point | None:
+        """The nearest place where a post is in nobody's way, if there is one within reach."""
+        for radius in _SEARCH_RADII:
+            for bearing in _SEARCH_BEARINGS:
+                spot = shapely.Point(x + radius * math.cos(bearing), y + radius * math.sin(bearing))
+                if self.is_clear(spot, _POST_CLEARANCE):
+                    return spot.x, spot.y, z
+        return None

@@ -1,0 +1,42 @@
+"""Which lane markings a car's body touches."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import Ego
+from anticarla_ros.roads.lanes import Floats, MarkingLine, resampled
+from anticarla_ros.roads.locator import HEIGHT_TOLERANCE, Complexes
+
+_DOT_SPACING = 0.25  # m
+_CELL = 3.0  # m
+_CACHED_CELLS = 4096
+
+
+class MarkingIndex:
+    """Markings as closely spaced dots, in grid cells that are filled when they are first asked for."""
+
+    def __init__(self, lines: Sequence[MarkingLine]) -> None:
+        runs = [resampled(line.points, _DOT_SPACING) for line in lines]
+        dots = np.vstack([np.empty((0, 3)), *runs])
+        order = dots[:, 0].argsort()
+        self._x, self._y, self._z = dots[order].T.copy()
+        self._types = np.repeat([line.marking.type for line in lines], [len(run) for run in runs]).astype(int)[order]
+        self._cell = lru_cache(_CACHED_CELLS)(self._fill_cell)
+
+    def touched(self, ego: Ego) -> set[int]:
+        """The types of the markings under the body."""
+        half_length, half_width = ego.body.length / 2, ego.body.width / 2
+        dots, heights, types = self._cell(ego.x // _CELL, ego.y // _CELL, math.hypot(half_length, half_width))
+        local = (dots - complex(ego.x, ego.y)) * cmath.rect(1.0, -ego.yaw)
+        under = ((np.abs(local.imag) < half_width) & (np.abs(local.real) < half_length)).nonzero()[0]
+        return {types.item(dot) for dot in under.tolist() if abs(heights.item(dot) - ego.z) < HEIGHT_TOLERANCE}
+
+    def _fill_cell(self, column: float, row: float, reach: float) -> tuple[Complexes, Floats, NDArray[np.int_]]:
+        first, last = self._x.searchsorted([column * _CELL - reach, (column + 1) * _CELL + reach])
+        near = first + np.flatnonzero(np.abs(self._y[first:last] - (row + 0.5) * _CELL) < _CELL / 2 + reach)
+        return self._x[near] + 1j * self._y[near], self._z[near], self._types[near]

@@ -1,0 +1,60 @@
+"""XML read safely, with each element's line kept for error messages."""
+
+import math
+from typing import cast
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder
+from xml.parsers.expat import ErrorString
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser
+
+from anticarla_ros.roads.errors import MapError
+
+
+class _LocatedElement(Element):
+    line: int
+
+
+def parse_xml(text: str, root_tag: str) -> Element:
+    """The root of a document, which must be a `root_tag` element."""
+
+    def locate(tag: str, attributes: dict[str, str]) -> Element:
+        element = _LocatedElement(tag.rpartition("}")[2], attributes)
+        element.line = expat.CurrentLineNumber
+        return element
+
+    parser = DefusedXMLParser(target=TreeBuilder(element_factory=locate))
+    expat = parser.parser
+    try:
+        parser.feed(text)
+        root = parser.close()
+    except ParseError as error:
+        raise MapError(f"this is not well-formed XML ({ErrorString(error.code)}); mend it", error.position[0]) from None
+    except DefusedXmlException:
+        raise MapError("XML entity declarations are not allowed; remove them", expat.CurrentLineNumber) from None
+    if root.tag != root_tag:
+        raise MapError(f"expected <{root_tag}> but found <{root.tag}>; is this the right file?", line_of(root))
+    return root
+
+
+def line_of(element: Element) -> int:
+    return cast("_LocatedElement", element).line
+
+
+def required_text(element: Element, name: str) -> str:
+    value = element.get(name, "").strip()
+    if not value:
+        raise MapError(f'<{element.tag}> has no {name}; add {name}="..."', line_of(element))
+    return value
+
+
+def required_number(element: Element, name: str) -> float:
+    text = required_text(element, name)
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        fix = "write a decimal point and no comma" if "," in text else "write a plain number such as 12.5"
+        raise MapError(f'{name}="{text}" in <{element.tag}> is not a number; {fix}', line_of(element))
+    return value
