@@ -69,7 +69,7 @@ class Result:
     wall_seconds: float = 0.0
     error: str | None = None
     ending: str = ""
-    """Why the test ended: `completed`, `duration`, or the kind of the infraction that ended it."""
+    """Why the test ended: `completed`, `duration`, or the kind of an infraction. Empty if it was cut short."""
     route_length: float = 0.0
     off_lane_share: float = 0.0
     hazards: tuple[HazardReport, ...] = ()
@@ -78,11 +78,16 @@ class Result:
     missed_deadlines: int = 0
 
     @property
+    def first_failure(self) -> Infraction:
+        """The infraction that made a failed test fail."""
+        return next((found for found in self.infractions if found.at_fault), self.infractions[0])
+
+    @property
     def mode(self) -> str:
         """What went wrong first, in a word that tells failures apart; empty unless the test failed."""
         if self.status is not Status.FAILED:
             return ""
-        first = next((found for found in self.infractions if found.at_fault), self.infractions[0])
+        first = self.first_failure
         return f"{first.kind}:{first.other}" if first.other else first.kind
 
 

@@ -1,0 +1,86 @@
+"""Loads an agent file."""
+
+from pathlib import Path
+
+from anticarla_ros.agent.schema import BYTES_PER_GB, AgentFile, LaunchSection, ObjectsFile, StackSection
+from anticarla_ros.agent.sensors import SensorList, read_sensors, warn_left_out
+from anticarla_ros.files import Document, data_path, read_yaml
+from anticarla_ros.model import Agent, BuiltinStack, InputError, OutsideStack, Pacing, Recording, suggest
+
+
+def default_agent_file() -> Path:
+    """The pilot, with a camera, a lidar, GNSS and an IMU."""
+    return data_path("config/agent.yaml")
+
+
+def load_agent(path: str | Path) -> Agent:
+    """Paths in the file are relative to it. The pilot gets the default sensors where the file gives none."""
+    document = read_yaml(Path(path))
+    file = document.check(AgentFile)
+    folder = Path(path).resolve().parent
+    if file.objects is not None:
+        if file.sensors is not None:
+            raise InputError(document.place("objects"), "'objects' and 'sensors' both list sensors; keep one")
+        car, found = _read_objects(read_yaml(folder / file.objects, named_at=document.place("objects")), file, document)
+    elif file.sensors is None and file.stack.builtin:
+        car, found = Agent(), SensorList(list(load_agent(default_agent_file()).sensors))
+    else:
+        car, found = Agent(), read_sensors(file.sensors or (), document, "sensors")
+    ids = [sensor.id for sensor in found.sensors]
+    for index, name in enumerate(file.record.sensors):
+        if name not in ids:
+            place = document.place("record", "sensors", index)
+            raise InputError(place, f"there is no sensor '{name}' to record; {suggest(name, ids)}")
+    role_name = file.role_name or car.role_name
+    renamed = {f"/carla/{role_name}/{usual}": f"/carla/{role_name}/{given}" for usual, given in found.renamed.items()}
+    wait_for = tuple(_absolute(topic, role_name) for topic in file.pacing.wait_for)
+    record = file.record
+    return Agent(
+        role_name=role_name,
+        vehicle=file.vehicle or car.vehicle,
+        stack=_stack(file.stack, folder, role_name, renamed),
+        sensors=tuple(found.sensors),
+        pacing=Pacing(**file.pacing.model_dump(exclude={"wait_for"}), wait_for=wait_for),
+        record=Recording(record.tests, record.sensors, record.frequency, int(record.quota_gb * BYTES_PER_GB)),
+    )
+
+
+def _read_objects(objects: Document, file: AgentFile, agent: Document) -> tuple[Agent, SensorList]:
+    """The vehicle that has the role name, or else the only one."""
+    entries = objects.check(ObjectsFile).objects
+    vehicles = {entry.id: index for index, entry in enumerate(entries) if entry.type.startswith("vehicle.")}
+    if not vehicles:
+        raise InputError(objects.place("objects"), "the file has no vehicle; add one, with its sensors")
+    ego = vehicles.get(file.role_name or Agent.role_name, min(vehicles.values()) if len(vehicles) == 1 else None)
+    if ego is None:
+        message = f"{file.objects} has several vehicles; set 'role_name' to one of {', '.join(vehicles)}"
+        raise InputError(agent.place("objects"), message)
+    for index, entry in enumerate(entries):
+        if index != ego:
+            warn_left_out(entry, objects, "objects", index)
+    car = entries[ego]
+    return Agent(car.id, car.type), read_sensors(car.sensors, objects, "objects", ego, "sensors")
+
+
+def _stack(stack: StackSection, folder: Path, role_name: str, renamed: dict[str, str]) -> BuiltinStack | OutsideStack:
+    if stack.builtin:
+        return BuiltinStack(stack.perception)
+    return OutsideStack(
+        commands=(_launch_command(stack.launch),) if stack.launch else stack.commands or (),
+        folder=str(folder),
+        environment=stack.environment,
+        restart=stack.restart and not stack.external,
+        command_type=stack.command_type,
+        topics=renamed | {_absolute(ours, role_name): _absolute(its, role_name) for ours, its in stack.topics.items()},
+        frames=stack.frames,
+    )
+
+
+def _launch_command(launch: LaunchSection) -> tuple[str, ...]:
+    package = (launch.package,) if launch.package else ()
+    return ("ros2", "launch", *package, launch.file, *(f"{name}:={value}" for name, value in launch.arguments.items()))
+
+
+def _absolute(topic: str, role_name: str) -> str:
+    """A topic without a leading slash is one of the ego's."""
+    return topic if topic.startswith("/") else f"/carla/{role_name}/{topic}"

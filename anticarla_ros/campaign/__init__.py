@@ -1,0 +1,44 @@
+"""Many tests: the loop over them, the store, and the workers."""
+
+from anticarla_ros.campaign.attempts import settle
+from anticarla_ros.campaign.conduct import ExitStatus, conduct, exit_status
+from anticarla_ros.campaign.loop import Campaign, Controls, Observer, seed_of
+from anticarla_ros.campaign.plan import Plan, RunOptions
+from anticarla_ros.campaign.pool import Pool, open_pool
+from anticarla_ros.campaign.prepare import (
+    carla_servers,
+    check_setup,
+    create_campaign,
+    reopen_campaign,
+    sampler_settings,
+)
+from anticarla_ros.campaign.services import OpenRunner, Services, build_sampler, open_local_runner
+from anticarla_ros.campaign.store import Store, Tell
+from anticarla_ros.campaign.terminal import describe_values
+
+__all__ = [
+    "Campaign",
+    "Controls",
+    "ExitStatus",
+    "Observer",
+    "OpenRunner",
+    "Plan",
+    "Pool",
+    "RunOptions",
+    "Services",
+    "Store",
+    "Tell",
+    "build_sampler",
+    "carla_servers",
+    "check_setup",
+    "conduct",
+    "create_campaign",
+    "describe_values",
+    "exit_status",
+    "open_local_runner",
+    "open_pool",
+    "reopen_campaign",
+    "sampler_settings",
+    "seed_of",
+    "settle",
+]

@@ -1,0 +1,94 @@
+"""The SQLite file of a campaign: its tables, its version, and who may write to it."""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from anticarla_ros.model import EnvironmentFailure, InputError, Place
+
+FILE_NAME = "campaign.sqlite"
+FORMAT_VERSION = 1
+BUSY_TIMEOUT = 60.0  # s
+
+_TABLES = f"""
+PRAGMA user_version = {FORMAT_VERSION};
+CREATE TABLE documents (name TEXT PRIMARY KEY, content NOT NULL);
+CREATE TABLE parts (digest TEXT PRIMARY KEY, content BLOB NOT NULL);
+CREATE TABLE journal (position INTEGER PRIMARY KEY, call TEXT NOT NULL, test INTEGER NOT NULL, content TEXT NOT NULL);
+CREATE TABLE tests (
+    test INTEGER PRIMARY KEY, seed INTEGER NOT NULL, status TEXT NOT NULL, "values" TEXT NOT NULL, result TEXT NOT NULL
+);
+CREATE TABLE drives (
+    test INTEGER PRIMARY KEY REFERENCES tests, scene TEXT NOT NULL, town TEXT NOT NULL REFERENCES parts,
+    route TEXT NOT NULL REFERENCES parts, incident TEXT NOT NULL, trace BLOB NOT NULL
+);
+"""
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Turns a full or failing disk into a message."""
+    try:
+        yield
+    except (OSError, sqlite3.OperationalError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        fix = "free some space or check the folder's permissions"
+        if (folder / FILE_NAME).exists():
+            fix += f". Finished tests are kept; go on with `anticarla resume {folder}`"
+        raise EnvironmentFailure(f"cannot write to {folder} ({cause}); {fix}") from error
+
+
+def lock(folder: Path) -> BinaryIO:
+    """Makes this process the folder's one writer, until the file is closed or the process ends."""
+    with writing(folder):
+        file = (folder / ".lock").open("ab")
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        file.close()
+        raise InputError(Place(str(folder)), "another campaign is running here; wait, or use another --out") from error
+    return file
+
+
+def create(folder: Path, documents: dict[str, str]) -> None:
+    """The file appears whole or not at all."""
+    if (folder / FILE_NAME).exists():
+        fix = f"finish it with `anticarla resume {folder}`, or use another --out"
+        raise InputError(Place(str(folder)), f"this folder already holds a campaign; {fix}")
+    draft = folder / f"{FILE_NAME}.new"
+    with writing(folder):
+        draft.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft)) as connection, connection:
+            connection.executescript(_TABLES)
+            connection.executemany("INSERT INTO documents VALUES (?, ?)", documents.items())
+        os.replace(draft, folder / FILE_NAME)
+
+
+def connect(folder: Path) -> sqlite3.Connection:
+    path = folder / FILE_NAME
+    if not path.is_file():
+        raise InputError(Place(str(folder)), f"there is no {FILE_NAME} here; name the --out folder of a campaign")
+    connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT, check_same_thread=False)
+    try:
+        _check_version(connection, Place(str(path)))
+    except InputError:
+        connection.close()
+        raise
+    return connection
+
+
+def _check_version(connection: sqlite3.Connection, place: Place) -> None:
+    try:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        connection.execute("SELECT name FROM sqlite_master").fetchall()
+    except sqlite3.DatabaseError as error:
+        raise InputError(place, f"the file is damaged ({error}); restore it from a copy") from error
+    if version == 0:
+        raise InputError(place, "this is not a campaign of anticarla; name the --out folder of one")
+    if version > FORMAT_VERSION:
+        message = f"the campaign has format {version}, and this anticarla reads up to {FORMAT_VERSION}; upgrade it"
+        raise InputError(place, message)

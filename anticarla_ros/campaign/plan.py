@@ -1,0 +1,49 @@
+"""What a campaign is asked to do, and what that comes to once its files are read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ConfigDict, with_config
+
+from anticarla_ros.model import SamplerSettings, Setup, Sources
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The options of `anticarla run`, which are also the launch file's arguments. None means the default."""
+
+    scene: Path | None = None
+    agent: Path | None = None
+    sampler: str = SamplerSettings.name
+    tests: int | None = None
+    seed: int | None = None
+    out: Path | None = None
+    rules: tuple[Path, ...] = ()
+    repairs: tuple[Path, ...] = ()
+    vocabulary: tuple[Path, ...] = ()
+    policy: str | None = None
+    allow_conflicts: bool = False
+    simulator: Literal["embedded", "carla"] = "embedded"
+    carla: tuple[str, ...] = ()
+    """A `host:port` for each worker."""
+    carla_restart: str = ""
+    carla_wet_grip: bool = False
+    in_process: bool = False
+    workers: int | None = None
+    cluster: str | None = None
+    fail_on_findings: bool = False
+
+
+@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
+@dataclass(frozen=True)
+class Plan:
+    """All that is needed to run a campaign, with none of the user's files."""
+
+    name: str
+    scenario: Sources
+    sampler: SamplerSettings
+    setup: Setup
+    agent_file: str
+    """Where the agent was read from, so that a change to it can be noticed."""
+    workers: int = 1

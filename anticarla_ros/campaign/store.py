@@ -1,0 +1,198 @@
+"""A campaign's folder. Each test is committed as it ends, and the folder can be read while it grows."""
+
+import hashlib
+import json
+import platform
+import shutil
+import sqlite3
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import metadata
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from anticarla_ros import __version__
+from anticarla_ros.campaign import codec, database
+from anticarla_ros.campaign.plan import Plan
+from anticarla_ros.model import InputError, Outcome, Place, Record, Scene, Status, Trace, Trial
+
+_RESULTS_DEPEND_ON = ("carla", "libsumo", "numba", "numpy", "scikit-learn", "scikit-optimize", "scipy", "z3-solver")
+_PAGE = 1000
+"""Rows read at a time, so that a slow reader never holds up the campaign."""
+
+
+@dataclass(frozen=True)
+class Tell:
+    """What a sampler was taught about a test."""
+
+    test: int
+    margin: float | None
+    mode: str
+
+
+class Store:
+    """Use it in a `with` block. Only one process at a time can hold it for writing."""
+
+    def __init__(self, folder: Path, lock: BinaryIO | None) -> None:
+        self.folder = folder
+        self._connection = database.connect(folder)
+        self._lock = lock
+
+    @classmethod
+    def create(cls, folder: Path, plan: Plan) -> "Store":
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except (FileExistsError, NotADirectoryError) as error:
+            raise InputError(Place(str(folder)), "a file is in the way of this folder; use another --out") from error
+        except OSError:
+            with database.writing(folder):
+                raise
+        with ExitStack() as on_failure:
+            lock = on_failure.enter_context(database.lock(folder))
+            database.create(folder, {"plan": codec.PLAN.dump_json(plan).decode(), "versions": json.dumps(_versions())})
+            on_failure.pop_all()
+        return cls(folder, lock)
+
+    @classmethod
+    def open(cls, folder: str | Path, *, write: bool = False) -> "Store":
+        store = cls(Path(folder), None)
+        with ExitStack() as on_failure:
+            on_failure.push(store)
+            store._lock = database.lock(store.folder) if write else None
+            on_failure.pop_all()
+        return store
+
+    def __enter__(self) -> "Store":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._connection.close()
+        if self._lock:
+            self._lock.close()
+
+    @cached_property
+    def plan(self) -> Plan:
+        return codec.PLAN.validate_json(self.document("plan"))
+
+    def replace_plan(self, plan: Plan) -> None:
+        self.put_document("plan", codec.PLAN.dump_json(plan).decode())
+        self.plan = plan
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """Of the software that began the campaign."""
+        return dict(json.loads(self.document("versions")))
+
+    def document(self, name: str) -> Any:
+        """The text or bytes that were put under this name, or None."""
+        row = self._connection.execute("SELECT content FROM documents WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def put_document(self, name: str, content: str | bytes) -> None:
+        with self._transaction() as connection:
+            connection.execute("REPLACE INTO documents VALUES (?, ?)", (name, content))
+
+    def note(self, call: Trial | Tell) -> None:
+        """Adds an ask or a tell to the journal, from which a sampler is rebuilt."""
+        if isinstance(call, Trial):
+            row = ("ask", call.number, json.dumps(dict(call.values)))
+        else:
+            row = ("tell", call.test, json.dumps([call.margin, call.mode]))
+        with self._transaction() as connection:
+            connection.execute("INSERT INTO journal (call, test, content) VALUES (?, ?, ?)", row)
+
+    def journal(self) -> Iterator[Trial | Tell]:
+        for _, call, test, content in self._pages("SELECT position, call, test, content FROM journal", "position"):
+            yield Trial(test, json.loads(content)) if call == "ask" else Tell(test, *json.loads(content))
+
+    def add(self, trial: Trial, scene: Scene, outcome: Outcome) -> Record:
+        """Commits a finished test. It takes the place of an earlier error with that number."""
+        result = outcome.result
+        route = codec.ROUTE.dump_json(scene.route)
+        route_digest = hashlib.sha256(route).hexdigest()
+        parts = [(scene.town.digest, scene.town.packed), (route_digest, zlib.compress(route))]
+        test = (trial.number, scene.seed, result.status.value, json.dumps(dict(trial.values)))
+        drive = (trial.number, codec.pack_scene(scene), scene.town.digest, route_digest, outcome.interruption)
+        with self._transaction() as connection:
+            connection.executemany("INSERT OR IGNORE INTO parts VALUES (?, ?)", parts)
+            connection.execute(
+                "REPLACE INTO tests VALUES (?, ?, ?, ?, ?)", (*test, codec.RESULT.dump_json(result).decode())
+            )
+            connection.execute(
+                "REPLACE INTO drives VALUES (?, ?, ?, ?, ?, ?)", (*drive, codec.pack_trace(outcome.trace))
+            )
+        return Record(trial.number, scene.seed, trial.values, result)
+
+    def adopt(self, files: Mapping[str, str]) -> None:
+        """Moves a test's logs and recordings into the folder."""
+        with database.writing(self.folder):
+            for relative, scratch in files.items():
+                (self.folder / relative).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(scratch, self.folder / relative)
+
+    def records(self) -> Iterator[Record]:
+        """In test order."""
+        return map(_record, self._pages(_SELECT_TESTS, "test"))
+
+    def record(self, test: int) -> Record:
+        return _record(self._row(_SELECT_TESTS, test))
+
+    def counts(self) -> Counter[Status]:
+        rows = self._connection.execute("SELECT status, COUNT(*) FROM tests GROUP BY status")
+        return Counter({Status(status): count for status, count in rows})
+
+    def statuses(self) -> dict[int, Status]:
+        return {test: Status(status) for test, status in self._pages("SELECT test, status FROM tests", "test")}
+
+    def incidents(self) -> dict[int, str]:
+        """For each test that was tried twice, what interrupted it."""
+        return dict(self._connection.execute("SELECT test, incident FROM drives WHERE incident != ''"))
+
+    def scene(self, test: int) -> Scene:
+        scene, town, route = self._row(
+            "SELECT scene, (SELECT content FROM parts WHERE digest = town),"
+            " (SELECT content FROM parts WHERE digest = route) FROM drives",
+            test,
+        )
+        return codec.unpack_scene(scene, town, codec.ROUTE.validate_json(zlib.decompress(route)))
+
+    def trace(self, test: int) -> Trace:
+        return codec.unpack_trace(self._row("SELECT trace FROM drives", test)[0])
+
+    def _row(self, select: str, test: int) -> Any:
+        if (row := self._connection.execute(f"{select} WHERE test = ?", (test,)).fetchone()) is None:
+            done = self.counts().total()
+            raise InputError(Place(str(self.folder)), f"there is no test {test}; the campaign has {done}, from 1 on")
+        return row
+
+    def _pages(self, select: str, key: str) -> Iterator[Any]:
+        """`key` is the first column."""
+        query, last = f"{select} WHERE {key} > ? ORDER BY {key} LIMIT {_PAGE}", 0
+        while rows := self._connection.execute(query, (last,)).fetchall():
+            yield from rows
+            last = rows[-1][0]
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with database.writing(self.folder), self._connection:
+            yield self._connection
+
+
+_SELECT_TESTS = 'SELECT test, seed, "values", result FROM tests'
+
+
+def _record(row: tuple[int, int, str, str]) -> Record:
+    test, seed, values, result = row
+    return Record(test, seed, json.loads(values), codec.RESULT.validate_json(result))
+
+
+def _versions() -> dict[str, str]:
+    installed = {name: found.version for name in _RESULTS_DEPEND_ON for found in metadata.distributions(name=name)}
+    return {"anticarla": __version__, "python": platform.python_version(), **installed}

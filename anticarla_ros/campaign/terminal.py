@@ -1,0 +1,114 @@
+"""What a campaign shows on the terminal: progress on standard error, and a closing table on standard output."""
+
+from collections import Counter, defaultdict
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
+from rich.table import Table
+from rich.text import Text
+
+from anticarla_ros.campaign.loop import Observer
+from anticarla_ros.campaign.store import Store
+from anticarla_ros.model import Record, Status, Values
+
+_LINES_WITHOUT_A_TERMINAL = 20
+_TESTS_NAMED = 6
+
+
+def describe_values(values: Values) -> str:
+    return " ".join(
+        f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}" for name, value in values.items()
+    )
+
+
+class ProgressDisplay(Observer):
+    """A progress bar, and each failure and error as it is found. Under `ros2 launch` the bar is printed as lines."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
+        columns = (BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeElapsedColumn())
+        self._bar = Progress(
+            *columns,
+            TimeRemainingColumn(),
+            console=self._console,
+            refresh_per_second=2,
+            redirect_stdout=False,
+            disable=not self._console.is_terminal,
+        )
+        self._task = self._bar.add_task("starting", total=None)
+        self._counts: Counter[Status] = Counter()
+        self._tests = 0
+
+    def __enter__(self) -> "ProgressDisplay":
+        self._bar.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bar.stop()
+
+    def began(self, store: Store) -> None:
+        plan = store.plan
+        self._tests = plan.sampler.tests
+        # Errors are driven again.
+        self._counts = Counter({status: n for status, n in store.counts().items() if status is not Status.ERROR})
+        self._console.print(f"{plan.name}: {self._tests} tests by the {plan.sampler.name} sampler, into {store.folder}")
+        self._advance()
+
+    def finished(self, record: Record) -> None:
+        result = record.result
+        self._counts[result.status] += 1
+        if result.status is Status.FAILED:
+            what = f" {result.mode} at {result.first_failure.time:.1f} s  "
+            head = (f"test {record.test} failed", "bold red")
+            self._console.print(Text.assemble(head, what, (describe_values(record.values), "dim")))
+        elif result.status is Status.ERROR:
+            self._console.print(Text.assemble((f"test {record.test} error", "bold yellow"), f" {result.error}"))
+        self._advance()
+
+    def _advance(self) -> None:
+        done = self._counts.total()
+        tally = f"{self._counts[Status.FAILED]} failed, {self._counts[Status.ERROR]} errors"
+        self._bar.update(self._task, total=self._tests, completed=done, description=tally)
+        if self._bar.disable and done and done % max(1, self._tests // _LINES_WITHOUT_A_TERMINAL) == 0:
+            filled = _LINES_WITHOUT_A_TERMINAL * done // self._tests
+            self._console.print(f"[{'#' * filled:-<{_LINES_WITHOUT_A_TERMINAL}}] {done}/{self._tests} {tally}")
+
+
+def print_summary(store: Store) -> None:
+    """Each outcome with its tests, and then whatever makes a pass mean less than it seems."""
+    outcomes: dict[tuple[Status, str], list[int]] = defaultdict(list)
+    remarks: dict[str, list[int]] = defaultdict(list)
+    for record in store.records():
+        outcomes[record.result.status, record.result.mode].append(record.test)
+        for remark in sorted(_remarks(record)):
+            remarks[remark].append(record.test)
+    if retried := list(store.incidents()):
+        remarks["interrupted, and driven again"] = retried
+    if not outcomes:
+        return
+    table = Table("Outcome", "Tests", "Which", title=Text(f"{store.plan.name} in {store.folder}"), title_justify="left")
+    styles = {Status.FAILED: "red", Status.ERROR: "yellow", Status.PASSED: "green"}
+    for (status, mode), tests in sorted(
+        outcomes.items(), key=lambda row: (list(styles).index(row[0][0]), -len(row[1]))
+    ):
+        table.add_row(Text(f"{status.value} {mode}", styles[status]), str(len(tests)), _first_few(tests))
+    table.add_section()
+    for remark, tests in remarks.items():
+        table.add_row(Text(remark, "dim"), str(len(tests)), _first_few(tests))
+    Console().print(table)
+
+
+def _remarks(record: Record) -> set[str]:
+    result = record.result
+    return {
+        *(f"hazard {hazard.name} did not fit the route" for hazard in result.hazards if hazard.unfit),
+        *(f"hazard {hazard.name} left no room to stop" for hazard in result.hazards if not hazard.avoidable),
+        *(f"hazard {hazard.name} never fired" for hazard in result.hazards if not (hazard.fired or hazard.unfit)),
+        *(f"fault {fault.name} never fired" for fault in result.faults if not fault.fired),
+        *(f"{found.kind}, not at fault" for found in result.infractions if not found.at_fault),
+        *(f"rule conflict: {' and '.join(conflict.names)}" for conflict in result.rule_conflicts),
+    }
+
+
+def _first_few(tests: list[int]) -> str:
+    return ", ".join(map(str, tests[:_TESTS_NAMED])) + (", ..." if len(tests) > _TESTS_NAMED else "")

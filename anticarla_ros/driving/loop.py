@@ -1,0 +1,104 @@
+"""The one loop over steps: hazards, ground truth, sensors, faults, the stack, its command."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from anticarla_ros.driving.observe import mission_of, observe
+from anticarla_ros.driving.tracer import Tracer, worth_keeping
+from anticarla_ros.faults import FaultInjector
+from anticarla_ros.hazards import Hazards
+from anticarla_ros.model import (
+    Agent,
+    EnvironmentFailure,
+    Event,
+    Frame,
+    Job,
+    Observation,
+    Outcome,
+    Result,
+    Simulator,
+    Stack,
+    StackCrash,
+    Status,
+    Trace,
+)
+
+Watcher = Callable[[Frame], bool]
+"""Is given each frame, and says whether the test has ended. It may say so late."""
+
+
+@dataclass(frozen=True, eq=False)
+class Drive:
+    """The simulator's side of a test. The scorer's side is a `Result`; `conclude` joins the two."""
+
+    trace: Trace
+    wall_seconds: float = 0.0
+    interruption: str = ""
+    stack_crashed: bool = False
+
+
+def drive(job: Job, agent: Agent, simulator: Simulator, stack: Stack, watch: Watcher) -> Drive:
+    """Drives the job's scene until `watch` ends it, its time is up, or the stack or the simulator fails."""
+    steps = _Steps(job, agent, simulator, stack)
+    try:
+        steps.run(watch)
+    except (StackCrash, EnvironmentFailure) as error:
+        return Drive(steps.tracer.trace(), steps.wall_seconds, str(error), isinstance(error, StackCrash))
+    finally:
+        stack.end()
+    return Drive(steps.tracer.trace(), steps.wall_seconds)
+
+
+def conclude(driven: Drive, result: Result) -> Outcome:
+    """What went wrong after the frame that ended the test is no part of the test."""
+    if len(driven.trace.track) == 0:
+        return Outcome(Result(Status.ERROR, error=driven.interruption), interruption=driven.interruption)
+    result = replace(result, wall_seconds=driven.wall_seconds)
+    if result.ending:
+        return Outcome(result, worth_keeping(driven.trace, result))
+    return Outcome(result, driven.trace, driven.interruption, driven.stack_crashed)
+
+
+class _Steps:
+    def __init__(self, job: Job, agent: Agent, simulator: Simulator, stack: Stack) -> None:
+        self._job = job
+        self._simulator = simulator
+        self._stack = stack
+        self._faults = FaultInjector(job.scene.faults, agent.sensors, job.scene.seed)
+        self.tracer = Tracer(agent.sensors)
+        self.wall_seconds = 0.0
+
+    def run(self, watch: Watcher) -> None:
+        scene = self._job.scene
+        frame = self._begin()
+        hazards = Hazards(scene, self._simulator)
+        pending: tuple[Event, ...] = ()
+        began = time.monotonic()
+        while True:
+            if events := (*frame.events, *pending, *hazards.advance(frame)):
+                frame = replace(frame, events=events)
+            self.tracer.add_frame(frame)
+            if watch(frame) or frame.time >= scene.duration:
+                return
+            observation = self._faults.observe(self._observe(frame))
+            self.tracer.add_observation(observation)
+            answer = self._stack.act(observation, frame)
+            frame = self._simulator.step(self._faults.control(frame.step, answer.control))
+            pending = (*answer.events, *self._faults.take_events())
+            self.wall_seconds = time.monotonic() - began
+            if self._job.real_time:
+                time.sleep(max(0.0, frame.time - self.wall_seconds))
+
+    def _begin(self) -> Frame:
+        first = self._simulator.reset(self._job.scene)
+
+        def hold() -> tuple[Observation, Frame]:
+            self._simulator.hold()
+            return self._observe(first), first
+
+        self._stack.begin(mission_of(self._job.scene, first), hold)
+        return first
+
+    def _observe(self, frame: Frame) -> Observation:
+        return observe(frame, self._simulator.sense(self._stack.reads()))

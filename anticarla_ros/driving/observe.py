@@ -1,0 +1,30 @@
+"""From ground truth to what the bridge's topics would say of it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from anticarla_ros.model import Frame, Mission, Observation, Odometry, Reading, Scene
+from anticarla_ros.roads import Course
+
+
+def observe(frame: Frame, readings: Mapping[str, Reading]) -> Observation:
+    ego = frame.ego
+    sin_pitch, cos_pitch = math.sin(ego.pitch / 2), math.cos(ego.pitch / 2)
+    sin_yaw, cos_yaw = math.sin(ego.yaw / 2), math.cos(ego.yaw / 2)
+    odometry = Odometry(
+        position=(ego.x, ego.y, ego.z),
+        orientation=(-sin_pitch * sin_yaw, sin_pitch * cos_yaw, cos_pitch * sin_yaw, cos_pitch * cos_yaw),
+        velocity=(ego.speed, ego.lateral_speed, 0.0),
+        yaw_rate=ego.yaw_rate,
+    )
+    return Observation(frame.step, odometry, float(np.float32(ego.speed)), frame.actors, frame.lights, readings)
+
+
+def mission_of(scene: Scene, first: Frame) -> Mission:
+    """The scene's route, from the last waypoint that the ego has reached at its start."""
+    passed = int(np.searchsorted(Course(scene.route).s, scene.ego.start_offset, side="right")) - 1
+    route = replace(scene.route, waypoints=scene.route.waypoints[passed:])
+    return Mission(scene.town, route, scene.target_speed, first.ego.body)

@@ -1,0 +1,74 @@
+"""Collects the trace of a test while it is driven."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from anticarla_ros.model import (
+    RATE,
+    TRACK,
+    Frame,
+    Observation,
+    Result,
+    Sensor,
+    SensorKind,
+    Snapshot,
+    Status,
+    Trace,
+)
+
+SNAPSHOT_STEPS = 4
+SNAPSHOT_RANGE = 70.0  # m
+IMAGE_STEPS = 8
+IMAGE_WIDTH = 320  # pixels, at most
+IMAGE_QUALITY = 70
+IMAGES_BEFORE_FAILURE = 6.0  # s
+IMAGES_AFTER_FAILURE = 1.0  # s
+
+
+class Tracer:
+    def __init__(self, sensors: tuple[Sensor, ...]) -> None:
+        self._cameras = [sensor.id for sensor in sensors if sensor.kind is SensorKind.RGB]
+        self._track: list[tuple[float, float, float, float]] = []
+        self._snapshots: list[Snapshot] = []
+        self._next_image = 0
+
+    def add_frame(self, frame: Frame) -> None:
+        ego, actors = frame.ego, frame.actors
+        self._track.append((ego.x, ego.y, ego.yaw, ego.speed))
+        if frame.step % SNAPSHOT_STEPS == 0:
+            near = np.hypot(actors["x"] - ego.x, actors["y"] - ego.y) < SNAPSHOT_RANGE
+            self._snapshots.append(Snapshot(frame.step, actors[near], frame.lights.copy()))
+
+    def add_observation(self, observation: Observation) -> None:
+        """Now and then, keeps what a camera gave the stack, faults included."""
+        if observation.step < self._next_image:
+            return
+        images = (observation.readings.get(camera) for camera in self._cameras)
+        if (image := next((image for image in images if isinstance(image, np.ndarray)), None)) is not None:
+            scale = min(1.0, IMAGE_WIDTH / image.shape[1])
+            small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+            _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, IMAGE_QUALITY])
+            self._snapshots[-1] = replace(self._snapshots[-1], image=jpeg.tobytes())
+            self._next_image = observation.step + IMAGE_STEPS
+
+    def trace(self) -> Trace:
+        return Trace(np.array(self._track, TRACK), tuple(self._snapshots))
+
+
+def worth_keeping(trace: Trace, result: Result) -> Trace:
+    """The ego's track up to the result's end. A failure also keeps its surroundings, and the images around it."""
+    trace = trace.until(round(result.simulated_seconds * RATE))
+    if result.status is not Status.FAILED:
+        return Trace(trace.track)
+    failure = result.first_failure.time
+    return Trace(
+        trace.track,
+        tuple(
+            shot
+            if -IMAGES_BEFORE_FAILURE <= shot.step / RATE - failure <= IMAGES_AFTER_FAILURE
+            else replace(shot, image=b"")
+            for shot in trace.snapshots
+        ),
+    )
