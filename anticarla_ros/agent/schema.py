@@ -121,3 +121,7 @@ class AgentFile(Schema):
     sensors: Annotated[tuple[ObjectEntry, ...], Field(max_length=MAX_SENSORS)] | None = None
     objects: str | None = None
     record: RecordSection = RecordSection()
+
+
+AGENT_KEYS = frozenset(AgentFile.model_fields)
+"""What tells an agent file from other YAML."""

@@ -1,7 +1,8 @@
 """Many tests: the loop over them, the store, and the workers."""
 
 from anticarla_ros.campaign.attempts import settle
-from anticarla_ros.campaign.conduct import ExitStatus, conduct, exit_status
+from anticarla_ros.campaign.conduct import conduct
+from anticarla_ros.campaign.exits import ExitStatus, exit_status, run_to_exit
 from anticarla_ros.campaign.loop import Campaign, Controls, Observer, seed_of
 from anticarla_ros.campaign.plan import Plan, RunOptions
 from anticarla_ros.campaign.pool import Pool, open_pool
@@ -38,6 +39,7 @@ __all__ = [
     "open_local_runner",
     "open_pool",
     "reopen_campaign",
+    "run_to_exit",
     "sampler_settings",
     "seed_of",
     "settle",

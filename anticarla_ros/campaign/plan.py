@@ -46,4 +46,5 @@ class Plan:
     setup: Setup
     agent_file: str
     """Where the agent was read from, so that a change to it can be noticed."""
-    workers: int = 1
+    workers: int | None = None
+    """None is one, or all that a cluster has."""

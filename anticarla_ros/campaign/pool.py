@@ -40,9 +40,12 @@ class OneWorker:
         self._runner.close()
 
 
-def open_pool(setup: Setup, open_runner: OpenRunner, workers: int = 1, cluster: str | None = None) -> Pool:
-    """`cluster` is the address of a Dask scheduler. Without it, several workers get a cluster on this machine."""
-    if workers == 1 and cluster is None:
+def open_pool(setup: Setup, open_runner: OpenRunner, workers: int | None = None, cluster: str | None = None) -> Pool:
+    """`cluster` is the address of a Dask scheduler, all of whose workers are used unless `workers` is given.
+
+    Without it, several workers get a cluster on this machine.
+    """
+    if cluster is None and workers in {None, 1}:
         return OneWorker(setup, open_runner)
     from anticarla_ros.campaign.cluster import ClusterPool
 

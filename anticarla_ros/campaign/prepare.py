@@ -35,8 +35,8 @@ def create_campaign(options: RunOptions) -> Store:
     agent_file = options.agent or default_agent_file()
     setup = Setup(load_agent(agent_file), options.simulator, carla_servers(options), in_process=options.in_process)
     scenario.check_sensors(setup.agent.sensors)
-    workers = options.workers or max(1, len(setup.servers))
-    check_setup(setup, workers)
+    workers = (len(setup.servers) or None) if options.workers is None else options.workers
+    check_setup(setup, 1 if workers is None else workers)
     sampler = sampler_settings(options, scenario.space)
     plan = Plan(scenario.name, scenario.sources, sampler, setup, os.path.abspath(agent_file), workers)
     return Store.create(options.out or _new_folder(scenario.name), plan)

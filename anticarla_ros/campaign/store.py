@@ -39,6 +39,7 @@ class Store:
 
     def __init__(self, folder: Path, lock: BinaryIO | None) -> None:
         self.folder = folder
+        self.path = folder / database.FILE_NAME
         self._connection = database.connect(folder)
         self._lock = lock
 

@@ -1,0 +1,38 @@
+"""What runs on a Dask worker."""
+
+import weakref
+from pathlib import Path
+
+from anticarla_ros.campaign.attempts import settle
+from anticarla_ros.campaign.services import OpenRunner
+from anticarla_ros.model import Job, Outcome, Setup
+
+CHUNK = 16 * 2**20
+"""Bytes of a recording that are sent at a time."""
+
+
+class Bench:
+    """A runner that lives in a worker's memory as a task's result.
+
+    Dask drops it when its client goes away, even without a goodbye, and that ends the runner's processes.
+    """
+
+    def __init__(self, setup: Setup, open_runner: OpenRunner, number: int) -> None:
+        self._runner = open_runner(setup, number)
+        self._finalizer = weakref.finalize(self, self._runner.close)
+
+    def settle(self, job: Job) -> Outcome:
+        return settle(self._runner, job)
+
+    def close(self) -> None:
+        self._finalizer()
+
+
+def hand_over(scratch: str, offset: int) -> bytes:
+    """The next part of a log or recording. Once it has all been sent, the file is removed."""
+    with Path(scratch).open("rb") as file:
+        file.seek(offset)
+        chunk = file.read(CHUNK)
+    if len(chunk) < CHUNK:
+        Path(scratch).unlink()
+    return chunk

@@ -1,0 +1,58 @@
+"""`anticarla check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, echo
+
+from anticarla_ros.agent import AGENT_KEYS, load_agent
+from anticarla_ros.campaign import ExitStatus
+from anticarla_ros.files import read_yaml
+from anticarla_ros.model import Agent, InputError
+from anticarla_ros.sampling import load_sampler
+from anticarla_ros.sdl import Scenario, load_scenario
+
+_YAML = {".yaml", ".yml"}
+
+
+def check(files: Annotated[list[Path], Argument(metavar="FILE...", help="Scene, agent and sampler files.")]) -> None:
+    """Validate files without running. Agents and samplers are also checked against the scenes that are given."""
+    checker = _Checker()
+    failed = False
+    for path in sorted(files, key=lambda path: path.suffix.lower() in _YAML):
+        try:
+            echo(f"{path}: {checker.check(path)}")
+        except InputError as error:
+            echo(error, err=True)
+            failed = True
+    raise Exit(ExitStatus.BAD_INPUT if failed else ExitStatus.DONE)
+
+
+class _Checker:
+    """Is given the scenes first."""
+
+    def __init__(self) -> None:
+        self._scenarios: list[Scenario] = []
+
+    def check(self, path: Path) -> str:
+        if path.suffix.lower() not in _YAML:
+            return self._scene(load_scenario(path))
+        sections = read_yaml(path).data
+        if isinstance(sections, dict) and AGENT_KEYS.intersection(str(key).lower() for key in sections):
+            return self._agent(load_agent(path))
+        return self._sampler(path)
+
+    def _scene(self, scenario: Scenario) -> str:
+        self._scenarios.append(scenario)
+        space = scenario.space
+        return f"ok, a scene with {len(space.parameters)} parameters and {len(space.requirements)} require lines"
+
+    def _agent(self, agent: Agent) -> str:
+        for scenario in self._scenarios:
+            scenario.check_sensors(agent.sensors)
+        return f"ok, an agent with {len(agent.sensors)} sensors"
+
+    def _sampler(self, path: Path) -> str:
+        spaces = [scenario.space for scenario in self._scenarios] or [None]
+        settings, *_ = [load_sampler(str(path), space) for space in spaces]
+        return f"ok, {settings.tests} tests by the {settings.name} sampler"

@@ -1,0 +1,29 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="A campaign's folder.")]
+Agent = Annotated[Path | None, Option(metavar="FILE", help="The agent file: the stack under test and its sensors.")]
+Sampler = Annotated[
+    str,
+    Option(
+        metavar="NAME|FILE",
+        help="manual, random, grid, halton, rns, gbo, niche, package.module:Class, or a sampler file.",
+    ),
+]
+Tests = Annotated[int | None, Option(metavar="N", help="How many tests. Default: the sampler file's, or 100.")]
+Seed = Annotated[int | None, Option(metavar="N", help="Fixes the samples and the traffic. Default: 0.")]
+Rules = Annotated[list[Path] | None, Option(metavar="FILE", help="Permanent driving rules. May be repeated.")]
+Repairs = Annotated[list[Path] | None, Option(metavar="FILE", help="Temporary repair rules. May be repeated.")]
+Vocabulary = Annotated[list[Path] | None, Option(metavar="FILE", help="More words for rules. May be repeated.")]
+Policy = Annotated[str | None, Option(metavar="NAME", help="Resolves rule conflicts, as `rules resolve` does.")]
+AllowConflicts = Annotated[bool, Option("--allow-conflicts", help="Drive even though rules conflict.")]
+InProcess = Annotated[bool, Option("--in-process", help="Run without ROS. For the builtin pilot only.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Tests to run at once. Default: 1, or all of a cluster's.")]
+Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, such as tcp://127.0.0.1:8786.")]
+FailOnFindings = Annotated[
+    bool, Option("--fail-on-findings", help="Exit with 1 if a test fails, and with 3 if an error is left.")
+]

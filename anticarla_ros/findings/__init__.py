@@ -1,0 +1,1 @@
+"""From failed tests to findings."""

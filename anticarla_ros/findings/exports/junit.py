@@ -1,0 +1,49 @@
+"""JUnit XML, for CI servers."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TextIO
+from xml.etree import ElementTree as ET
+
+from anticarla_ros.campaign import Store, describe_values
+from anticarla_ros.findings.exports.rows import describe_failure
+from anticarla_ros.model import Record, Status
+
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+_ELEMENTS = {Status.FAILED: "failure", Status.ERROR: "error"}
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    status: Status
+    message: str = ""
+    detail: str = ""
+    seconds: float = 0.0
+
+
+def write_junit(store: Store, out: TextIO) -> None:
+    write_cases(store.plan.name, map(_case, store.records()), out)
+
+
+def write_cases(name: str, cases: Iterable[Case], out: TextIO) -> None:
+    root = ET.Element("testsuites")
+    suite = ET.SubElement(root, "testsuite", name=name)
+    for case in cases:
+        element = ET.SubElement(suite, "testcase", classname=name, name=case.name, time=f"{case.seconds:.3f}")
+        if case.status in _ELEMENTS:
+            ET.SubElement(element, _ELEMENTS[case.status], message=case.message).text = case.detail
+    for total, path in {"tests": "testcase", "failures": "*/failure", "errors": "*/error"}.items():
+        suite.set(total, str(len(suite.findall(path))))
+    ET.indent(root)
+    # A stack's output can hold control characters, which XML cannot even escape.
+    text = _NOT_XML.sub("\ufffd", ET.tostring(root, encoding="unicode"))
+    out.write(f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n')
+
+
+def _case(record: Record) -> Case:
+    result = record.result
+    message = describe_failure(result) or result.error or ""
+    detail = f"seed={record.seed} {describe_values(record.values)}"
+    return Case(f"test {record.test}", result.status, message, detail, result.wall_seconds)
