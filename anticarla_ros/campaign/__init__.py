@@ -10,6 +10,7 @@ from anticarla_ros.campaign.prepare import (
     carla_servers,
     check_setup,
     create_campaign,
+    read_campaign,
     reopen_campaign,
     sampler_settings,
 )
@@ -38,6 +39,7 @@ __all__ = [
     "exit_status",
     "open_local_runner",
     "open_pool",
+    "read_campaign",
     "reopen_campaign",
     "run_to_exit",
     "sampler_settings",

@@ -1,7 +1,6 @@
 """The SQLite file of a campaign: its tables, its version, and who may write to it."""
 
 import fcntl
-import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -65,7 +64,7 @@ def create(folder: Path, documents: dict[str, str]) -> None:
         with closing(sqlite3.connect(draft)) as connection, connection:
             connection.executescript(_TABLES)
             connection.executemany("INSERT INTO documents VALUES (?, ?)", documents.items())
-        os.replace(draft, folder / FILE_NAME)
+        draft.replace(folder / FILE_NAME)
 
 
 def connect(folder: Path) -> sqlite3.Connection:

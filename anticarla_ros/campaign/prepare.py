@@ -1,7 +1,6 @@
 """Reads and checks all that a campaign needs, before anything is started or written."""
 
 import itertools
-import os
 import re
 import shlex
 from dataclasses import replace
@@ -17,6 +16,7 @@ from anticarla_ros.model import (
     InputError,
     OutsideStack,
     Place,
+    Record,
     SamplerSettings,
     Setup,
     Space,
@@ -38,7 +38,7 @@ def create_campaign(options: RunOptions) -> Store:
     workers = (len(setup.servers) or None) if options.workers is None else options.workers
     check_setup(setup, 1 if workers is None else workers)
     sampler = sampler_settings(options, scenario.space)
-    plan = Plan(scenario.name, scenario.sources, sampler, setup, os.path.abspath(agent_file), workers)
+    plan = Plan(scenario.name, scenario.sources, sampler, setup, str(agent_file.resolve()), workers)
     return Store.create(options.out or _new_folder(scenario.name), plan)
 
 
@@ -57,7 +57,7 @@ def reopen_campaign(folder: Path, *, force: bool = False) -> Store:
 
 def sampler_settings(options: RunOptions, space: Space) -> SamplerSettings:
     """Options on the command line win over the sampler file."""
-    settings = load_sampler(options.sampler, space)
+    settings = load_sampler(options.sampler, space, read_campaign)
     tests = settings.tests if options.tests is None else options.tests
     seed = settings.seed if options.seed is None else options.seed
     if not 1 <= tests <= MAX_TESTS:
@@ -65,6 +65,12 @@ def sampler_settings(options: RunOptions, space: Space) -> SamplerSettings:
     if not 0 <= seed < 2**32:
         raise InputError(Place("--seed"), f"{seed} is out of range; use 0 to {2**32 - 1}")
     return replace(settings, tests=tests, seed=seed)
+
+
+def read_campaign(folder: Path) -> list[Record]:
+    """The tests of an earlier campaign, for a sampler's warm start."""
+    with Store.open(folder) as store:
+        return list(store.records())
 
 
 def carla_servers(options: RunOptions) -> tuple[CarlaServer, ...]:

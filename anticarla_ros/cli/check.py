@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Exit, echo
 
 from anticarla_ros.agent import AGENT_KEYS, load_agent
-from anticarla_ros.campaign import ExitStatus
+from anticarla_ros.campaign import ExitStatus, read_campaign
 from anticarla_ros.files import read_yaml
 from anticarla_ros.model import Agent, InputError
 from anticarla_ros.sampling import load_sampler
@@ -18,14 +18,8 @@ _YAML = {".yaml", ".yml"}
 def check(files: Annotated[list[Path], Argument(metavar="FILE...", help="Scene, agent and sampler files.")]) -> None:
     """Validate files without running. Agents and samplers are also checked against the scenes that are given."""
     checker = _Checker()
-    failed = False
-    for path in sorted(files, key=lambda path: path.suffix.lower() in _YAML):
-        try:
-            echo(f"{path}: {checker.check(path)}")
-        except InputError as error:
-            echo(error, err=True)
-            failed = True
-    raise Exit(ExitStatus.BAD_INPUT if failed else ExitStatus.DONE)
+    verdicts = [checker.report(path) for path in sorted(files, key=lambda path: path.suffix.lower() in _YAML)]
+    raise Exit(ExitStatus.DONE if all(verdicts) else ExitStatus.BAD_INPUT)
 
 
 class _Checker:
@@ -34,7 +28,15 @@ class _Checker:
     def __init__(self) -> None:
         self._scenarios: list[Scenario] = []
 
-    def check(self, path: Path) -> str:
+    def report(self, path: Path) -> bool:
+        try:
+            echo(f"{path}: {self._check(path)}")
+        except InputError as error:
+            echo(error, err=True)
+            return False
+        return True
+
+    def _check(self, path: Path) -> str:
         if path.suffix.lower() not in _YAML:
             return self._scene(load_scenario(path))
         sections = read_yaml(path).data
@@ -54,5 +56,5 @@ class _Checker:
 
     def _sampler(self, path: Path) -> str:
         spaces = [scenario.space for scenario in self._scenarios] or [None]
-        settings, *_ = [load_sampler(str(path), space) for space in spaces]
+        settings, *_ = [load_sampler(str(path), space, read_campaign) for space in spaces]
         return f"ok, {settings.tests} tests by the {settings.name} sampler"

@@ -40,7 +40,9 @@ def describe_failure(result: Result) -> str:
 
 def write_json(store: Store, out: TextIO) -> None:
     out.write("[")
-    out.writelines(f"{',' if index else ''}\n{json.dumps(row_of(record))}" for index, record in enumerate(store.records()))
+    out.writelines(
+        f"{',' if index else ''}\n{json.dumps(row_of(record))}" for index, record in enumerate(store.records())
+    )
     out.write("\n]\n")
 
 
