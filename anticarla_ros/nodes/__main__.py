@@ -1,0 +1,7 @@
+"""`python -m anticarla_ros.nodes NAME [ARGUMENT...]` runs one node."""
+
+import sys
+
+from anticarla_ros.nodes.entry import run_node
+
+sys.exit(run_node(sys.argv[1], sys.argv[2:]))

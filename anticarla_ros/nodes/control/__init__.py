@@ -1,0 +1,1 @@
+"""The nodes that choose the tests and keep their results."""

@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- Fast DDS 3 settings for a lock-step graph on one machine. anticarla uses them unless you name your own file. -->
+<profiles xmlns="http://www.eprosima.com">
+  <!-- A restarted node is found within a fraction of a second, not three. -->
+  <participant profile_name="quick_discovery" is_default_profile="true">
+    <rtps>
+      <builtin>
+        <discovery_config>
+          <leaseAnnouncement><sec>0</sec><nanosec>250000000</nanosec></leaseAnnouncement>
+        </discovery_config>
+      </builtin>
+    </rtps>
+  </participant>
+  <!-- A lost fragment of an image is sent again after 10 ms, not 3 s. -->
+  <data_writer profile_name="quick_repair" is_default_profile="true">
+    <times>
+      <heartbeat_period><sec>0</sec><nanosec>10000000</nanosec></heartbeat_period>
+    </times>
+  </data_writer>
+</profiles>
