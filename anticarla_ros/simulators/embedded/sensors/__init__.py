@@ -1,0 +1,5 @@
+"""The sensors of the embedded simulator, and what weather does to them."""
+
+from .rig import SensorRig
+
+__all__ = ["SensorRig"]

@@ -1,0 +1,54 @@
+"""Poses as 4 x 4 matrices that take a body's own coordinates into its parent's."""
+
+import math
+
+import numpy as np
+
+from anticarla_ros.model import Ego, Mount, Quaternion
+
+
+def pose_matrix(x: float, y: float, z: float, yaw: float, pitch: float = 0.0, roll: float = 0.0) -> np.ndarray:
+    cy, sy, cp, sp, cr, sr = (part(angle) for angle in (yaw, pitch, roll) for part in (math.cos, math.sin))
+    return np.array(
+        [
+            [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr, x],
+            [sy * cp, sy * sp * sr + cy * cr, sy * sp * cr - cy * sr, y],
+            [-sp, cp * sr, cp * cr, z],
+            [0.0, 0.0, 0.0, 1.0],
+        ]
+    )
+
+
+def on_ego(mount: Mount) -> np.ndarray:
+    return pose_matrix(mount.x, mount.y, mount.z, mount.yaw, mount.pitch, mount.roll)
+
+
+def in_map(mount: Mount, ego: Ego) -> np.ndarray:
+    return pose_matrix(ego.x, ego.y, ego.z, ego.yaw, ego.pitch) @ on_ego(mount)
+
+
+def velocity_on_ego(mount: Mount, ego: Ego) -> np.ndarray:
+    """How fast a mount moves over the ground, along the ego's axes."""
+    return np.array([ego.speed - ego.yaw_rate * mount.y, ego.lateral_speed + ego.yaw_rate * mount.x, 0.0])
+
+
+def quaternion(pose: np.ndarray) -> Quaternion:
+    """The rotation of a pose. SciPy's conversion would cost more than all the rest of an IMU reading."""
+    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = pose[:3, :3].tolist()
+    multiples = [
+        (1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
+        (xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
+        (xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
+        (zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
+    ]
+    # Each row is a multiple of the quaternion, and the longest is the most exact.
+    x, y, z, w = max(multiples, key=lambda row: math.hypot(*row))
+    length = math.copysign(math.hypot(x, y, z, w), w)
+    return x / length, y / length, z / length, w / length
+
+
+def unit_vectors(bearings: np.ndarray, elevations: np.ndarray) -> np.ndarray:
+    """Bearings run to the left of x, and elevations upwards. The two are broadcast against each other."""
+    flat = np.cos(elevations)
+    parts = np.broadcast_arrays(flat * np.cos(bearings), flat * np.sin(bearings), np.sin(elevations))
+    return np.stack(parts, axis=-1).reshape(-1, 3)

@@ -1,0 +1,28 @@
+"""What all the sensors of one test share."""
+
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from anticarla_ros.model import Sensor
+
+from .atmosphere import Atmosphere
+from .lighting import Lighting
+from .world import World
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    world: World
+    air: Atmosphere
+    seed: int
+
+    @cached_property
+    def lighting(self) -> Lighting:
+        return Lighting(self.air)
+
+    def random(self, sensor: Sensor, step: int) -> np.random.Generator:
+        """Each reading has its own stream, so that reading one sensor never changes another."""
+        return np.random.default_rng([zlib.crc32(sensor.id.encode()), step, abs(self.seed)])
