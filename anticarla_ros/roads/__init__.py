@@ -4,7 +4,7 @@ from anticarla_ros.roads.cache import cache_folder, written_atomically
 from anticarla_ros.roads.course import Course
 from anticarla_ros.roads.errors import MapError
 from anticarla_ros.roads.generation import generate_route
-from anticarla_ros.roads.lanes import Lane, Marking, MarkingLine, MarkingType
+from anticarla_ros.roads.lanes import Lane, Marking, MarkingLine, MarkingType, distances_along
 from anticarla_ros.roads.locator import LanePosition
 from anticarla_ros.roads.lookup import find_town, town_path
 from anticarla_ros.roads.planning import plan_route
@@ -29,6 +29,7 @@ __all__ = [
     "Signal",
     "StopLine",
     "cache_folder",
+    "distances_along",
     "find_town",
     "generate_route",
     "lamp_position",

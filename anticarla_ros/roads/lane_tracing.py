@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import carla
 import numpy as np
 
-from anticarla_ros.roads.lanes import Floats, Lane, Marking, MarkingLine, MarkingType, Point
+from anticarla_ros.roads.lanes import Lane, Marking, MarkingLine, MarkingType, Point
 from anticarla_ros.roads.opendrive import Section
 
 DEFAULT_SPEED_LIMIT = 50 / 3.6  # m/s
@@ -44,10 +44,10 @@ def trace_lanes(carla_map: carla.Map, sections: Sequence[Section]) -> tuple[tupl
             lane = _lane(len(traced), waypoints, section.speed_limits[lane_id] or 0.0)
             if lane.widths.max() < _MIN_WIDTH:
                 continue
-            markings += _marking_lines(lane.edge(-1), [point.right_lane_marking for point in waypoints])
+            markings += _marking_lines(lane, -1, [point.right_lane_marking for point in waypoints])
             # The centre line belongs to lane -1, or on a one-way road to whichever lane touches it.
             if lane_id == (-1 if -1 in section.speed_limits else 1):
-                markings += _marking_lines(lane.edge(1), [point.left_lane_marking for point in waypoints])
+                markings += _marking_lines(lane, 1, [point.left_lane_marking for point in waypoints])
             if lane.kind != "none":
                 traced.append(TracedLane(lane, waypoints))
     return _with_speed_limits(_linked(traced)), tuple(markings)
@@ -94,13 +94,13 @@ def _commonest(markings: Sequence[carla.LaneMarking | None]) -> Marking:
     return Counter(map(_marking, markings)).most_common(1)[0][0]
 
 
-def _marking_lines(edge: Floats, markings: Sequence[carla.LaneMarking | None]) -> Iterator[MarkingLine]:
-    start = 0
+def _marking_lines(lane: Lane, side: int, markings: Sequence[carla.LaneMarking | None]) -> Iterator[MarkingLine]:
+    edge, start = lane.edge(side), 0
     for marking, run in itertools.groupby(map(_marking, markings)):
         end = start + len(list(run))
         points = edge[start : end + 1]
         if marking.type is not MarkingType.NONE and len(points) > 1:
-            yield MarkingLine(marking, points)
+            yield MarkingLine(marking, points, lane.junction is not None)
         start = end
 
 

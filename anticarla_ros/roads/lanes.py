@@ -42,6 +42,7 @@ class MarkingLine:
 
     marking: Marking
     points: Floats
+    in_junction: bool
 
 
 @dataclass(frozen=True, eq=False)

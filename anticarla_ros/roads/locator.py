@@ -17,6 +17,7 @@ from anticarla_ros.roads.lanes import Floats, Lane
 
 HEIGHT_TOLERANCE = 2.5  # m; a road further above or below is another level
 _CELL = 3.0  # m
+_CELLS_A_BLOCK = 12  # along each side
 _CELL_HEIGHT = 1.0  # m
 _CACHED_CELLS = 4096
 # Being on a lane outweighs everything; among lanes that overlap, heading and then nearness to the centre decide.
@@ -59,15 +60,22 @@ class _Segments(NamedTuple):
         beyond = np.maximum(np.abs(local.view(np.float64)) - self.half_size.view(np.float64), 0.0)
         return np.abs(beyond.view(np.complex128)) + np.maximum(np.abs(self.z - z) - HEIGHT_TOLERANCE, 0.0)
 
+    def candidates(self, column: float, row: float, level: int, size: float) -> "_Segments":
+        """Those that can be the nearest to some point in a square of a grid."""
+        centre = complex(column + 0.5, row + 0.5) * size
+        outside = self.outside((centre - self.middle) * self.to_local, level * _CELL_HEIGHT)
+        chosen = np.flatnonzero(outside <= outside.min() + size * math.sqrt(2) + _CELL_HEIGHT)
+        return _Segments._make(values[chosen] for values in self)
+
 
 class Locator:
-    """An index of lanes whose grid cells are filled when they are first asked for."""
+    """An index of lanes whose grid cells, and blocks of cells, are filled when they are first asked for."""
 
     def __init__(self, lanes: Sequence[Lane]) -> None:
         self._lanes = lanes
         pieces = [_segments_of(lane) for lane in lanes if lane.kind in ("driving", "parking")]
         self._all = _Segments(*map(np.concatenate, zip(*pieces, strict=True)))
-        self._radii = np.abs(self._all.half_size)
+        self._block = lru_cache(_CACHED_CELLS // _CELLS_A_BLOCK)(self._fill_block)
         self._cell = lru_cache(_CACHED_CELLS)(self._fill_cell)
 
     def locate(self, x: float, y: float, z: float, yaw: float | None = None) -> LanePosition:
@@ -79,19 +87,12 @@ class Locator:
         best = cost.argmin()
         return _position(self._lanes[near.lane.item(best)], near.point.item(best), local.item(best))
 
+    def _fill_block(self, column: float, row: float, level: int) -> _Segments:
+        return self._all.candidates(column, row, level, _CELL * _CELLS_A_BLOCK)
+
     def _fill_cell(self, column: float, row: float, level: int) -> _Segments:
-        """The segments that can be the nearest to some point of a cell."""
-        centre, z = complex(column + 0.5, row + 0.5) * _CELL, level * _CELL_HEIGHT
-        slack = _CELL * 2**0.5 + _CELL_HEIGHT
-        rough = np.abs(self._all.middle - centre) + np.maximum(np.abs(self._all.z - z) - HEIGHT_TOLERANCE, 0.0)
-        near = _select(self._all, rough - self._radii <= rough.min() + slack)
-        outside = near.outside((centre - near.middle) * near.to_local, z)
-        return _select(near, outside <= outside.min() + slack)
-
-
-def _select(segments: _Segments, mask: NDArray[np.bool_]) -> _Segments:
-    chosen = np.flatnonzero(mask)
-    return _Segments._make(column[chosen] for column in segments)
+        block = self._block(column // _CELLS_A_BLOCK, row // _CELLS_A_BLOCK, level)
+        return block.candidates(column, row, level, _CELL)
 
 
 def _segments_of(lane: Lane) -> _Segments:

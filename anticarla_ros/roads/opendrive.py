@@ -62,14 +62,11 @@ def _check_road(road: Element) -> None:
 
 
 def _check_references(root: Element) -> None:
-    known = {tag: {element.get("id") for element in root.iter(tag)} for tag in ("road", "junction", "signal")}
+    known = {tag: {element.get("id") for element in root.iter(tag)} for tag in ("road", "signal")}
     references = [(element, "signal", element.get("id")) for element in root.iter("signalReference")]
     references += [(element, "road", element.get("connectingRoad")) for element in root.iter("connection")]
-    references += [
-        (element, element.get("elementType", ""), element.get("elementId")) for element in root.findall("road/link/*")
-    ]
     for element, tag, name in references:
-        if name is not None and tag in known and name not in known[tag]:
+        if name is not None and name not in known[tag]:
             problem = f"<{element.tag}> refers to {tag} {name}, which the map lacks; add it or remove the reference"
             raise MapError(problem, line_of(element))
 

@@ -36,7 +36,7 @@ class RoadMap:
         return self._locator.locate(x, y, z, yaw)
 
     def crossed_markings(self, previous: Ego, current: Ego) -> tuple[int, ...]:
-        """The types of marking that the body touches now and did not touch before."""
+        """The types of marking that the body touches now and did not touch before; none in junctions, as in CARLA."""
         touched = self._marking_index.touched(current)
         return tuple(sorted(touched - self._marking_index.touched(previous))) if touched else ()
 
@@ -57,7 +57,7 @@ class RoadMap:
 
     @cached_property
     def _marking_index(self) -> MarkingIndex:
-        return MarkingIndex(self.markings)
+        return MarkingIndex([line for line in self.markings if not line.in_junction])
 
 
 @lru_cache(_CACHED_MAPS)

@@ -2,7 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 
 import carla
 import numpy as np
@@ -10,14 +11,13 @@ import numpy as np
 from anticarla_ros.model import Pose
 from anticarla_ros.roads.ground import Ground
 from anticarla_ros.roads.lane_tracing import from_carla
-from anticarla_ros.roads.lanes import Lane, Point
+from anticarla_ros.roads.lanes import Floats, Lane, Point
 from anticarla_ros.roads.signals import Signal, StopLine
 
 _LIGHT_TYPE = "1000001"
 _STOP_SIGN_TYPE = "206"
 _PAINTED_STOP_TYPE = "STOP"
 _MAX_SHIFT = 20.0  # m; a signal this near a junction's entry has its stop line there, as in the Leaderboard
-_MAX_DEPTH = 8.0  # m; a signal further than this into a junction has its own stop line
 _MAX_PAINT_OFFSET = 3.0  # m from a lane's centre
 # From the stop line, a head 16 m away has its top lamp 17 degrees above a roof camera's axis: inside a 16:9 view.
 _HEAD_DISTANCES = (16.0, 22.0)  # m
@@ -39,11 +39,13 @@ def trace_signals(
     governed: set[int] = set()
     light_lines = _stop_lines(list(_signalled(carla_map, _LIGHT_TYPE, on_road)), lanes, governed)
     stops = [*_signalled(carla_map, _STOP_SIGN_TYPE, on_road), *_painted(carla_map, on_road)]
-    groups: dict[tuple[int | None, str], int] = {}
+    groups: dict[object, int] = {}
     lights = []
     for index, (name, lines) in enumerate(light_lines.items()):
         junction = _junction_after(lines[0], lanes)
-        group = groups.setdefault((junction, controllers.get(name, f"signal {name}")), len(groups))
+        # Without a controller, the lights of one approach change together.
+        lane = lanes[lines[0].lane]
+        group = groups.setdefault((junction, controllers.get(name, (lane.road_id, lane.lane_id > 0))), len(groups))
         head = _hanging_head(lines, lanes)
         post = ground.post_near(head.x, head.y, head.z - _HEAD_HEIGHT)
         lights.append(Signal(index, name, junction, group, head, lines, post))
@@ -75,7 +77,7 @@ def _painted(carla_map: carla.Map, on_road: Mapping[int, list[Lane]]) -> Iterato
             yield str(mark.id), lane, point
 
 
-def _gaps(lane: Lane, point: Point) -> np.ndarray:
+def _gaps(lane: Lane, point: Point) -> Floats:
     return np.hypot(lane.centre[:, 0] - point[0], lane.centre[:, 1] - point[1])
 
 
@@ -95,22 +97,16 @@ def _stop_lines(claims: list[_Claim], lanes: Sequence[Lane], governed: set[int])
 
 def _stopping_places(claimed: Lane, at: int, lanes: Sequence[Lane]) -> list[tuple[Lane, int]]:
     """The junction's entry, or else the signal's own place, as lanes and the index of a point on each."""
-    lane = claimed
     if claimed.junction is not None:
-        depth = claimed.s[at]
-        while depth < _MAX_DEPTH and lane.predecessors:
-            before = [lanes[index] for index in lane.predecessors]
-            if entries := [(entry, -1) for entry in before if entry.junction is None]:
-                return entries
-            lane = before[0]
-            depth += lane.length
-    else:
-        distance = claimed.length - claimed.s[at]
-        while distance < _MAX_SHIFT and lane.successors:
-            if lanes[lane.successors[0]].junction is not None:
-                return [(lane, -1)]
-            lane = lanes[lane.successors[0]]
-            distance += lane.length
+        inside = _junction_lanes(claimed, lanes, attrgetter("predecessors"))
+        before = [lanes[index] for lane in inside for index in lane.predecessors]
+        return [(entry, -1) for entry in before if entry.junction is None] or [(claimed, at)]
+    lane, distance = claimed, claimed.length - claimed.s[at]
+    while distance < _MAX_SHIFT and lane.successors:
+        if lanes[lane.successors[0]].junction is not None:
+            return [(lane, -1)]
+        lane = lanes[lane.successors[0]]
+        distance += lane.length
     return [(claimed, at)]
 
 
@@ -126,18 +122,19 @@ def _hanging_head(lines: Sequence[StopLine], lanes: Sequence[Lane]) -> Pose:
     ahead = np.array([math.cos(yaw), math.sin(yaw)])
     approach = [line for line in lines if math.cos(line.yaw - yaw) > 0.5]
     middle = np.mean([(line.x, line.y) for line in approach], axis=0)
-    crossing = np.vstack([lane.centre for line in approach for lane in _through_junction(lanes[line.lane], lanes)])
+    ways = [lane for line in approach for lane in _junction_lanes(lanes[line.lane], lanes, attrgetter("successors"))]
+    crossing = np.vstack([lane.centre for lane in ways])
     distance = np.clip(((crossing[:, :2] - middle) @ ahead).max(), *_HEAD_DISTANCES)
     x, y = (middle + ahead * distance).tolist()
     road_z = crossing[np.hypot(crossing[:, 0] - x, crossing[:, 1] - y).argmin(), 2]
     return Pose(x, y, float(road_z) + _HEAD_HEIGHT, math.remainder(yaw + math.pi, math.tau))
 
 
-def _through_junction(entry: Lane, lanes: Sequence[Lane]) -> list[Lane]:
-    """An entry lane, and the junction's lanes that can be reached from it."""
-    reached = [entry]
+def _junction_lanes(first: Lane, lanes: Sequence[Lane], links: Callable[[Lane], Sequence[int]]) -> list[Lane]:
+    """A lane, and the lanes that its links lead to without leaving a junction."""
+    reached = [first]
     for lane in reached:
-        reached += [lanes[i] for i in lane.successors if lanes[i].junction is not None and lanes[i] not in reached]
+        reached += [lanes[i] for i in links(lane) if lanes[i].junction is not None and lanes[i] not in reached]
     return reached
 
 

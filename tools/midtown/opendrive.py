@@ -135,11 +135,11 @@ def _crossing(objects: Element, arm: Arm, s: float) -> None:
 
 
 def _signal(signals: Element, arm: Arm, s: float, kind: dict[str, str]) -> None:
-    first, last = sorted(arm.lane_id(rank, entering=True) for rank in (1, arm.lanes))
+    """As in CARLA's towns, a signal governs no lane itself: the ways that it governs refer to it."""
     t = arm.lane_id(1, entering=True) * (arm.lanes * LANE_WIDTH + _GUTTER_WIDTH + _PAVEMENT_WIDTH)
     pose = {"s": s, "t": t, "zOffset": 0, "orientation": "+" if arm.is_end else "-"}
     signal = _add(signals, "signal", id=_signal_id(arm), **pose, **kind, country="OpenDRIVE", subtype=-1, value=-1)
-    _add(signal, "validity", fromLane=first, toLane=last)
+    _add(signal, "validity", fromLane=0, toLane=0)
 
 
 def _way_road(root: Element, number: int, way: Way) -> None:
@@ -157,6 +157,8 @@ def _way_road(root: Element, number: int, way: Way) -> None:
         before = way.entry.lane_id(way.entry_rank + place, entering=True)
         after = way.exit.lane_id(way.exit_rank + place, entering=False)
         _lane(right, -1 - place, *lane, links=(before, after))
+    reference = _add(_add(element, "signals"), "signalReference", id=_signal_id(way.entry), s=0, t=0, orientation="+")
+    _add(reference, "validity", fromLane=-1, toLane=-1)
 
 
 def _controllers(root: Element, junction: int, arms: Sequence[Arm]) -> list[int]:
