@@ -1,0 +1,6 @@
+"""The scene description language: from a scene file to a search space, and from sampled values to scenes."""
+
+from anticarla_ros.sdl.scenario import Scenario, load_scenario, restore_scenario
+from anticarla_ros.sdl.syntax import quote
+
+__all__ = ["Scenario", "load_scenario", "quote", "restore_scenario"]

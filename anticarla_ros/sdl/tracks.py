@@ -1,0 +1,106 @@
+"""The towns and routes that a scenario's `track` can resolve to."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import product
+
+from anticarla_ros import roads
+from anticarla_ros.model import InputError, Place, Route, Town, Value, Values, suggest
+from anticarla_ros.sdl.attachments import Attachments
+from anticarla_ros.sdl.specification import Specification
+
+TOWN, ROUTES, ROUTE, LENGTH = "track.town", "track.routes", "track.route", "track.length"
+
+_CACHED_ROUTES = 256
+
+
+class Tracks:
+    """Reads each map and routes file once, and keeps the routes that it has resolved."""
+
+    def __init__(self, specification: Specification, attachments: Attachments) -> None:
+        self._specification = specification
+        self._attachments = attachments
+        self._plans = lru_cache(maxsize=None)(self._read_plans)
+        self._town = lru_cache(maxsize=None)(self._find_town)
+        self._route = lru_cache(_CACHED_ROUTES)(self._make_route)
+
+    def defaults(self, settings: Values) -> dict[str, Value]:
+        """What the routes file, if there is one, supplies: its first route, and the route's town and weather."""
+        if ROUTES not in settings:
+            return {}
+        name, plan = self._plan(settings)
+        weather = {f"weather.{field}": value for field, value in plan.weather.items()}
+        return {ROUTE: int(name) if name.isdecimal() and str(int(name)) == name else name, TOWN: plan.town, **weather}
+
+    def resolve(self, settings: Values) -> tuple[Town, Route]:
+        """`settings` has its defaults filled in, and no length where a route from a file is to stay whole."""
+        town = self._town(str(settings[TOWN]))
+        if ROUTES not in settings:
+            return town, self._route(town, None, settings[ROUTE], float(settings[LENGTH]))
+        route = self._route(town, str(settings[ROUTES]), self._plan(settings)[0], None)
+        return town, _cut(route, float(settings[LENGTH])) if LENGTH in settings else route
+
+    def combinations(self) -> Iterator[dict[str, Value]]:
+        """The routes files, towns and route ids that the file states, in each combination.
+
+        Generated routes are left out: whether one exists depends on the town and the length, not on its number.
+        """
+        stated = self._specification.stated
+        options = {name: stated[name].values for name in (ROUTES, TOWN) if name in stated}
+        if ROUTES in stated and ROUTE in stated:
+            # Of more ids than its files have routes, one is sure to be missing.
+            known = sum(len(self._plans(str(file))) for file in options[ROUTES])
+            options[ROUTE] = stated[ROUTE].values[: known + 1]
+        return (dict(zip(options, values, strict=True)) for values in product(*options.values()))
+
+    def routes_text(self, reference: str) -> str:
+        return self._attachments.routes(reference, self._specification.place_of(ROUTES))
+
+    def _plan(self, settings: Values) -> tuple[str, roads.RoutePlan]:
+        plans = self._plans(str(settings[ROUTES]))
+        wanted = settings.get(ROUTE, next(iter(plans)))
+        name = wanted if isinstance(wanted, str) else str(int(wanted))
+        if name not in plans:
+            message = f"{settings[ROUTES]} has no route with the id '{name}'; {suggest(name, plans)}"
+            raise InputError(self._specification.place_of(ROUTE), message)
+        return name, plans[name]
+
+    def _read_plans(self, reference: str) -> dict[str, roads.RoutePlan]:
+        try:
+            return roads.read_routes(self.routes_text(reference))
+        except roads.MapError as error:
+            raise self._inside(self._attachments.shown(reference), error.line, error, ROUTES) from error
+
+    def _find_town(self, reference: str) -> Town:
+        named_at = self._specification.place_of(TOWN, ROUTES)
+        try:
+            return self._attachments.town(reference, named_at)
+        except roads.MapError as error:
+            if error.file is None:
+                raise InputError(named_at, str(error)) from error
+            raise self._inside(error.file, error.line, error, TOWN, ROUTES) from error
+
+    def _make_route(self, town: Town, file: str | None, route: Value, length: float | None) -> Route:
+        if file is not None:
+            plan = self._plans(file)[str(route)]
+            try:
+                return roads.plan_route(roads.load_map(town), plan.points, str(route))
+            except roads.MapError as error:
+                raise self._inside(self._attachments.shown(file), plan.line, error, ROUTE, ROUTES) from error
+        if isinstance(route, str) or length is None:
+            message = f"a generated route has a number, not '{route}'; for a route from a file, add `routes: \"FILE\"`"
+            raise InputError(self._specification.place_of(ROUTE), message)
+        try:
+            return roads.generate_route(roads.load_map(town), int(route), length)
+        except roads.MapError as error:
+            raise InputError(self._specification.place_of(LENGTH, TOWN, ROUTE), str(error)) from error
+
+    def _inside(self, file: str, line: int | None, error: roads.MapError, *names: str) -> InputError:
+        """A mistake in a file that the scene names."""
+        return InputError(Place(file, line or 1), f"{error} (named at {self._specification.place_of(*names)})")
+
+
+def _cut(route: Route, length: float) -> Route:
+    kept = int(roads.Course(route).s.searchsorted(length)) + 1
+    return replace(route, waypoints=route.waypoints[:kept])
