@@ -1,0 +1,34 @@
+"""Running a red light."""
+
+from collections.abc import Iterator
+
+from anticarla_ros.model import LightState
+from anticarla_ros.scoring.criteria.base import Criterion
+from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.situation import Situation
+from anticarla_ros.scoring.stop_lines import StopLines, room_to_stop
+from anticarla_ros.scoring.terms import Terms
+
+
+class RedLight(Criterion):
+    """The tail crosses the line on red. A car that entered before the red may clear the junction."""
+
+    def __init__(self, terms: Terms) -> None:
+        super().__init__(terms)
+        self._lines = StopLines(terms.road_map.lights)
+        self._entered: set[int] = set()
+
+    def check(self, now: Situation) -> Iterator[Charge]:
+        approaches, crossed = self._lines.advance(now)
+        half_length = now.ego.body.length / 2
+        for light, distance in approaches:
+            is_red = now.frame.lights[light.index] == LightState.RED
+            # A car that stands with only its nose over the line has not entered.
+            if distance > half_length or (distance > 0 and now.is_standing):
+                self._entered.discard(light.index)
+            elif not is_red:
+                self._entered.add(light.index)
+            if is_red and light.index not in self._entered:
+                self.note_room("red_light", room_to_stop(now.speed, distance + half_length))
+        if crossed and now.frame.lights[crossed.index] == LightState.RED and crossed.index not in self._entered:
+            yield Charge("red_light", f"ran light {crossed.opendrive_id} at {now.speed:.1f} m/s")

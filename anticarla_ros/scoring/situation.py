@@ -1,0 +1,110 @@
+"""One frame as the criteria see it. Whatever is costly is worked out only when somebody asks."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+from anticarla_ros.model import ActorKind, Frame
+from anticarla_ros.roads import LanePosition
+from anticarla_ros.scoring.logbook import Logbook
+from anticarla_ros.scoring.terms import Terms
+
+STANDSTILL = 0.1  # m/s, as in the Leaderboard
+LEVEL = 3.0  # m; whatever is further above or below is on another road
+_STEEPEST_SLOPE = 0.05
+_SIGHT = 60.0  # m
+_PASSING_DISTANCE = 35.0  # m
+_AGAINST_TRAFFIC = math.radians(120)
+
+
+class Actor(NamedTuple):
+    """A row of `ACTOR`."""
+
+    id: int
+    kind: int
+    x: float
+    y: float
+    z: float
+    yaw: float
+    vx: float
+    vy: float
+    length: float
+    width: float
+    height: float
+
+    @property
+    def speed(self) -> float:
+        return math.hypot(self.vx, self.vy)
+
+    @property
+    def is_pedestrian(self) -> bool:
+        return self.kind == ActorKind.PEDESTRIAN
+
+
+def angle_between(yaw: float, other: float) -> float:
+    return abs(math.remainder(yaw - other, math.tau))
+
+
+class Situation:
+    """The ego's centre is `s` along the route and `offset` to its left, and has been as far as `progress`."""
+
+    def __init__(self, terms: Terms, log: Logbook, frame: Frame, progress: float, near: float) -> None:
+        self.terms = terms
+        self.log = log
+        self.frame = frame
+        self.time = frame.time
+        self.ego = ego = frame.ego
+        self.speed = math.hypot(ego.speed, ego.lateral_speed)
+        self.cos, self.sin = math.cos(ego.yaw), math.sin(ego.yaw)
+        self.s, self.offset = terms.course.project(ego.x, ego.y, near)
+        self.progress = max(progress, min(self.s, terms.course.length))
+        self.gained = self.progress - progress
+        self.front = self.s + ego.body.length / 2
+
+    @property
+    def is_standing(self) -> bool:
+        return self.speed < STANDSTILL
+
+    @cached_property
+    def position(self) -> LanePosition:
+        return self.terms.road_map.locate(self.ego.x, self.ego.y, self.ego.z, self.ego.yaw)
+
+    @property
+    def is_against_traffic(self) -> bool:
+        lane = self.position.lane
+        has_direction = lane.kind == "driving" and lane.junction is None
+        return has_direction and angle_between(self.ego.yaw, self.position.yaw) > _AGAINST_TRAFFIC
+
+    @cached_property
+    def neighbours(self) -> list[Actor]:
+        """The actors in sight on the ego's level: not those on a bridge above it, or on a road beneath."""
+        ego, actors = self.ego, self.frame.actors
+        east, north = actors["x"] - ego.x, actors["y"] - ego.y
+        squared = east * east + north * north
+        expected_z = ego.z - math.tan(ego.pitch) * (east * self.cos + north * self.sin)
+        is_level = abs(actors["z"] - expected_z) < ego.body.height + _STEEPEST_SLOPE * squared**0.5
+        return list(map(Actor._make, actors[is_level & (squared < _SIGHT**2)].tolist()))
+
+    def ahead(self, actor: Actor) -> float:
+        """How far the actor is in front of the ego's centre."""
+        return (actor.x - self.ego.x) * self.cos + (actor.y - self.ego.y) * self.sin
+
+    def aside(self, actor: Actor) -> float:
+        """How far the actor is to the left of the ego's centre."""
+        return (actor.y - self.ego.y) * self.cos - (actor.x - self.ego.x) * self.sin
+
+    def distance(self, actor: Actor) -> float:
+        return math.hypot(actor.x - self.ego.x, actor.y - self.ego.y)
+
+    def actor(self, actor_id: int) -> Actor | None:
+        rows = self.frame.actors[self.frame.actors["id"] == actor_id].tolist()
+        return Actor._make(rows[0]) if rows else None
+
+    def is_passing_stopped_vehicle(self) -> bool:
+        """As in the Leaderboard's obstacle scenarios, the ego may borrow the oncoming lane to get round one."""
+        return any(
+            hazard.kind == "stopped_vehicle"
+            and not self.log.hazards[hazard.name].unfit
+            and abs(hazard.at - self.s) < _PASSING_DISTANCE
+            for hazard in self.terms.scene.hazards
+        )

@@ -1,0 +1,74 @@
+"""Where the ego is in relation to the stop lines of lights and signs, on its route or off it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from anticarla_ros.roads import Signal, StopLine
+from anticarla_ros.scoring.situation import LEVEL, Situation, angle_between
+
+_RANGE = 40.0  # m before a line
+_PAST = 10.0  # m after it
+_REFRESH = 20.0  # m of travel between two searches of the whole map
+_FACING = math.radians(60)
+_FULL_BRAKING = 8.0  # m/s2
+
+
+class Approach(NamedTuple):
+    """A signal that binds the ego's lane. `distance` runs from the ego's centre to the line, negative past it."""
+
+    signal: Signal
+    distance: float
+
+
+class StopLines:
+    """Follows the ego past the stop lines of some signals."""
+
+    def __init__(self, signals: Sequence[Signal]) -> None:
+        self._all = [(signal, line) for signal in signals for line in signal.stop_lines]
+        self._near: list[tuple[Signal, StopLine]] = []
+        self._searched_at = (math.inf, math.inf)
+        self._distances: dict[int, float] = {}
+        self._crossed_at = (math.inf, math.inf)
+
+    def advance(self, now: Situation) -> tuple[list[Approach], Signal | None]:
+        """The signals that the ego faces, and the one whose line its tail has just crossed."""
+        approaches = self._approaches(now)
+        tail, here = -now.ego.body.length / 2, (now.ego.x, now.ego.y)
+        crossed = next(
+            (signal for signal, distance in approaches if distance <= tail < self._distances.get(signal.index, tail)),
+            None,
+        )
+        self._distances = {signal.index: distance for signal, distance in approaches}
+        # A car between two lanes crosses the lines of both, which may belong to two signals.
+        if crossed is None or math.dist(here, self._crossed_at) < -tail:
+            return approaches, None
+        self._crossed_at = here
+        return approaches, crossed
+
+    def _approaches(self, now: Situation) -> list[Approach]:
+        ego = now.ego
+        here = (ego.x, ego.y)
+        if math.dist(here, self._searched_at) > _REFRESH:
+            self._searched_at = here
+            self._near = [each for each in self._all if math.dist(here, (each[1].x, each[1].y)) < _RANGE + _REFRESH]
+        # The tail is judged, and in a turn it stays in the lane for longer than the centre does.
+        half_length = ego.body.length / 2
+        tail_x, tail_y = ego.x - half_length * now.cos, ego.y - half_length * now.sin
+        approaches = []
+        for signal, line in self._near:
+            if angle_between(line.yaw, ego.yaw) > _FACING or abs(line.z - ego.z) > LEVEL:
+                continue
+            cos, sin = math.cos(line.yaw), math.sin(line.yaw)
+            east, north = line.x - tail_x, line.y - tail_y
+            distance = east * cos + north * sin - half_length
+            is_in_lane = abs(north * cos - east * sin) < line.width * now.terms.profile.stop_line_reach
+            if is_in_lane and -_PAST < distance < _RANGE:
+                approaches.append(Approach(signal, distance))
+        return approaches
+
+
+def room_to_stop(speed: float, distance: float) -> float:
+    """Near 1 while gentle braking stops the ego within the distance, and 0 when it takes all that the brakes have."""
+    needed = speed**2 / (2 * distance) if distance > 0 else math.inf
+    return 1 - min(needed / _FULL_BRAKING, 1.0) ** 2

@@ -1,0 +1,65 @@
+"""What stays the same throughout a test: the road, the route and the rules."""
+
+import math
+from bisect import bisect_left
+from itertools import accumulate, pairwise
+
+from anticarla_ros.model import Manoeuvre, Scene
+from anticarla_ros.roads import Course, load_map, stops_on
+from anticarla_ros.scoring.profiles import load_profile
+from anticarla_ros.scoring.settings import settings_of
+
+_LANE_CHANGES = {Manoeuvre.CHANGE_LEFT, Manoeuvre.CHANGE_RIGHT}
+
+
+class Terms:
+    """The terms of one test. An `s` is a distance along the route."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.settings = settings_of(scene.scoring)
+        self.profile = load_profile(scene.scoring.profile)
+        self.road_map = load_map(scene.town)
+        self.course = Course(scene.route)
+        self.stops = stops_on(self.road_map, scene.route)
+        self.start = min(scene.ego.start_offset, self.course.length)
+        self.distance = self.course.length - self.start
+        waypoints = scene.route.waypoints
+        self._stations = [0.0, *accumulate(math.hypot(b.x - a.x, b.y - a.y) for a, b in pairwise(waypoints))]
+        self._lanes = [self.road_map.locate(point.x, point.y, point.z, point.yaw).lane for point in waypoints]
+
+    def speed_limit(self, s: float) -> float:
+        return self._lanes[self._index(s)].speed_limit
+
+    def lawful_speed(self, s: float) -> float:
+        return min(self.scene.target_speed, self.speed_limit(s))
+
+    def manoeuvre(self, s: float) -> Manoeuvre:
+        return self.scene.route.waypoints[self._index(s)].manoeuvre
+
+    def changes_lane(self, start: float, end: float) -> bool:
+        """Whether the route plans a lane change on that stretch."""
+        waypoints = self.scene.route.waypoints[self._index(start) : self._index(end) + 1]
+        return any(waypoint.manoeuvre in _LANE_CHANGES for waypoint in waypoints)
+
+    def junction(self, start: float, end: float) -> tuple[float, float] | None:
+        """Where the route enters and leaves the first junction that it touches on that stretch."""
+        lanes = self._lanes
+        indices = range(self._index(start), self._index(end) + 1)
+        first = next((index for index in indices if lanes[index].junction is not None), None)
+        if first is None:
+            return None
+        last = first
+        while first > 0 and lanes[first - 1].junction == lanes[last].junction:
+            first -= 1
+        while last + 1 < len(lanes) and lanes[last + 1].junction == lanes[first].junction:
+            last += 1
+        return self._stations[first], self._stations[last]
+
+    def stretch(self, start: float, end: float) -> slice:
+        """The rows of the course's arrays on that stretch, and at least one."""
+        first, last = self.course.s.searchsorted([min(start, self.course.length), end]).tolist()
+        return slice(first, max(last, first + 1))
+
+    def _index(self, s: float) -> int:
+        return min(bisect_left(self._stations, s), len(self._stations) - 1)
