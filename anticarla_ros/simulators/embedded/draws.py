@@ -1,0 +1,36 @@
+"""Seeded randomness, with a stream for each thing, so that adding a car leaves all that was drawn before it alone."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from anticarla_ros.roads import Course
+
+from .boxes import Floats
+
+_SPREAD = 25.0  # m; the odds of a place fall by a factor of e over this distance from the route
+_FARTHEST = 2000.0  # m; keeps the odds of the far side of a large map above zero
+
+
+class Subject(IntEnum):
+    LIGHTS = 0
+    CAR = 1
+    WALKER = 2
+
+
+def stream(seed: int, subject: Subject, number: int) -> np.random.Generator:
+    return np.random.default_rng([seed % 2**64, subject, number])
+
+
+def odds_near(course: Course, points: Floats) -> Floats:
+    """For each of N x 2 points, a weight that draws traffic to the ego's route."""
+    distances, _ = KDTree(course.xy[::4]).query(points)
+    return np.exp(-np.minimum(distances, _FARTHEST) / _SPREAD)
+
+
+def pick(random: np.random.Generator, odds: NDArray[np.float64]) -> int:
+    """An index, drawn by weight. One weight at least is above zero."""
+    totals = odds.cumsum()
+    return int(totals.searchsorted(random.random() * totals[-1], side="right"))

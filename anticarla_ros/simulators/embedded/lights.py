@@ -1,0 +1,54 @@
+"""The cycle of the traffic lights. Frames and SUMO both take their states from here."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import RATE, LightState
+from anticarla_ros.roads import Signal
+
+from .draws import Subject, stream
+
+# Short phases, so that a scene of half a minute sees its lights change.
+_GREEN_IN_A_CYCLE = 14 * RATE  # steps, shared among a junction's groups
+_SHORTEST_GREEN = 4 * RATE
+_YELLOW = 3 * RATE
+_ALL_RED = 1 * RATE
+
+
+class Lights:
+    """At each junction the groups take turns, from a seeded point of the cycle."""
+
+    def __init__(self, signals: Sequence[Signal], seed: int) -> None:
+        junctions: dict[int | None, list[Signal]] = defaultdict(list)
+        for signal in signals:
+            junctions[signal.junction].append(signal)
+        self._green, self._cycle, self._offset = np.zeros((3, len(signals)), np.int64)
+        random = stream(seed, Subject.LIGHTS, 0)
+        for members in junctions.values():
+            groups = sorted({signal.group for signal in members})
+            turns = max(len(groups), 2)
+            green = max(_GREEN_IN_A_CYCLE // turns, _SHORTEST_GREEN)
+            turn = green + _YELLOW + _ALL_RED
+            offset = random.integers(turns * turn)
+            for signal in members:
+                self._green[signal.index], self._cycle[signal.index] = green, turns * turn
+                self._offset[signal.index] = offset - groups.index(signal.group) * turn
+        self._held: dict[int, LightState] = {}
+
+    def hold(self, light: int, state: LightState | None) -> None:
+        if state is None:
+            self._held.pop(light, None)
+        else:
+            self._held[light] = state
+
+    def states(self, step: int) -> NDArray[np.uint8]:
+        past_green = (self._offset + step) % self._cycle - self._green
+        states = np.full(len(past_green), LightState.RED.value, np.uint8)
+        states[past_green < _YELLOW] = LightState.YELLOW.value
+        states[past_green < 0] = LightState.GREEN.value
+        for light, state in self._held.items():
+            states[light] = state
+        return states

@@ -1,0 +1,70 @@
+"""The embedded simulator as a `Simulator`: a world for each scene, and sensors that outlive the scenes."""
+
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
+
+from anticarla_ros.model import ActorKind, Agent, Control, EnvironmentFailure, Frame, LightState, Pose, Reading, Scene
+
+from .world import World
+
+if TYPE_CHECKING:
+    from .sensors import SensorRig
+
+
+class EmbeddedSimulator:
+    """A `Simulator` in this process. Of several, only the one that was reset last can have traffic."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._current: World | None = None
+        self._rig: SensorRig | None = None
+        self._rig_is_reset = False
+
+    @property
+    def grip(self) -> float:
+        return self._world.surface.peak
+
+    def reset(self, scene: Scene) -> Frame:
+        self.close()
+        self._current = World(scene)
+        self._rig_is_reset = False
+        return self._current.frame
+
+    def hold(self) -> None:
+        """There is nothing to do: the clock belongs to whoever publishes the frames."""
+
+    def step(self, control: Control) -> Frame:
+        return self._world.step(control)
+
+    def sense(self, sensors: Collection[str]) -> Mapping[str, Reading]:
+        if not sensors:
+            return {}
+        world = self._world
+        if self._rig is None:
+            from .sensors import SensorRig
+
+            self._rig = SensorRig(self._agent.sensors)
+        if not self._rig_is_reset:
+            self._rig.reset(world.scene, world.road_map)
+            self._rig_is_reset = True
+        return self._rig.read(world.frame, sensors)
+
+    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float) -> None:
+        self._world.place(actor, kind, pose, speed)
+
+    def remove(self, actor: int) -> None:
+        self._world.remove(actor)
+
+    def hold_light(self, light: int, state: LightState | None) -> None:
+        self._world.lights.hold(light, state)
+
+    def close(self) -> None:
+        if self._current is not None:
+            self._current.close()
+            self._current = None
+
+    @property
+    def _world(self) -> World:
+        if self._current is None:
+            raise EnvironmentFailure("the simulator has no scene; reset it first")
+        return self._current

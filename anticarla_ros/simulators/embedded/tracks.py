@@ -1,0 +1,101 @@
+"""Turns the distance that each car has driven into a smooth pose on the road map's own lanes.
+
+SUMO's poses jump where its lanes meet. These tables also tell where a car will be, and how fast it may take a bend.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import ActorKind
+
+from .boxes import SIZES, Boxes, Complexes, Floats
+from .trips import TOP_SPEED, Trip
+
+SPACING = 0.5  # m between rows
+SIGHT = 90.0  # m; every table reaches at least this far ahead of its car
+BRAKING = 3.0  # m/s², for what a driver sees coming
+
+_ROWS = 640
+_MARGIN = 16  # rows at either end that smoothing and the axles use up
+_FRONT_AXLE, _REAR_AXLE = 2, 7  # rows behind the front bumper
+_SMOOTHING = np.hanning(9) / np.hanning(9).sum()
+_CORNERING = 2.5  # m/s²
+
+
+class Tracks:
+    """For each car, a table over the next stretch of its trip, which is refilled as the car moves on."""
+
+    def __init__(self, trips: Sequence[Trip]) -> None:
+        self._trips = trips
+        self._first_rows = np.arange(len(trips)) * _ROWS
+        self._origins = np.full(len(trips), -np.inf)
+        self._centres, self._headings = np.zeros((2, len(trips) * _ROWS), np.complex128)
+        self._heights, self._speeds = np.zeros((2, len(trips) * _ROWS))
+        self._rows = self._first_rows
+        self._shares = np.zeros(len(trips))
+
+    def seek(self, distances: Floats) -> None:
+        """Puts each car at a distance along its trip."""
+        for car in (distances - self._origins > _ROWS * SPACING - SIGHT - 1).nonzero()[0]:
+            self._fill(car, distances[car] // SPACING * SPACING)
+        self._shares, rows = np.modf((distances - self._origins) / SPACING)
+        self._rows = self._first_rows + rows.astype(np.intp)
+
+    def poses(self) -> tuple[Complexes, Complexes, Floats]:
+        """Centres, headings and heights."""
+        rows, following, shares = self._rows, self._rows + 1, self._shares
+        centres, headings, heights = (
+            table[rows] + shares * (table[following] - table[rows])
+            for table in (self._centres, self._headings, self._heights)
+        )
+        return centres, headings, heights
+
+    def free_speeds(self) -> Floats:
+        """How fast each car would go if it were alone."""
+        speeds = self._speeds[self._rows]
+        return speeds + self._shares * (self._speeds[self._rows + 1] - speeds)
+
+    def ahead(self, cars: NDArray[np.intp], reach: float, stride: int) -> tuple[Floats, Boxes]:
+        """Boxes of some cars at every `stride`th row from now up to `reach`, and how far off each is: cars x rows."""
+        steps = np.arange(0, int(min(reach, SIGHT) / SPACING), stride)
+        rows = self._rows[cars, None] + steps
+        boxes = Boxes.of_kind(ActorKind.VEHICLE, self._centres[rows], self._headings[rows], self._heights[rows])
+        return (steps - self._shares[cars, None]) * SPACING, boxes
+
+    def _fill(self, car: int, origin: float) -> None:
+        trip = self._trips[car]
+        bumper, heights, limits = _sample(trip, origin + np.arange(-_MARGIN, _ROWS + _MARGIN) * SPACING)
+        bumper = np.convolve(bumper, _SMOOTHING, mode="same")
+
+        def behind(values: NDArray[np.inexact], rows: int) -> NDArray[np.inexact]:
+            return values[_MARGIN - rows : _MARGIN - rows + _ROWS]
+
+        front, rear = behind(bumper, _FRONT_AXLE), behind(bumper, _REAR_AXLE)
+        headings = np.exp(1j * np.angle(front - rear))
+        to_centre = SIZES[ActorKind.VEHICLE][0] / 2 - _FRONT_AXLE * SPACING
+        rows = slice(car * _ROWS, (car + 1) * _ROWS)
+        self._origins[car] = origin
+        self._centres[rows] = front - headings * to_centre
+        self._headings[rows] = headings
+        self._heights[rows] = (behind(heights, _FRONT_AXLE) + behind(heights, _REAR_AXLE)) / 2
+        self._speeds[rows] = _speed_profile(headings, np.minimum(behind(limits, 0), TOP_SPEED) * trip.pace)
+
+
+def _sample(trip: Trip, distances: Floats) -> tuple[Complexes, Floats, Floats]:
+    """Points, heights and speed limits along a trip."""
+    first, last = np.clip(trip.starts.searchsorted(distances[[0, -1]]) - 1, 0, len(trip.legs) - 1)
+    legs = trip.legs[first : last + 1]
+    known = np.concatenate([start + leg.distances for leg, start in zip(legs, trip.starts[first:], strict=False)])
+    x, y, z = np.concatenate([leg.points for leg in legs]).T
+    limits = np.concatenate([leg.speed_limits for leg in legs])
+    return np.interp(distances, known, x + 1j * y), np.interp(distances, known, z), np.interp(distances, known, limits)
+
+
+def _speed_profile(headings: Complexes, limits: Floats) -> Floats:
+    """The limits, lowered in bends, and before whatever is slower so that there is room to brake."""
+    curvatures = np.abs(np.gradient(headings)) / SPACING
+    squares = np.minimum(limits**2, _CORNERING / np.maximum(curvatures, 1e-6))
+    shed = 2 * BRAKING * SPACING * np.arange(len(limits))
+    return np.sqrt(np.minimum.accumulate((squares + shed)[::-1])[::-1] - shed)

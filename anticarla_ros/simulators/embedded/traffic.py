@@ -1,0 +1,121 @@
+"""One scene's run of SUMO. libsumo holds a single simulation for the whole process, so a new run ends the last."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import ClassVar
+from xml.etree.ElementTree import Element, ElementTree, SubElement
+
+import libsumo
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import HAZARD_IDS, STEP, ActorKind, Actors, Ego, EnvironmentFailure, Frame, LightState, Scene
+from anticarla_ros.roads import Course, RoadMap, stops_on
+
+from .boxes import Boxes, ego_velocity, join_actors, velocities
+from .cars import CAR_TYPE, Cars
+from .network import Network, load_network
+from .obstacles import EgoWatch, obstacles_among
+from .trips import plan_trips
+from .walkers import WALKER_TYPE, Walkers, plan_walks
+
+_LOOK_EVERY = 4  # steps, which is the reaction time of drivers and pedestrians
+_LINK_STATES: dict[int, str] = {LightState.RED: "r", LightState.YELLOW: "y"}
+_GO_AND_GIVE_WAY = "g"
+_OPTIONS = [
+    *("--step-length", str(STEP)),
+    *("--xml-validation", "never"),
+    *("--collision.action", "none"),
+    *("--time-to-teleport", "-1"),
+    *("--insertion-checks", "none"),
+    *("--pedestrian.striping.dawdling", "0"),
+    *("--pedestrian.striping.jamtime", "2"),
+    *("--pedestrian.striping.jamtime.narrow", "2"),
+    "--no-step-log",
+    "--no-warnings",
+]
+
+
+class SumoTraffic:
+    """The cars and pedestrians of a scene. `actors` holds them as they are now."""
+
+    _running: ClassVar["SumoTraffic | None"] = None
+
+    def __init__(self, scene: Scene, road_map: RoadMap, course: Course, ego: Ego) -> None:
+        self._network = load_network(road_map)
+        self._watch = EgoWatch(course, stops_on(road_map, scene.route), scene.ego.start_offset)
+        self._lights = b""
+        self._link_states: dict[str, str] = {}
+        if SumoTraffic._running is not None:
+            SumoTraffic._running.close()
+        SumoTraffic._running = self
+        with self._sumo():
+            start_sumo(self._network)
+            self._cars = Cars(plan_trips(self._network, scene, course, ego))
+            self._walkers = Walkers(self._network, plan_walks(self._network, scene, course, ego))
+            self.actors = self._advance()
+
+    def step(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
+        """Moves on from `frame`, under the `lights` that the next frame will show."""
+        with self._sumo():
+            if lights.tobytes() != self._lights:
+                self._show(lights)
+            if frame.step % _LOOK_EVERY == 0:
+                self._look(frame, lights)
+            self._cars.steer()
+            self.actors = self._advance()
+
+    def remove(self, actor: int) -> None:
+        with self._sumo():
+            self._cars.remove(actor)
+            self._walkers.remove(actor)
+
+    def close(self) -> None:
+        if SumoTraffic._running is self:
+            SumoTraffic._running = None
+            libsumo.close()
+
+    @contextmanager
+    def _sumo(self) -> Iterator[None]:
+        if SumoTraffic._running is not self:
+            raise EnvironmentFailure("SUMO runs one scene a process, and another simulator has taken it; reset again")
+        try:
+            yield
+        except (libsumo.TraCIException, libsumo.FatalTraCIError) as error:
+            raise EnvironmentFailure(f"SUMO failed: {error}") from error
+
+    def _advance(self) -> Actors:
+        libsumo.simulation.step()
+        return join_actors(self._cars.read(), self._walkers.read())
+
+    def _show(self, lights: NDArray[np.uint8]) -> None:
+        self._lights = lights.tobytes()
+        letters: dict[int | None, str] = {
+            light: _LINK_STATES[state] for light, state in enumerate(lights.tolist()) if state in _LINK_STATES
+        }
+        for junction, links in self._network.programs.items():
+            states = "".join([letters.get(links[link], _GO_AND_GIVE_WAY) for link in range(len(links))])
+            if states != self._link_states.get(junction):
+                self._link_states[junction] = states
+                libsumo.trafficlight.setRedYellowGreenState(junction, states)
+
+    def _look(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
+        actors = frame.actors
+        vehicles = actors[actors["kind"] == ActorKind.VEHICLE.value]
+        boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
+        self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
+        unknown_to_sumo = join_actors(actors[actors["id"] < HAZARD_IDS.stop], self._walkers.on_road())
+        self._cars.look([self._watch.obstacle(frame), *obstacles_among(unknown_to_sumo)], lights)
+
+
+def start_sumo(network: Network) -> None:
+    """Loads an empty town that knows our kinds of car and pedestrian."""
+    types = Element("additional")
+    for attributes in (CAR_TYPE, WALKER_TYPE):
+        SubElement(types, "vType", {name: str(value) for name, value in attributes.items()})
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "types.xml")
+        ElementTree(types).write(path)
+        libsumo.start(["sumo", "--net-file", str(network.file), "--additional-files", str(path), *_OPTIONS])

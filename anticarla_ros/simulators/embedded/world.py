@@ -1,0 +1,85 @@
+"""One scene in motion. A step moves the lights, the traffic and the ego, and then looks for contact."""
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import ACTOR, ActorKind, Body, Control, Ego, Frame, Pose, Scene
+from anticarla_ros.roads import Course, load_map
+
+from .boxes import SIZES, join_actors
+from .chassis import Chassis
+from .contacts import Bodies, Contact
+from .lights import Lights
+from .tyres import DRY, surface_in
+
+if TYPE_CHECKING:
+    from .traffic import SumoTraffic
+
+_VERGE = 6.0  # m beside a lane over which the ground follows it; further out the ground is level
+
+
+class World:
+    """`frame` is the latest frame."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.road_map = load_map(scene.town)
+        self.surface = DRY if scene.dry_grip else surface_in(scene.weather)
+        self.lights = Lights(self.road_map.lights, scene.seed)
+        self._scenery = Bodies(self.road_map.scenery)
+        self._scripted: dict[int, tuple[float, ...]] = {}
+        self._contacts: list[Contact] = []
+        course = Course(scene.route)
+        start = course.pose_at(scene.ego.start_offset, scene.ego.lateral_offset)
+        self._chassis = Chassis(Body(), self.surface, start, scene.ego.initial_speed)
+        ego = self._ego_on_ground(start.z)
+        self._traffic: SumoTraffic | None = None
+        if scene.traffic.vehicles or scene.traffic.pedestrians:
+            # SUMO takes a while to import, and an empty town has no use for it.
+            from .traffic import SumoTraffic
+
+            self._traffic = SumoTraffic(scene, self.road_map, course, ego)
+        self.frame = self._frame(0, ego, self.lights.states(0), ())
+
+    def step(self, control: Control) -> Frame:
+        last = self.frame
+        lights = self.lights.states(last.step + 1)
+        if self._traffic is not None:
+            self._traffic.step(last, lights)
+        # An impact acts a step late, so that the frame that reports it shows how fast the ego struck.
+        for contact in self._contacts:
+            contact.resolve(self._chassis)
+        self._chassis.drive(control, last.ego.pitch)
+        ego = self._ego_on_ground(last.ego.z)
+        self.frame = self._frame(last.step + 1, ego, lights, self.road_map.crossed_markings(last.ego, ego))
+        return self.frame
+
+    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float) -> None:
+        velocity = speed * math.cos(pose.yaw), speed * math.sin(pose.yaw)
+        self._scripted[actor] = (actor, kind, pose.x, pose.y, pose.z, pose.yaw, *velocity, *SIZES[kind])
+
+    def remove(self, actor: int) -> None:
+        if self._scripted.pop(actor, None) is None and self._traffic is not None:
+            self._traffic.remove(actor)
+
+    def close(self) -> None:
+        if self._traffic is not None:
+            self._traffic.close()
+
+    def _ego_on_ground(self, z: float) -> Ego:
+        """`z` is the height that it had, which tells a bridge from the road below."""
+        position, yaw = self._chassis.position, self._chassis.yaw
+        road = self.road_map.locate(position.real, position.imag, z, yaw)
+        if abs(road.offset) > road.width / 2 + _VERGE:
+            return self._chassis.state(z, 0.0)
+        return self._chassis.state(road.z, math.atan(math.tan(road.pitch) * math.cos(yaw - road.yaw)))
+
+    def _frame(self, step: int, ego: Ego, lights: NDArray[np.uint8], markings: tuple[int, ...]) -> Frame:
+        actors = np.array(sorted(self._scripted.values()), ACTOR)
+        if self._traffic is not None:
+            actors = join_actors(actors, self._traffic.actors)
+        self._contacts = [*Bodies(actors).touching(ego), *self._scenery.touching(ego)]
+        return Frame(step, ego, actors, lights, tuple(contact.report(ego) for contact in self._contacts), markings)
