@@ -71,7 +71,7 @@ class Document:
         node, line, column = self.data, 0, 0
         for step in path:
             if isinstance(node, CommentedMap):
-                key = next((key for key in node if str(key).lower() == str(step).lower()), None)
+                key = step if step in node else next((key for key in node if str(key).lower() == step), None)
                 if key is not None:
                     line, column = (node.lc.data or {}).get(key, (line, column))[:2]
                     node = node[key]
@@ -115,8 +115,8 @@ def read_yaml(path: Path, *, named_at: Place | None = None) -> Document:
 
 
 def parse_yaml(text: str, name: str) -> Document:
-    # YAML forbids tabs in indentation, but editors put them there.
-    text = re.sub(r"^[ \t]+", lambda indent: indent[0].expandtabs(4), text, flags=re.MULTILINE)
+    # YAML forbids tabs in most places where editors put them. A tab that is meant can be written "\t".
+    text = text.expandtabs(4)
     try:
         _check_size(text, name)
         return Document(name, YAML().load(text))

@@ -1,0 +1,38 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+COMMAND = [sys.executable, "-m", "anticarla_ros.cli"]
+
+
+class Anticarla:
+    """The real command, in a process of its own."""
+
+    def __init__(self, folder):
+        self._folder = folder
+
+    def __call__(self, *arguments):
+        return subprocess.run(
+            [*COMMAND, *map(str, arguments)], cwd=self._folder, capture_output=True, text=True, check=False
+        )
+
+    def start(self, *arguments):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        return subprocess.Popen([*COMMAND, *map(str, arguments)], cwd=self._folder, start_new_session=True, **quiet)
+
+    def rows(self, campaign):
+        """Without the one figure that differs from run to run."""
+        return [row | {"wall_seconds": 0} for row in json.loads(self("export", campaign, "--format", "json").stdout)]
+
+
+@pytest.fixture
+def anticarla(tmp_path):
+    return Anticarla(tmp_path)
+
+
+@pytest.fixture
+def short_run(short_files):
+    """The arguments of a small in-process campaign."""
+    return ("run", short_files[0], "--agent", short_files[1], "--in-process")

@@ -1,0 +1,44 @@
+import json
+
+import pytest
+
+
+def test_a_run_shows_each_failure_and_a_closing_table_and_gates_on_them(anticarla, short_run):
+    run = anticarla(*short_run, "--sampler", "halton", "--tests", 12, "--out", "my run", "--fail-on-findings")
+    failed = [row for row in anticarla.rows("my run") if row["status"] == "failed"]
+    assert run.returncode == 1
+    assert 0 < len(failed) < 12
+    assert all(f"test {row['test']} failed {row['mode']}" in run.stderr for row in failed)
+    assert f"failed {failed[0]['mode']}" in run.stdout
+    assert "12/12" in run.stderr
+
+
+def test_sample_prints_the_values_that_a_run_drives(anticarla, short_run, short_files):
+    choice = ("--sampler", "random", "--tests", 2, "--seed", 5)
+    assert anticarla(*short_run, *choice, "--out", "a").returncode == 0
+    printed = anticarla("sample", short_files[0], *choice).stdout.splitlines()
+    assert [json.loads(line) for line in printed] == [row["values"] for row in anticarla.rows("a")]
+
+
+def test_check_accepts_the_published_examples_together_and_alone(anticarla, shared):
+    files = sorted((shared / "examples").iterdir())
+    assert anticarla("check", *files).stdout.count(": ok") == 3
+    assert anticarla("check", shared / "examples/sampler.yaml").returncode == 0
+
+
+def test_check_names_the_mistake_in_each_file(anticarla, tmp_path):
+    (tmp_path / "a.sdl").write_text("scene a {\n  weather { fog_densty: 3 }\n}")
+    (tmp_path / "b.yaml").write_text("role_name: hero\nvehicel: x\n")
+    (tmp_path / "c.yaml").write_text("name: rns\ntests: 0\n")
+    check = anticarla("check", "a.sdl", "b.yaml", "c.yaml", "d.sdl")
+    assert check.returncode == 2
+    places = sorted(line.split(":")[:2] for line in check.stderr.splitlines())
+    assert places == [["a.sdl", "2"], ["b.yaml", "2"], ["c.yaml", "2"], ["d.sdl", "1"]]
+
+
+@pytest.mark.parametrize("arguments", [("run", "none.sdl", "--in-process"), ("run", "none.sdl"), ("export", "none")])
+def test_bad_input_is_one_line_and_status_2_and_writes_nothing(anticarla, tmp_path, arguments):
+    run = anticarla(*arguments)
+    assert (run.returncode, run.stdout, len(run.stderr.splitlines())) == (2, "", 1)
+    assert run.stderr.startswith("none")
+    assert not list(tmp_path.iterdir())
