@@ -1,6 +1,7 @@
 """Frozen values and the protocols between packages: SI units, in the right-handed ROS frame."""
 
 from anticarla_ros.model.agent import Agent, BuiltinStack, CommandType, OutsideStack, Pacing, Perception, Recording
+from anticarla_ros.model.air import KOSCHMIEDER, extinction, visibility
 from anticarla_ros.model.errors import EnvironmentFailure, InputError, Place, StackCrash, suggest
 from anticarla_ros.model.expression import Constant, Expression, Operation, Operator, Value, Variable
 from anticarla_ros.model.frame import (
@@ -47,6 +48,7 @@ __all__ = [
     "ATTRIBUTES",
     "EGO_ID",
     "HAZARD_IDS",
+    "KOSCHMIEDER",
     "RATE",
     "STEP",
     "STEP_NANOSECONDS",
@@ -135,5 +137,7 @@ __all__ = [
     "Vector",
     "Waypoint",
     "Weather",
+    "extinction",
     "suggest",
+    "visibility",
 ]
