@@ -37,6 +37,8 @@ class HazardReport:
     """Whether a car at a lawful speed had room to stop on that grip."""
     unfit: str = ""
     """Why the hazard could not be placed on this route."""
+    detail: str = ""
+    """Where and how it fired, which may be the nearest place and side that fitted."""
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Logbook:
         name = event.name
         match event.kind:
             case EventKind.HAZARD_FIRED:
-                self.hazards[name] = replace(self.hazards[name], fired=True)
+                self.hazards[name] = replace(self.hazards[name], fired=True, detail=event.detail)
             case EventKind.HAZARD_UNFIT:
                 self.hazards[name] = replace(self.hazards[name], unfit=event.detail)
             case EventKind.HAZARD_UNAVOIDABLE:
