@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import ACTOR, ActorKind, Actors, Ego
+from anticarla_ros.model import ACTOR, STEP, ActorKind, Actors, Ego
 
 Floats = NDArray[np.float64]
 Complexes = NDArray[np.complex128]
@@ -57,10 +57,18 @@ def ego_velocity(ego: Ego) -> complex:
     return complex(ego.speed, ego.lateral_speed) * cmath.rect(1.0, ego.yaw)
 
 
-def blank_actors(kind: ActorKind, ids: range) -> Actors:
-    """Rows that lack only their poses and velocities."""
-    actors = np.zeros(len(ids), ACTOR)
-    actors["id"], actors["kind"] = ids, kind
+def moving_actors(kind: ActorKind, first_id: int, centre: Complexes, z: Floats, heading: Complexes) -> Actors:
+    """Frames x actors. The arguments begin a frame earlier, so that each velocity is exactly that frame's motion."""
+    actors = np.empty(centre[1:].shape, ACTOR)
+    velocity = (centre[1:] - centre[:-1]) / STEP
+    actors["id"], actors["kind"] = first_id + np.arange(centre.shape[1]), kind.value
+    actors["x"], actors["y"], actors["z"], actors["yaw"] = (
+        centre[1:].real,
+        centre[1:].imag,
+        z[1:],
+        np.angle(heading[1:]),
+    )
+    actors["vx"], actors["vy"] = velocity.real, velocity.imag
     actors["length"], actors["width"], actors["height"] = SIZES[kind]
     return actors
 
@@ -68,12 +76,6 @@ def blank_actors(kind: ActorKind, ids: range) -> Actors:
 def join_actors(*groups: Actors) -> Actors:
     # By bytes, because numpy.concatenate takes ten times as long over the fields of a structured type.
     return np.frombuffer(bytearray().join(group.tobytes() for group in groups), ACTOR)
-
-
-def set_motion(actors: Actors, centre: Complexes, z: Floats, heading: Complexes, velocity: Complexes) -> None:
-    actors["x"], actors["y"], actors["z"] = centre.real, centre.imag, z
-    actors["yaw"] = np.arctan2(heading.imag, heading.real)
-    actors["vx"], actors["vy"] = velocity.real, velocity.imag
 
 
 def axis_depths(first: Boxes, second: Boxes) -> tuple[Any, Any, Any, Any]:

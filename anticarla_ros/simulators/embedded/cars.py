@@ -7,9 +7,10 @@ import libsumo
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import HAZARD_IDS, STEP, ActorKind, Actors, LightState
+from anticarla_ros.model import HAZARD_IDS, ActorKind, Actors, LightState
 
-from .boxes import SIZES, Boxes, Floats, blank_actors, gaps, set_motion
+from .beat import BEAT, SHARES
+from .boxes import SIZES, Boxes, Floats, gaps, moving_actors
 from .obstacles import Obstacle
 from .tracks import BRAKING, SPACING, Tracks
 from .trips import TOP_SPEED, Trip
@@ -18,8 +19,9 @@ _FIRST_ID = HAZARD_IDS.stop
 _ACCELERATION = 2.2  # m/s²
 _FIRM_BRAKING = 4.5  # m/s², the hardest with which a driver gives way or stops for a light
 _EMERGENCY_BRAKING = 7.5  # m/s²
-_REACTION = 0.6  # s
+_REACTION = 0.7  # s
 _STANDING = 0.1  # m/s
+_TINY_SPEED = 1e-6  # m/s; spares a division by zero
 _LINE_GAP = 1.0  # m short of a stop line
 _AT_THE_LINE = 0.5  # m
 _STANDSTILL_GAP = 2.0  # m behind an obstacle
@@ -28,7 +30,7 @@ _CLAIM_GAP = 0.6  # m beside a claim
 _CLOSING = 0.05  # m; a car that is already too near a body may drive on while it gets no nearer than this
 _NEARBY = 12.0  # m
 _BODY_STRIDE, _CLAIM_STRIDE = 2, 4  # rows of a track
-_OBEY_ALL_BUT_BRAKING_LIMIT = 0b11011  # SUMO's speed mode; `steer` limits braking itself
+_OBEY_ALL_BUT_BRAKING_LIMIT = 0b11011  # SUMO's speed mode; braking is limited here instead
 _KEEP_LANE = 0  # SUMO's lane change mode
 
 CAR_TYPE = {
@@ -53,7 +55,6 @@ class Cars:
     def __init__(self, trips: Sequence[Trip]) -> None:
         self._trips = trips
         self._tracks = Tracks(trips)
-        self._actors = blank_actors(ActorKind.VEHICLE, range(_FIRST_ID, _FIRST_ID + len(trips)))
         self._names = {car: str(_FIRST_ID + car) for car in range(len(trips))}
         self._present = np.ones(len(trips), bool)
         self._departures = np.array([trip.departure for trip in trips])
@@ -62,8 +63,7 @@ class Cars:
         self._orders = np.full(len(trips), -1.0)
         self._stops = np.full(len(trips), np.inf)
         self._halts = [deque(trip.halts()) for trip in trips]
-        self._tracks.seek(self._distances)
-        self._centres = self._tracks.poses()[0]
+        self._centres = np.zeros(len(trips), np.complex128)
         for car, trip in enumerate(trips):
             _add(self._names[car], trip)
 
@@ -72,21 +72,22 @@ class Cars:
             libsumo.vehicle.remove(name)
 
     def read(self) -> Actors:
-        """The cars after SUMO's latest step."""
+        """Frames x cars, over SUMO's latest step."""
         for name in libsumo.simulation.getArrivedIDList():
             self._forget(int(name))
-        distances = self._distances.copy()
-        driven = list(map(libsumo.vehicle.getDistance, self._names.values()))
-        distances[self._present] = self._departures[self._present] + driven
-        self._speeds, self._distances = (distances - self._distances) / STEP, distances
-        self._tracks.seek(distances)
-        centres, headings, heights = self._tracks.poses()
-        set_motion(self._actors, centres, heights, headings, (centres - self._centres) / STEP)
-        self._centres = centres
-        return self._actors[self._present]
+        distances, speeds = self._distances.copy(), np.zeros(len(self._trips))
+        distances[self._present] = list(map(libsumo.vehicle.getDistance, self._names.values()))
+        distances[self._present] += self._departures[self._present]
+        speeds[self._present] = list(map(libsumo.vehicle.getSpeed, self._names.values()))
+        # The speed changes evenly within a step. A car that stops early has covered less, so the curve is scaled.
+        progress = SHARES * (self._speeds + _TINY_SPEED) + SHARES**2 * (speeds - self._speeds) / 2
+        between = self._distances + np.maximum(distances - self._distances, 0.0) * progress / progress[-1]
+        centres, heights, headings = self._tracks.poses(between)
+        self._distances, self._speeds, self._centres = between[-1], speeds, centres[-1]
+        return moving_actors(ActorKind.VEHICLE, _FIRST_ID, centres, heights, headings).compress(self._present, axis=1)
 
     def look(self, obstacles: Sequence[Obstacle], lights: NDArray[np.uint8]) -> None:
-        """Finds the distance at which each car must next be able to stop."""
+        """Finds where each car must next be able to stop, and tells SUMO how fast it may therefore go."""
         states = lights.tolist()
         motions = enumerate(zip(self._distances.tolist(), self._speeds.tolist(), strict=True))
         self._stops = np.array([self._stop_line(car, distance, speed, states) for car, (distance, speed) in motions])
@@ -96,15 +97,16 @@ class Cars:
                 self._keep_clear(cars, reaches[cars].max(), obstacle)
             if obstacle.claim is not None and len(cars := self._within(reaches, obstacle.claim)):
                 self._give_way(cars, reaches[cars].max(), obstacle.claim)
+        self._limit_speeds()
 
-    def steer(self) -> None:
-        """Tells SUMO the most that each car may do in the next step."""
+    def _limit_speeds(self) -> None:
         room = np.maximum(self._stops - self._distances, 0.0)
         safe = np.sqrt((BRAKING * _REACTION) ** 2 + 2 * BRAKING * room) - BRAKING * _REACTION
         # Only what a car would otherwise overrun deserves more than firm braking.
         needed = self._speeds**2 / (2 * np.maximum(room, SPACING))
-        slowest = self._speeds - np.clip(needed, _FIRM_BRAKING, _EMERGENCY_BRAKING) * STEP
-        orders = np.maximum(np.minimum(safe, self._tracks.free_speeds()), slowest).round(2)
+        slowest = self._speeds - np.clip(needed, _FIRM_BRAKING, _EMERGENCY_BRAKING) * BEAT
+        free = self._tracks.free_speeds(self._distances + self._speeds * BEAT)
+        orders = np.maximum(np.minimum(safe, free), slowest).round(2)
         for car in ((orders != self._orders) & self._present).nonzero()[0].tolist():
             libsumo.vehicle.setSpeed(self._names[car], orders.item(car))
         self._orders = orders
@@ -132,28 +134,27 @@ class Cars:
         return ((nearest < reaches) & self._present).nonzero()[0]
 
     def _keep_clear(self, cars: NDArray[np.intp], reach: float, obstacle: Obstacle) -> None:
-        distances, boxes = self._tracks.ahead(cars, reach, _BODY_STRIDE)
+        distances, boxes = self._tracks.ahead(cars, self._distances, reach, _BODY_STRIDE)
         room = gaps(boxes, obstacle.body)
         blocked = room < np.minimum(room[:, :1] - _CLOSING, _SIDE_GAP)
         for row in blocked.any(axis=1).nonzero()[0]:
             car, first = cars[row], blocked[row].argmax()
             # What drives the same way will have moved on by its own braking distance.
             leading = max((obstacle.velocity / boxes.heading[row, first]).real, 0.0)
-            free = distances[row, first - 1] - _STANDSTILL_GAP + leading**2 / (4 * _FIRM_BRAKING)
-            self._stops[car] = min(self._stops[car], self._distances[car] + free)
+            stop = distances[row, first - 1] - _STANDSTILL_GAP + leading**2 / (4 * _FIRM_BRAKING)
+            self._stops[car] = min(self._stops[car], stop)
 
     def _give_way(self, cars: NDArray[np.intp], reach: float, claim: Boxes) -> None:
-        distances, boxes = self._tracks.ahead(cars, reach, _CLAIM_STRIDE)
+        distances, boxes = self._tracks.ahead(cars, self._distances, reach, _CLAIM_STRIDE)
         columns = boxes._replace(centre=boxes.centre[..., None], heading=boxes.heading[..., None], z=boxes.z[..., None])
         claimed = (gaps(columns, claim) < _CLAIM_GAP).any(axis=2)
         # A car that is in the claim already does best to drive out of it.
         for row in (claimed.any(axis=1) & ~claimed[:, 0]).nonzero()[0]:
             car = cars[row]
-            here = self._distances[car]
-            edge = here + distances[row, claimed[row].argmax() - 1]
+            edge = distances[row, claimed[row].argmax() - 1]
             entry = self._trips[car].junction_entry(edge)
             for stop in (edge,) if entry is None else (entry, edge):
-                if _can_stop(self._speeds[car], stop - here + SPACING):
+                if _can_stop(self._speeds[car], stop - self._distances[car] + SPACING):
                     self._stops[car] = min(self._stops[car], stop - _LINE_GAP)
                     break
 

@@ -3,8 +3,7 @@
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial import KDTree
+import shapely
 
 from anticarla_ros.roads import Course
 
@@ -26,11 +25,11 @@ def stream(seed: int, subject: Subject, number: int) -> np.random.Generator:
 
 def odds_near(course: Course, points: Floats) -> Floats:
     """For each of N x 2 points, a weight that draws traffic to the ego's route."""
-    distances, _ = KDTree(course.xy[::4]).query(points)
+    distances = shapely.distance(shapely.points(points), shapely.LineString(course.xy).simplify(1.0))
     return np.exp(-np.minimum(distances, _FARTHEST) / _SPREAD)
 
 
-def pick(random: np.random.Generator, odds: NDArray[np.float64]) -> int:
+def pick(random: np.random.Generator, odds: Floats) -> int:
     """An index, drawn by weight. One weight at least is above zero."""
     totals = odds.cumsum()
     return int(totals.searchsorted(random.random() * totals[-1], side="right"))

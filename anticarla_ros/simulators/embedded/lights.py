@@ -9,29 +9,33 @@ from numpy.typing import NDArray
 from anticarla_ros.model import RATE, LightState
 from anticarla_ros.roads import Signal
 
+from .beat import FRAMES_IN_A_BEAT
 from .draws import Subject, stream
 
 # Short phases, so that a scene of half a minute sees its lights change.
-_GREEN_IN_A_CYCLE = 14 * RATE  # steps, shared among a junction's groups
-_SHORTEST_GREEN = 4 * RATE
-_YELLOW = 3 * RATE
-_ALL_RED = 1 * RATE
+_GREEN_IN_A_CYCLE = 14  # s, shared among a junction's groups
+_SHORTEST_GREEN = 4  # s
+_YELLOW = 3  # s
+_ALL_RED = 1  # s
+_BEATS_IN_A_SECOND = RATE // FRAMES_IN_A_BEAT
 
 
 class Lights:
-    """At each junction the groups take turns, from a seeded point of the cycle."""
+    """At each junction the groups take turns, from a seeded point of the cycle. Lights change between SUMO's steps."""
 
     def __init__(self, signals: Sequence[Signal], seed: int) -> None:
         junctions: dict[int | None, list[Signal]] = defaultdict(list)
         for signal in signals:
             junctions[signal.junction].append(signal)
         self._green, self._cycle, self._offset = np.zeros((3, len(signals)), np.int64)
+        self._beat: int | None = None
+        self._cycled = np.zeros(len(signals), np.uint8)
         random = stream(seed, Subject.LIGHTS, 0)
         for members in junctions.values():
             groups = sorted({signal.group for signal in members})
             turns = max(len(groups), 2)
-            green = max(_GREEN_IN_A_CYCLE // turns, _SHORTEST_GREEN)
-            turn = green + _YELLOW + _ALL_RED
+            green = max(_GREEN_IN_A_CYCLE // turns, _SHORTEST_GREEN) * _BEATS_IN_A_SECOND
+            turn = green + (_YELLOW + _ALL_RED) * _BEATS_IN_A_SECOND
             offset = random.integers(turns * turn)
             for signal in members:
                 self._green[signal.index], self._cycle[signal.index] = green, turns * turn
@@ -45,10 +49,14 @@ class Lights:
             self._held[light] = state
 
     def states(self, step: int) -> NDArray[np.uint8]:
-        past_green = (self._offset + step) % self._cycle - self._green
-        states = np.full(len(past_green), LightState.RED.value, np.uint8)
-        states[past_green < _YELLOW] = LightState.YELLOW.value
-        states[past_green < 0] = LightState.GREEN.value
+        beat = -(-step // FRAMES_IN_A_BEAT)
+        if beat != self._beat:
+            self._beat = beat
+            past_green = (self._offset + beat) % self._cycle - self._green
+            self._cycled[:] = LightState.RED
+            self._cycled[past_green < _YELLOW * _BEATS_IN_A_SECOND] = LightState.YELLOW
+            self._cycled[past_green < 0] = LightState.GREEN
+        states = self._cycled.copy()
         for light, state in self._held.items():
             states[light] = state
         return states

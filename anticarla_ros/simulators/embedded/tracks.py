@@ -3,7 +3,9 @@
 SUMO's poses jump where its lanes meet. These tables also tell where a car will be, and how fast it may take a bend.
 """
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,43 +35,40 @@ class Tracks:
         self._origins = np.full(len(trips), -np.inf)
         self._centres, self._headings = np.zeros((2, len(trips) * _ROWS), np.complex128)
         self._heights, self._speeds = np.zeros((2, len(trips) * _ROWS))
-        self._rows = self._first_rows
-        self._shares = np.zeros(len(trips))
 
-    def seek(self, distances: Floats) -> None:
-        """Puts each car at a distance along its trip."""
-        for car in (distances - self._origins > _ROWS * SPACING - SIGHT - 1).nonzero()[0]:
-            self._fill(car, distances[car] // SPACING * SPACING)
-        self._shares, rows = np.modf((distances - self._origins) / SPACING)
-        self._rows = self._first_rows + rows.astype(np.intp)
+    def poses(self, distances: Floats) -> tuple[Complexes, Floats, Complexes]:
+        """Centres, heights and headings at distances along the trips: frames x cars. Cars never go back."""
+        for car in (distances[-1] - self._origins > _ROWS * SPACING - SIGHT - 1).nonzero()[0]:
+            self._fill(car, math.floor(distances[0, car]))
+        return tuple(self._look_up(distances, self._centres, self._heights, self._headings))
 
-    def poses(self) -> tuple[Complexes, Complexes, Floats]:
-        """Centres, headings and heights."""
-        rows, following, shares = self._rows, self._rows + 1, self._shares
-        centres, headings, heights = (
-            table[rows] + shares * (table[following] - table[rows])
-            for table in (self._centres, self._headings, self._heights)
-        )
-        return centres, headings, heights
+    def free_speeds(self, distances: Floats) -> Floats:
+        """How fast each car would go there if it were alone."""
+        return self._look_up(distances, self._speeds)[0]
 
-    def free_speeds(self) -> Floats:
-        """How fast each car would go if it were alone."""
-        speeds = self._speeds[self._rows]
-        return speeds + self._shares * (self._speeds[self._rows + 1] - speeds)
+    def ahead(self, cars: NDArray[np.intp], distances: Floats, reach: float, stride: int) -> tuple[Floats, Boxes]:
+        """Distances and boxes of some cars, from where they are up to `reach` further on: cars x samples.
 
-    def ahead(self, cars: NDArray[np.intp], reach: float, stride: int) -> tuple[Floats, Boxes]:
-        """Boxes of some cars at every `stride`th row from now up to `reach`, and how far off each is: cars x rows."""
-        steps = np.arange(0, int(min(reach, SIGHT) / SPACING), stride)
-        rows = self._rows[cars, None] + steps
+        After the first, the samples are every `stride`th row, so that they stay put while a car comes nearer.
+        """
+        origins = self._origins[cars, None]
+        first = ((distances[cars, None] - origins) / SPACING).astype(np.intp)
+        steps = np.maximum(first // stride * stride + np.arange(0, int(min(reach, SIGHT) / SPACING), stride), first)
+        rows = self._first_rows[cars, None] + steps
         boxes = Boxes.of_kind(ActorKind.VEHICLE, self._centres[rows], self._headings[rows], self._heights[rows])
-        return (steps - self._shares[cars, None]) * SPACING, boxes
+        return origins + steps * SPACING, boxes
+
+    def _look_up(self, distances: Floats, *tables: NDArray[Any]) -> Any:
+        shares, steps = np.modf((distances - self._origins) / SPACING)
+        rows = self._first_rows + steps.astype(np.intp)
+        return [table[rows] * (1 - shares) + table[rows + 1] * shares for table in tables]
 
     def _fill(self, car: int, origin: float) -> None:
         trip = self._trips[car]
         bumper, heights, limits = _sample(trip, origin + np.arange(-_MARGIN, _ROWS + _MARGIN) * SPACING)
         bumper = np.convolve(bumper, _SMOOTHING, mode="same")
 
-        def behind(values: NDArray[np.inexact], rows: int) -> NDArray[np.inexact]:
+        def behind(values: NDArray[Any], rows: int) -> NDArray[Any]:
             return values[_MARGIN - rows : _MARGIN - rows + _ROWS]
 
         front, rear = behind(bumper, _FRONT_AXLE), behind(bumper, _REAR_AXLE)

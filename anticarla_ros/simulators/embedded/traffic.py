@@ -11,21 +11,21 @@ import libsumo
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import HAZARD_IDS, STEP, ActorKind, Actors, Ego, EnvironmentFailure, Frame, LightState, Scene
+from anticarla_ros.model import HAZARD_IDS, ActorKind, Actors, Ego, EnvironmentFailure, Frame, LightState, Scene
 from anticarla_ros.roads import Course, RoadMap, stops_on
 
-from .boxes import Boxes, ego_velocity, join_actors, velocities
+from .beat import BEAT, FRAMES_IN_A_BEAT
+from .boxes import Boxes, ego_velocity, velocities
 from .cars import CAR_TYPE, Cars
 from .network import Network, load_network
 from .obstacles import EgoWatch, obstacles_among
 from .trips import plan_trips
 from .walkers import WALKER_TYPE, Walkers, plan_walks
 
-_LOOK_EVERY = 4  # steps, which is the reaction time of drivers and pedestrians
 _LINK_STATES: dict[int, str] = {LightState.RED: "r", LightState.YELLOW: "y"}
 _GO_AND_GIVE_WAY = "g"
 _OPTIONS = [
-    *("--step-length", str(STEP)),
+    *("--step-length", str(BEAT)),
     *("--xml-validation", "never"),
     *("--collision.action", "none"),
     *("--time-to-teleport", "-1"),
@@ -33,13 +33,14 @@ _OPTIONS = [
     *("--pedestrian.striping.dawdling", "0"),
     *("--pedestrian.striping.jamtime", "2"),
     *("--pedestrian.striping.jamtime.narrow", "2"),
+    "--step-method.ballistic",
     "--no-step-log",
     "--no-warnings",
 ]
 
 
 class SumoTraffic:
-    """The cars and pedestrians of a scene. `actors` holds them as they are now."""
+    """The cars and pedestrians of a scene."""
 
     _running: ClassVar["SumoTraffic | None"] = None
 
@@ -55,22 +56,28 @@ class SumoTraffic:
             start_sumo(self._network)
             self._cars = Cars(plan_trips(self._network, scene, course, ego))
             self._walkers = Walkers(self._network, plan_walks(self._network, scene, course, ego))
-            self.actors = self._advance()
+            self._advance()
+
+    def actors(self, step: int) -> tuple[Actors, Actors]:
+        """The cars and the pedestrians in the latest frame, which has that number."""
+        cars, walkers = self._frames
+        return cars[step % FRAMES_IN_A_BEAT - 1], walkers[step % FRAMES_IN_A_BEAT - 1]
 
     def step(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
         """Moves on from `frame`, under the `lights` that the next frame will show."""
+        if frame.step % FRAMES_IN_A_BEAT:
+            return
         with self._sumo():
             if lights.tobytes() != self._lights:
                 self._show(lights)
-            if frame.step % _LOOK_EVERY == 0:
-                self._look(frame, lights)
-            self._cars.steer()
-            self.actors = self._advance()
+            self._look(frame, lights)
+            self._advance()
 
     def remove(self, actor: int) -> None:
         with self._sumo():
             self._cars.remove(actor)
             self._walkers.remove(actor)
+        self._frames = [group.compress(group["id"][0] != actor, axis=1) for group in self._frames]
 
     def close(self) -> None:
         if SumoTraffic._running is self:
@@ -86,9 +93,9 @@ class SumoTraffic:
         except (libsumo.TraCIException, libsumo.FatalTraCIError) as error:
             raise EnvironmentFailure(f"SUMO failed: {error}") from error
 
-    def _advance(self) -> Actors:
+    def _advance(self) -> None:
         libsumo.simulation.step()
-        return join_actors(self._cars.read(), self._walkers.read())
+        self._frames = [self._cars.read(), self._walkers.read()]
 
     def _show(self, lights: NDArray[np.uint8]) -> None:
         self._lights = lights.tobytes()
@@ -102,11 +109,11 @@ class SumoTraffic:
                 libsumo.trafficlight.setRedYellowGreenState(junction, states)
 
     def _look(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
-        actors = frame.actors
-        vehicles = actors[actors["kind"] == ActorKind.VEHICLE.value]
+        actors, on_road = frame.actors, self._walkers.on_road()
+        vehicles = actors.compress(actors["kind"] == ActorKind.VEHICLE.value)
         boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
         self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
-        unknown_to_sumo = join_actors(actors[actors["id"] < HAZARD_IDS.stop], self._walkers.on_road())
+        unknown_to_sumo = actors.compress([actor in HAZARD_IDS or actor in on_road for actor in actors["id"].tolist()])
         self._cars.look([self._watch.obstacle(frame), *obstacles_among(unknown_to_sumo)], lights)
 
 

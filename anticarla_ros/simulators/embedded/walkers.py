@@ -6,11 +6,13 @@ from functools import lru_cache
 
 import libsumo
 import numpy as np
+from numpy.typing import NDArray
 
-from anticarla_ros.model import STEP, ActorKind, Actors, Ego, Scene
+from anticarla_ros.model import ActorKind, Actors, Ego, Scene
 from anticarla_ros.roads import Course, distances_along
 
-from .boxes import SAME_LEVEL, SIZES, Boxes, Complexes, Floats, blank_actors, gaps, set_motion
+from .beat import BEAT, SHARES
+from .boxes import SAME_LEVEL, SIZES, Boxes, Complexes, Floats, gaps, moving_actors
 from .draws import Subject, odds_near, pick, stream
 from .network import Network, Path
 
@@ -18,7 +20,7 @@ _FIRST_ID = 100_000
 _SPEEDS = (1.0, 1.6)  # m/s
 _TOP_SPEED = 2.0  # m/s
 _LAG = 0.4  # s by which the visible pedestrian trails SUMO's, which jumps at corners and from stripe to stripe
-_TURNING = 0.25  # the share of the way to a new heading that one step makes
+_TURNING = 1.0  # s/m; how strongly a step's velocity pulls the heading round
 _SLOT_SPACING = 3.0  # m
 _EGO_CLEARANCE = 6.0  # m
 _ACCEPTED_GAP = 6.0  # s until a vehicle could be at the crossing
@@ -60,11 +62,10 @@ class Walkers:
 
     def __init__(self, network: Network, walks: list[Walk]) -> None:
         self._network = network
-        self._actors = blank_actors(ActorKind.PEDESTRIAN, range(_FIRST_ID, _FIRST_ID + len(walks)))
         self._walkers = {number: _Walker(str(_FIRST_ID + number), walk.speed) for number, walk in enumerate(walks)}
         self._present = np.ones(len(walks), bool)
-        self._on_road = np.zeros(len(walks), bool)
-        self._points: Floats | None = None
+        self._centres, self._heights = np.zeros(len(walks), np.complex128), np.zeros(len(walks))
+        self._has_begun = False
         self._headings = np.array([_direction(walk.paths[0], walk.departure) for walk in walks], np.complex128)
         for walker, walk in zip(self._walkers.values(), walks, strict=True):
             libsumo.person.add(walker.name, walk.paths[0].name, walk.departure, typeID="walker")
@@ -76,47 +77,48 @@ class Walkers:
 
     def remove(self, actor: int) -> None:
         if walker := self._walkers.pop(actor - _FIRST_ID, None):
-            self._present[actor - _FIRST_ID] = self._on_road[actor - _FIRST_ID] = False
+            self._present[actor - _FIRST_ID] = False
             libsumo.person.remove(walker.name)
 
     def read(self) -> Actors:
-        """The pedestrians after SUMO's latest step."""
-        if not self._walkers:
-            return self._actors[:0]
+        """Frames x pedestrians, over SUMO's latest step."""
         targets = np.zeros((len(self._present), 3))
-        targets[self._present] = [libsumo.person.getPosition3D(walker.name) for walker in self._walkers.values()]
-        points = targets if self._points is None else self._points
-        rates = (targets - points) / _LAG
-        velocities = rates[:, 0] + 1j * rates[:, 1]
-        kept = _TOP_SPEED / np.maximum(np.abs(velocities), _TOP_SPEED)
-        velocities *= kept
-        self._points = points = points + rates * (kept * STEP)[:, None]
-        self._headings = np.exp(1j * np.angle(self._headings + _TURNING * velocities))
-        set_motion(self._actors, points[:, 0] + 1j * points[:, 1], points[:, 2], self._headings, velocities)
-        return self._actors[self._present]
+        for number, walker in self._walkers.items():
+            targets[number] = libsumo.person.getPosition3D(walker.name)
+        goals, levels = targets[:, 0] + 1j * targets[:, 1], targets[:, 2]
+        if not self._has_begun:
+            self._centres, self._heights, self._has_begun = goals, levels, True
+        made = BEAT / np.maximum(np.abs(goals - self._centres) / _TOP_SPEED, _LAG)
+        strides = (goals - self._centres) * made
+        centres = self._centres + SHARES * strides
+        heights = self._heights + SHARES * (levels - self._heights) * made
+        headings = self._headings * np.exp(1j * SHARES * np.angle(1 + _TURNING * strides / BEAT / self._headings))
+        self._centres, self._heights, self._headings = centres[-1], heights[-1], headings[-1]
+        actors = moving_actors(ActorKind.PEDESTRIAN, _FIRST_ID, centres, heights, headings)
+        return actors.compress(self._present, axis=1)
 
-    def on_road(self) -> Actors:
-        return self._actors[self._on_road]
+    def on_road(self) -> set[int]:
+        """The ids of those who are crossing."""
+        return {_FIRST_ID + number for number, walker in self._walkers.items() if walker.crossing}
 
     def look(self, vehicles: Boxes, velocities: Complexes) -> None:
         """Holds those who have no gap to cross in or have a vehicle in their way, and lets the others go."""
         hindered = self._hindered(vehicles).tolist()
         for number, walker in self._walkers.items():
             path = self._network.paths[libsumo.person.getRoadID(walker.name)]
-            if not path.is_crossing:
-                walker.crossing = ""
-            elif walker.crossing != path.name and _has_gap(path, vehicles, velocities):
-                walker.crossing = path.name
-            self._on_road[number] = walker.crossing == path.name
-            is_held = hindered[number] or (path.is_crossing and walker.crossing != path.name)
+            if walker.crossing != path.name:
+                walker.crossing = path.name if path.is_crossing and _has_gap(path, vehicles, velocities) else ""
+            is_held = hindered[number] or (path.is_crossing and not walker.crossing)
             if is_held != walker.is_held:
                 walker.is_held = is_held
                 libsumo.person.setSpeed(walker.name, 0.0 if is_held else walker.speed)
 
-    def _hindered(self, vehicles: Boxes) -> Floats:
-        bodies = Boxes.of_actors(self._actors[:, None])
-        ahead = bodies._replace(centre=bodies.centre + bodies.heading * _LOOK_AHEAD / 2, half_length=_LOOK_AHEAD / 2)
-        return (gaps(ahead, vehicles) < _SIDE_GAP).any(axis=1)
+    def _hindered(self, vehicles: Boxes) -> NDArray[np.bool_]:
+        centres, headings = self._centres[:, None], self._headings[:, None]
+        ahead = Boxes.of_kind(
+            ActorKind.PEDESTRIAN, centres + headings * _LOOK_AHEAD / 2, headings, self._heights[:, None]
+        )
+        return (gaps(ahead._replace(half_length=_LOOK_AHEAD / 2), vehicles) < _SIDE_GAP).any(axis=1)
 
 
 def _has_gap(crossing: Path, vehicles: Boxes, velocities: Complexes) -> bool:
@@ -131,7 +133,8 @@ def _has_gap(crossing: Path, vehicles: Boxes, velocities: Complexes) -> bool:
 
 def _direction(path: Path, distance: float) -> complex:
     index = min(max(int(distances_along(path.points).searchsorted(distance)), 1), len(path.points) - 1)
-    return complex(*(path.points[index, :2] - path.points[index - 1, :2]))
+    x, y, _ = path.points[index] - path.points[index - 1]
+    return complex(np.exp(1j * np.arctan2(y, x)))
 
 
 def plan_walks(network: Network, scene: Scene, course: Course, ego: Ego) -> list[Walk]:

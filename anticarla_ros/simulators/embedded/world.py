@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model import ACTOR, ActorKind, Body, Control, Ego, Frame, Pose, Scene
-from anticarla_ros.roads import Course, load_map
+from anticarla_ros.roads import Course, RoadMap, load_map
 
 from .boxes import SIZES, join_actors
 from .chassis import Chassis
@@ -36,12 +36,7 @@ class World:
         start = course.pose_at(scene.ego.start_offset, scene.ego.lateral_offset)
         self._chassis = Chassis(Body(), self.surface, start, scene.ego.initial_speed)
         ego = self._ego_on_ground(start.z)
-        self._traffic: SumoTraffic | None = None
-        if scene.traffic.vehicles or scene.traffic.pedestrians:
-            # SUMO takes a while to import, and an empty town has no use for it.
-            from .traffic import SumoTraffic
-
-            self._traffic = SumoTraffic(scene, self.road_map, course, ego)
+        self._traffic = _start_traffic(scene, self.road_map, course, ego)
         self.frame = self._frame(0, ego, self.lights.states(0), ())
 
     def step(self, control: Control) -> Frame:
@@ -80,6 +75,15 @@ class World:
     def _frame(self, step: int, ego: Ego, lights: NDArray[np.uint8], markings: tuple[int, ...]) -> Frame:
         actors = np.array(sorted(self._scripted.values()), ACTOR)
         if self._traffic is not None:
-            actors = join_actors(actors, self._traffic.actors)
+            actors = join_actors(actors, *self._traffic.actors(step))
         self._contacts = [*Bodies(actors).touching(ego), *self._scenery.touching(ego)]
         return Frame(step, ego, actors, lights, tuple(contact.report(ego) for contact in self._contacts), markings)
+
+
+def _start_traffic(scene: Scene, road_map: RoadMap, course: Course, ego: Ego) -> "SumoTraffic | None":
+    if not (scene.traffic.vehicles or scene.traffic.pedestrians):
+        return None
+    # SUMO takes a while to import, and an empty town has no use for it.
+    from .traffic import SumoTraffic
+
+    return SumoTraffic(scene, road_map, course, ego)
