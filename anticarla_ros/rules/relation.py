@@ -1,0 +1,71 @@
+"""Relations between settings, which a vocabulary writes as Python expressions. They are translated, never run."""
+
+import ast
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from typing import Any
+
+from anticarla_ros.model import Place
+from anticarla_ros.rules.constraint import COMPARISONS, Value
+
+_OPERATORS: Mapping[type[ast.AST], Callable[..., Any]] = {
+    ast.Lt: COMPARISONS["<"],
+    ast.LtE: COMPARISONS["<="],
+    ast.Eq: COMPARISONS["=="],
+    ast.NotEq: COMPARISONS["!="],
+    ast.GtE: COMPARISONS[">="],
+    ast.Gt: COMPARISONS[">"],
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.USub: operator.neg,
+    ast.And: operator.and_,
+    ast.Or: operator.or_,
+    ast.Not: operator.invert,
+}
+
+
+@dataclass(frozen=True)
+class Relation:
+    """`expression` holds between `settings` at all times. A setting that no rule sets may take any value."""
+
+    name: str
+    expression: str
+    settings: frozenset[str]
+    yields: str | None
+    place: Place
+
+
+def translate(expression: str, setting: Callable[[str], Any], constant: Callable[[Value], Any]) -> Any:
+    """The expression over whatever the two functions give for names and constants. Raises `SyntaxError`."""
+
+    def walk(node: ast.expr) -> Any:
+        match node:
+            case ast.Name() | ast.Attribute():
+                return setting(ast.unparse(node).lower())
+            case ast.Constant(value=bool() | int() | float() | str() as value):
+                return constant(value)
+            case ast.UnaryOp() if type(node.op) in _OPERATORS:
+                return _OPERATORS[type(node.op)](walk(node.operand))
+            case ast.BinOp() if type(node.op) in _OPERATORS:
+                return _OPERATORS[type(node.op)](walk(node.left), walk(node.right))
+            case ast.BoolOp():
+                return reduce(_OPERATORS[type(node.op)], map(walk, node.values))
+            case ast.Compare() if all(type(sign) in _OPERATORS for sign in node.ops):
+                steps = zip(node.ops, pairwise(map(walk, [node.left, *node.comparators])), strict=True)
+                return reduce(operator.and_, (_OPERATORS[type(sign)](*sides) for sign, sides in steps))
+        raise SyntaxError(f"'{ast.unparse(node)}' is not allowed")
+
+    return walk(ast.parse(expression, mode="eval").body)
+
+
+def mentions(expression: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The names of settings in an expression, and its quoted words. Raises `SyntaxError`."""
+    nodes = list(ast.walk(ast.parse(expression, mode="eval")))
+    prefixes = {node.value for node in nodes if isinstance(node, ast.Attribute)}
+    names = (node for node in nodes if isinstance(node, ast.Name | ast.Attribute) and node not in prefixes)
+    words = (node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return frozenset(ast.unparse(node).lower() for node in names), frozenset(word.lower() for word in words)

@@ -1,0 +1,131 @@
+"""Measuring the vocabulary's variables, from ground truth or from a stack's own perception."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import ActorKind, Actors, Ego, LightState, Route
+from anticarla_ros.roads import Course, RoadMap, Signal, stops_on
+from anticarla_ros.rules.constraint import Situation, Value
+
+MEASURED_VARIABLES = frozenset(
+    {
+        *("front_distance", "front_speed", "left_distance", "right_distance", "static_front_distance"),
+        *("obstacle_distance", "pedestrian_detected", "jam", "ego_speed", "stopped", "in_lane", "fast_lane"),
+        *("traffic_light_distance", "traffic_light_color", "stop_sign_distance"),
+        *("intersection_distance", "intersection_ahead", "road.intersection", "visibility", "weather.raining"),
+    }
+)
+KMH_PER_MPS = 3.6
+_RANGE = 100.0  # m; obstacles and the colours of lights count within it
+_NEARBY = 50.0  # m, for a junction ahead and for a pedestrian
+_PATH_MARGIN = 0.3  # m beside the ego's body
+_SAME_LEVEL = 4.0  # m of height, which keeps an overpass apart
+_STOPPED = 0.5  # km/h
+_JAM_GAP = 15.0  # m
+_JAM_SPEED = 5.0  # km/h
+_COLOURS = {LightState.RED: "red", LightState.YELLOW: "yellow", LightState.GREEN: "green", LightState.OFF: "black"}
+
+
+class SituationBuilder:
+    """Builds situations along one route. `progress` is always the distance of the ego's centre along `course`."""
+
+    def __init__(self, road_map: RoadMap, route: Route) -> None:
+        self.course = Course(route)
+        self._road_map = road_map
+        stops = stops_on(road_map, route)
+        self._lights = [stop for stop in stops if stop.kind == "light"]
+        self._light_lines = [stop.s for stop in self._lights]
+        self._sign_lines = [stop.s for stop in stops if stop.kind == "stop_sign"]
+        points = zip(self.course.s.tolist(), *self.course.xy.T, self.course.z, self.course.yaw, strict=True)
+        self._in_junctions = [s for s, *pose in points if road_map.locate(*pose).lane.junction is not None]
+
+    def next_light(self, progress: float) -> Signal | None:
+        """The light whose colour `build` wants."""
+        index = bisect_left(self._light_lines, progress)
+        in_range = index < len(self._lights) and self._light_lines[index] - progress <= _RANGE
+        return self._lights[index].signal if in_range else None
+
+    def build(
+        self, progress: float, ego: Ego, obstacles: Actors, light: LightState, visibility: float, *, raining: bool
+    ) -> Situation:
+        """A value for each of `MEASURED_VARIABLES`. Of `ego` it reads the pose, the speed and the body."""
+
+        def distance_to(places: Sequence[float]) -> float:
+            index = bisect_left(places, progress)
+            return max(places[index] - progress - ego.body.length / 2, 0.0) if index < len(places) else math.inf
+
+        position = self._road_map.locate(ego.x, ego.y, ego.z, ego.yaw)
+        speed = abs(ego.speed) * KMH_PER_MPS
+        to_junction = distance_to(self._in_junctions)
+        return {
+            **self._obstacle_variables(progress, ego, obstacles),
+            "ego_speed": speed,
+            "stopped": speed < _STOPPED,
+            "in_lane": abs(position.offset) <= position.width / 2,
+            "fast_lane": position.lane.left is None and position.lane.right is not None,
+            "traffic_light_distance": distance_to(self._light_lines),
+            "traffic_light_color": _COLOURS.get(light, "none") if self.next_light(progress) else "none",
+            "stop_sign_distance": distance_to(self._sign_lines),
+            "intersection_distance": to_junction,
+            "intersection_ahead": to_junction <= _NEARBY,
+            "road.intersection": position.lane.junction is not None,
+            "visibility": visibility,
+            "weather.raining": raining,
+        }
+
+    def _obstacle_variables(self, progress: float, ego: Ego, obstacles: Actors) -> dict[str, Value]:
+        in_range = np.hypot(obstacles["x"] - ego.x, obstacles["y"] - ego.y) <= _RANGE
+        near = obstacles[in_range]
+        local = ((near["x"] - ego.x) + 1j * (near["y"] - ego.y)) * np.exp(-1j * ego.yaw)
+        along, across = _reach(near, ego.yaw, ego)
+        gaps = np.hypot(np.maximum(np.abs(local.real) - along, 0.0), np.maximum(np.abs(local.imag) - across, 0.0))
+        path_gaps, on_level = self._along_path(progress, ego, near)
+        gaps[~on_level] = math.inf
+        vehicles = near["kind"] == ActorKind.VEHICLE
+        beside = vehicles & np.isinf(path_gaps) & (np.abs(local.imag) > across)
+        front_gap, front_speed = _least(path_gaps[vehicles]), math.inf
+        if math.isfinite(front_gap):
+            lead = near[vehicles][np.argmin(path_gaps[vehicles])]
+            front_speed = math.hypot(lead["vx"], lead["vy"]) * KMH_PER_MPS
+        return {
+            "front_distance": front_gap,
+            "front_speed": front_speed,
+            "jam": front_gap <= _JAM_GAP and front_speed <= _JAM_SPEED,
+            "left_distance": _least(gaps[beside & (local.imag > 0.0)]),
+            "right_distance": _least(gaps[beside & (local.imag < 0.0)]),
+            "static_front_distance": _least(path_gaps[near["kind"] == ActorKind.STATIC]),
+            "obstacle_distance": _least(gaps),
+            "pedestrian_detected": _least(gaps[(near["kind"] == ActorKind.PEDESTRIAN) & (local.real > 0.0)]) <= _NEARBY,
+        }
+
+    def _along_path(self, progress: float, ego: Ego, near: Actors) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+        """Each obstacle's gap along the route, infinite unless it is in the way; and whether it is on our level."""
+        course = self.course
+        first = min(int(np.searchsorted(course.s, progress)), len(course.s) - 1)
+        last = max(int(np.searchsorted(course.s, progress + _RANGE)), first + 1)
+        offsets = (near["x"] + 1j * near["y"])[:, None] - (course.xy[first:last, 0] + 1j * course.xy[first:last, 1])
+        nearest = np.argmin(np.abs(offsets), axis=1)
+        yaws = course.yaw[first + nearest]
+        local = offsets[np.arange(len(near)), nearest] * np.exp(-1j * yaws)
+        ahead = course.s[first + nearest] + local.real - progress
+        along, across = _reach(near, yaws, ego)
+        on_level = np.abs(near["z"] - course.z[first + nearest]) < _SAME_LEVEL
+        in_the_way = on_level & (ahead > 0.0) & (np.abs(local.imag) < across + _PATH_MARGIN)
+        return np.where(in_the_way, np.maximum(ahead - along, 0.0), math.inf), on_level
+
+
+def _reach(
+    obstacles: Actors, yaw: float | NDArray[np.float64], ego: Ego
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """How far apart the centres are, along and across `yaw`, when the ego touches each obstacle."""
+    cos, sin = np.abs(np.cos(obstacles["yaw"] - yaw)), np.abs(np.sin(obstacles["yaw"] - yaw))
+    length, width = obstacles["length"], obstacles["width"]
+    return (length * cos + width * sin + ego.body.length) / 2, (length * sin + width * cos + ego.body.width) / 2
+
+
+def _least(gaps: NDArray[np.float64]) -> float:
+    return float(gaps.min(initial=math.inf))
