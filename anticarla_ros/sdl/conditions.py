@@ -106,9 +106,10 @@ class _Checker:
         operator, sort = (Operator.NOT, _Sort.TRUTH) if rule_of(node) == "Negation" else (Operator.NEGATE, _Sort.NUMBER)
         for _ in node.prefixes:
             operand = self.expect(term, sort)
-            is_digits = isinstance(operand, Constant)
-            signed = Constant(-float(operand.value)) if is_digits else Operation(operator, (operand,))
-            term = replace(term, node=node, expression=signed)
+            if isinstance(operand, Constant):
+                term = replace(term, node=node, expression=Constant(-float(operand.value)))
+            else:
+                term = replace(term, node=node, expression=Operation(operator, (operand,)))
         return term
 
     def _bracket(self, node: Node) -> _Term:

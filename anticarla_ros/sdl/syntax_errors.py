@@ -161,8 +161,10 @@ def _broken_entity(stop: _Stop) -> _Diagnosis:
 def _broken_property(stop: _Stop) -> tuple[Token, str]:
     if stop.previous.text.lower() == "max_change":
         return stop.previous, "max_change has no number; write one after it"
-    if stop.previous.text == ":" and (stop.starts_line or stop.found.text == "}"):
-        return stop.previous, f"{_shown(stop.before[-2])} has no value; write one after the ':'"
+    # With no value, the parser takes the next property's name for one, and stops at the ':' after that.
+    *_, name, colon = stop.before[:-1] if stop.found.text == ":" and len(stop.line) == 1 else stop.before
+    if colon.text == ":" and (stop.starts_line or stop.found.text == "}" or colon != stop.previous):
+        return colon, f"{_shown(name)} has no value; write one after the ':'"
     if get_close_matches(stop.previous.text.lower(), ["max_change"]):
         return stop.previous, f"unknown word {_shown(stop.previous)}; did you mean 'max_change'?"
     if ":" in stop.expected:

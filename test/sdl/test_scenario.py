@@ -213,8 +213,9 @@ def test_a_fault_that_does_not_fit_the_agent_is_refused_at_its_line(load, fault,
         ("fault f { kind: ghosts }", {}, ("objects",)),
         ("fault f { kind: choice(blur, delay) sensor: rgb_front }", {"f.kind": "delay"}, ()),
         (
-            "fault f { kind: choice(blur, dropout) sensor: choice(rgb_front, lidar) }"
-            "require f.kind == blur implies f.sensor == rgb_front require f.kind != blur implies f.sensor == lidar",
+            """fault f { kind: choice(blur, dropout) sensor: choice(rgb_front, lidar) }
+            require f.kind == blur implies f.sensor == rgb_front
+            require f.kind == dropout implies f.sensor == lidar""",
             {"f.kind": "dropout", "f.sensor": "lidar"},
             ("lidar",),
         ),
