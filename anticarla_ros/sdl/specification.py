@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from anticarla_ros.model import InputError, Place, Requirement, Value, suggest
 from anticarla_ros.sdl.conditions import read_requirement
@@ -59,7 +60,8 @@ def read_specification(file: str, text: str) -> Specification:
     if len(lines) > MAX_REQUIREMENTS:
         raise mistake(lines[MAX_REQUIREMENTS], f"more than the limit of {MAX_REQUIREMENTS} `require` lines; drop some")
     requirements = tuple(read_requirement(line, properties, stated) for line in lines)
-    return Specification(text_of(scene.name), place_of(scene), entities, properties, stated, requirements)
+    name = text_of(scene.name) if scene.name else PurePath(file).stem
+    return Specification(name, place_of(scene), entities, properties, stated, requirements)
 
 
 def _entity_nodes(nodes: list[Node]) -> dict[str, Node]:

@@ -41,5 +41,5 @@ def test_each_hazards_defaults_and_each_unit_are_listed():
 
 
 def test_the_example_loads(tmp_path):
-    (tmp_path / "example.sdl").write_text(re.search(r"```\n(scene .*?)```", MANUAL, re.DOTALL)[1])
+    (tmp_path / "example.sdl").write_text(re.search(r"```\n(.*?)```", MANUAL, re.DOTALL)[1])
     assert len(load_scenario(tmp_path / "example.sdl").space.parameters) == 5

@@ -187,6 +187,11 @@ def test_a_written_scene_holds_only_what_matters(load, tmp_path):
     )
 
 
+def test_a_scene_with_no_name_is_called_after_its_file(tmp_path):
+    (tmp_path / "night.sdl").write_text("scene { }")
+    assert load_scenario(tmp_path / "night.sdl").name == "night"
+
+
 @pytest.mark.parametrize("name", ["<script>alert('x')</script>", "=cmd()", 'a "b" \\ } // \n\t', "C:\\u0041", "", "é"])
 def test_a_scene_name_may_be_any_text(load, tmp_path, name):
     (tmp_path / "named.sdl").write_text(load("").write({}, 1, tmp_path, name), encoding="utf-8")
