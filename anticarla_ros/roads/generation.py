@@ -17,6 +17,7 @@ from anticarla_ros.roads.waypoints import route_along, turn_of
 
 ROUTE_LENGTHS = (5.0, 20_000.0)  # m
 _MIN_WIDTH = 2.4  # m; lanes that taper are narrower
+_MIN_RADIUS = 3.2  # m; some maps have tighter corners, which no car can follow
 _START_SPACING = 5.0  # m
 _ROOM_BEHIND = 4.0  # m, so that the whole car starts on its lane
 _ROOM_TO_STOP = 30.0  # m before the first junction or stop line
@@ -67,13 +68,20 @@ def generate_route(road_map: RoadMap, number: int, length: float) -> Route:
     return route_along(str(number), cut, manoeuvres[np.searchsorted(s, kept, side="right") - 1])
 
 
+def _suits_a_car(lane: Lane) -> bool:
+    if lane.kind != "driving" or lane.widths.min() < _MIN_WIDTH:
+        return False
+    # Over the length of one radius, a circle turns by one radian.
+    return bool(np.abs(np.interp(lane.s + _MIN_RADIUS, lane.s, lane.yaws) - lane.yaws).max() <= 1.0)
+
+
 class _Network:
     """The lanes that a car can follow without changing lane, and how far each leads."""
 
     def __init__(self, road_map: RoadMap) -> None:
         self._name = road_map.town.name
         self._lanes = road_map.lanes
-        usable = {lane.index for lane in self._lanes if lane.kind == "driving" and lane.widths.min() >= _MIN_WIDTH}
+        usable = {lane.index for lane in self._lanes if _suits_a_car(lane)}
         self._next = {index: [i for i in self._lanes[index].successors if i in usable] for index in sorted(usable)}
         self._reach = self._reaches()
         self._stops: dict[int, tuple[StopKind, float]] = {}

@@ -2,9 +2,11 @@
 
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from statistics import mode
 
 import carla
 import numpy as np
@@ -20,6 +22,7 @@ _MIN_WIDTH = 0.05  # m
 _MAX_LINK_GAP = 1.0  # m; a lane that tapers away is often linked to the lane beside it, half a width away
 _MAX_LINK_ANGLE = math.radians(45)
 _MAX_SLIVERS = 8  # sections too short to keep, in a row
+_NO_MARKING = Marking(MarkingType.NONE, "white")
 _RAMPS = {"entry", "exit", "onramp", "offramp"}
 
 
@@ -41,13 +44,15 @@ def trace_lanes(carla_map: carla.Map, sections: Sequence[Section]) -> tuple[tupl
     markings: list[MarkingLine] = []
     for section in sections:
         for lane_id, waypoints in _section_waypoints(carla_map, section):
-            lane = _lane(len(traced), waypoints, section.speed_limits[lane_id] or 0.0)
-            if lane.widths.max() < _MIN_WIDTH:
+            if max(waypoint.lane_width for waypoint in waypoints) < _MIN_WIDTH:
                 continue
-            markings += _marking_lines(lane, -1, [point.right_lane_marking for point in waypoints])
+            left = [_marking(waypoint.left_lane_marking) for waypoint in waypoints]
+            right = [_marking(waypoint.right_lane_marking) for waypoint in waypoints]
+            lane = _lane(len(traced), waypoints, section.speed_limits[lane_id] or 0.0, mode(left), mode(right))
+            markings += _marking_lines(lane, -1, right)
             # The centre line belongs to lane -1, or on a one-way road to whichever lane touches it.
             if lane_id == (-1 if -1 in section.speed_limits else 1):
-                markings += _marking_lines(lane, 1, [point.left_lane_marking for point in waypoints])
+                markings += _marking_lines(lane, 1, left)
             if lane.kind != "none":
                 traced.append(TracedLane(lane, waypoints))
     return _with_speed_limits(_linked(traced)), tuple(markings)
@@ -64,7 +69,7 @@ def _section_waypoints(carla_map: carla.Map, section: Section) -> Iterator[tuple
             yield lane_id, waypoints if lane_id < 0 else waypoints[::-1]
 
 
-def _lane(index: int, waypoints: Sequence[carla.Waypoint], speed_limit: float) -> Lane:
+def _lane(index: int, waypoints: Sequence[carla.Waypoint], speed_limit: float, left: Marking, right: Marking) -> Lane:
     first = waypoints[0]
     transforms = [waypoint.transform for waypoint in waypoints]
     kind = str(first.lane_type).lower()
@@ -79,28 +84,26 @@ def _lane(index: int, waypoints: Sequence[carla.Waypoint], speed_limit: float) -
         yaws=np.unwrap([math.remainder(-math.radians(each.rotation.yaw), math.tau) for each in transforms]),
         widths=np.array([waypoint.lane_width for waypoint in waypoints]),
         speed_limit=speed_limit,
-        left_marking=_commonest([waypoint.left_lane_marking for waypoint in waypoints]),
-        right_marking=_commonest([waypoint.right_lane_marking for waypoint in waypoints]),
+        left_marking=left,
+        right_marking=right,
     )
 
 
 def _marking(marking: carla.LaneMarking | None) -> Marking:
-    if marking is None:
-        return Marking(MarkingType.NONE, "white")
-    return Marking(MarkingType(int(marking.type)), str(marking.color).lower().replace("standard", "white"))
+    return _NO_MARKING if marking is None else _named_marking(marking.type, marking.color)
 
 
-def _commonest(markings: Sequence[carla.LaneMarking | None]) -> Marking:
-    return Counter(map(_marking, markings)).most_common(1)[0][0]
+@cache
+def _named_marking(kind: carla.LaneMarkingType, colour: carla.LaneMarkingColor) -> Marking:
+    return Marking(MarkingType(int(kind)), str(colour).lower().replace("standard", "white"))
 
 
-def _marking_lines(lane: Lane, side: int, markings: Sequence[carla.LaneMarking | None]) -> Iterator[MarkingLine]:
+def _marking_lines(lane: Lane, side: int, markings: Sequence[Marking]) -> Iterator[MarkingLine]:
     edge, start = lane.edge(side), 0
-    for marking, run in itertools.groupby(map(_marking, markings)):
+    for marking, run in itertools.groupby(markings):
         end = start + len(list(run))
-        points = edge[start : end + 1]
-        if marking.type is not MarkingType.NONE and len(points) > 1:
-            yield MarkingLine(marking, points, lane.junction is not None)
+        if marking.type is not MarkingType.NONE:
+            yield MarkingLine(marking, edge[start : end + 1], lane.junction is not None)
         start = end
 
 

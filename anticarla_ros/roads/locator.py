@@ -51,13 +51,13 @@ class _Segments(NamedTuple):
     point: NDArray[np.intp]
     middle: Complexes
     to_local: Complexes
-    half_size: Complexes
+    half_size: Floats
     z: Floats
     heading_weight: Floats
 
     def outside(self, local: Complexes, z: float) -> Floats:
         """How far a point, given in each segment's frame, lies beyond that segment."""
-        beyond = np.maximum(np.abs(local.view(np.float64)) - self.half_size.view(np.float64), 0.0)
+        beyond = np.maximum(np.abs(local.view(np.float64)) - self.half_size.ravel(), 0.0)
         return np.abs(beyond.view(np.complex128)) + np.maximum(np.abs(self.z - z) - HEIGHT_TOLERANCE, 0.0)
 
     def candidates(self, column: float, row: float, level: int, size: float) -> "_Segments":
@@ -104,7 +104,7 @@ def _segments_of(lane: Lane) -> _Segments:
         point=kept,
         middle=(points[kept] + points[kept + 1]) / 2,
         to_local=(points[kept + 1] - points[kept]).conj() / lengths[kept],
-        half_size=lengths[kept] / 2 + 1j * (lane.widths[kept] + lane.widths[kept + 1]) / 4,
+        half_size=np.column_stack([lengths[kept], (lane.widths[kept] + lane.widths[kept + 1]) / 2]) / 2,
         z=(lane.centre[kept, 2] + lane.centre[kept + 1, 2]) / 2,
         heading_weight=np.full(len(kept), 0.0 if lane.junction is None else _COST_OF_RIGHT_ANGLE),
     )

@@ -51,7 +51,7 @@ def town_path(name: str, base: Path) -> Path:
 
 def _known_towns() -> dict[str, Path]:
     """By lower-case name. Bundled towns come first, then ANTICARLA_MAPS, then CARLA_ROOT."""
-    folders = [_BUNDLED, *filter(None, os.environ.get("ANTICARLA_MAPS", "").split(os.pathsep))]
+    folders = [str(_BUNDLED), *filter(None, os.environ.get("ANTICARLA_MAPS", "").split(os.pathsep))]
     searches = [(Path(folder), "*.xodr") for folder in folders]
     if root := os.environ.get("CARLA_ROOT"):
         searches += [(Path(root), pattern) for pattern in _CARLA_PATTERNS]

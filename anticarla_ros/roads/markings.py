@@ -28,13 +28,15 @@ class MarkingIndex:
         self._types = np.repeat([line.marking.type for line in lines], [len(run) for run in runs]).astype(int)[order]
         self._cell = lru_cache(_CACHED_CELLS)(self._fill_cell)
 
-    def touched(self, ego: Ego) -> set[int]:
-        """The types of the markings under the body."""
+    def touched(self, ego: Ego) -> dict[int, complex]:
+        """The types of the markings under the body, each with its place nearest to the body's axis."""
         half_length, half_width = ego.body.length / 2, ego.body.width / 2
         dots, heights, types = self._cell(ego.x // _CELL, ego.y // _CELL, math.hypot(half_length, half_width))
         local = (dots - complex(ego.x, ego.y)) * cmath.rect(1.0, -ego.yaw)
         under = ((np.abs(local.imag) < half_width) & (np.abs(local.real) < half_length)).nonzero()[0]
-        return {types.item(dot) for dot in under.tolist() if abs(heights.item(dot) - ego.z) < HEIGHT_TOLERANCE}
+        level = [dot for dot in under.tolist() if abs(heights.item(dot) - ego.z) < HEIGHT_TOLERANCE]
+        level.sort(key=lambda dot: -abs(local.item(dot).imag))
+        return {types.item(dot): dots.item(dot) for dot in level}
 
     def _fill_cell(self, column: float, row: float, reach: float) -> tuple[Complexes, Floats, NDArray[np.int_]]:
         first, last = self._x.searchsorted([column * _CELL - reach, (column + 1) * _CELL + reach])

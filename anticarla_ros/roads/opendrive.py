@@ -8,6 +8,9 @@ from anticarla_ros.roads.errors import MapError
 from anticarla_ros.roads.xml_tree import line_of, parse_xml, required_number, required_text
 
 MAX_ROAD_KILOMETRES = 300
+_MAX_LANES = 100
+# The lanes of a signal that lists none, by the standard. CARLA's landmarks take the opposite side.
+_LANES_FACING = {"+": [-_MAX_LANES, -1], "-": [1, _MAX_LANES]}
 _METRES_A_SECOND = {"m/s": 1.0, "km/h": 1 / 3.6, "mph": 0.44704}
 
 
@@ -23,10 +26,22 @@ class Section:
 
 
 @dataclass(frozen=True)
+class SignalUse:
+    """A signal, or a reference to one, that applies to some lanes of a road at `s` along its reference line."""
+
+    id: str
+    type: str | None
+    road_id: int
+    s: float
+    lane_ids: range
+
+
+@dataclass(frozen=True)
 class Outline:
-    """The lane sections of a map, and the controller that switches each signal."""
+    """The lane sections and signals of a map, and the controller that switches each signal."""
 
     sections: tuple[Section, ...]
+    signals: tuple[SignalUse, ...]
     controllers: dict[str, str]
 
 
@@ -38,8 +53,10 @@ def read_outline(text: str) -> Outline:
     _check_references(root)
     if sum(required_number(road, "length") for road in roads) > MAX_ROAD_KILOMETRES * 1000:
         raise MapError(f"the map has over {MAX_ROAD_KILOMETRES} km of road, which is the limit; cut out a part of it")
+    types = {signal.get("id"): signal.get("type") for signal in root.iter("signal")}
     return Outline(
         sections=tuple(section for road in roads for section in _sections(road)),
+        signals=tuple(use for road in roads for use in _signal_uses(road, types)),
         controllers={
             required_text(control, "signalId"): required_text(controller, "id")
             for controller in root.findall("controller")
@@ -82,6 +99,17 @@ def _sections(road: Element) -> Iterator[Section]:
         lanes = section.findall("left/lane") + section.findall("right/lane")
         limits = {int(required_number(lane, "id")): _speed(lane.find("speed")) or road_limit for lane in lanes}
         yield Section(int(required_text(road, "id")), start, end, limits)
+
+
+def _signal_uses(road: Element, types: dict[str | None, str | None]) -> Iterator[SignalUse]:
+    for signal in road.findall("signals/signal") + road.findall("signals/signalReference"):
+        spans = [
+            sorted(int(required_number(validity, end)) for end in ("fromLane", "toLane"))
+            for validity in signal.findall("validity")
+        ]
+        name, s = required_text(signal, "id"), required_number(signal, "s")
+        for first, last in spans or [_LANES_FACING.get(signal.get("orientation", ""), [-_MAX_LANES, _MAX_LANES])]:
+            yield SignalUse(name, types.get(name), int(required_text(road, "id")), s, range(first, last + 1))
 
 
 def _speed(record: Element | None) -> float | None:

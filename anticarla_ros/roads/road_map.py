@@ -12,6 +12,7 @@ from anticarla_ros.roads.survey import Survey
 from anticarla_ros.roads.vetting import vetted_survey
 
 _CACHED_MAPS = 8
+_EDGE_MARGIN = 0.2  # m
 
 
 class RoadMap:
@@ -38,7 +39,10 @@ class RoadMap:
     def crossed_markings(self, previous: Ego, current: Ego) -> tuple[int, ...]:
         """The types of marking that the body touches now and did not touch before; none in junctions, as in CARLA."""
         touched = self._marking_index.touched(current)
-        return tuple(sorted(touched - self._marking_index.touched(previous))) if touched else ()
+        if not touched:
+            return ()
+        begun = touched.keys() - self._marking_index.touched(previous).keys()
+        return tuple(kind for kind in sorted(begun) if not self._is_mid_lane(touched[kind], current.z))
 
     def to_geo(self, x: float, y: float, z: float) -> Point:
         """Latitude and longitude in degrees, and altitude, exactly as CARLA's GNSS sensor gives them."""
@@ -50,6 +54,11 @@ class RoadMap:
             carla.GeoLocation(float(latitude), float(longitude), float(altitude))
         )
         return place.x, -place.y, place.z
+
+    def _is_mid_lane(self, spot: complex, z: float) -> bool:
+        """Old exports run one road's kerb on across the mouth of another, where nothing is in the way."""
+        place = self.locate(spot.real, spot.imag, z)
+        return abs(place.offset) < place.width / 2 - _EDGE_MARGIN
 
     @cached_property
     def _locator(self) -> Locator:

@@ -12,6 +12,7 @@ from anticarla_ros.model import Pose
 from anticarla_ros.roads.ground import Ground
 from anticarla_ros.roads.lane_tracing import from_carla
 from anticarla_ros.roads.lanes import Floats, Lane, Point
+from anticarla_ros.roads.opendrive import Outline
 from anticarla_ros.roads.signals import Signal, StopLine
 
 _LIGHT_TYPE = "1000001"
@@ -29,7 +30,7 @@ _Claim = tuple[str, Lane, Point]
 
 
 def trace_signals(
-    carla_map: carla.Map, lanes: Sequence[Lane], controllers: Mapping[str, str], ground: Ground
+    carla_map: carla.Map, lanes: Sequence[Lane], outline: Outline, ground: Ground
 ) -> tuple[tuple[Signal, ...], tuple[Signal, ...]]:
     """The lights and the stop signs. A signal that governs no lane of its own is left out."""
     on_road = defaultdict(list)
@@ -37,15 +38,16 @@ def trace_signals(
         if lane.kind == "driving":
             on_road[lane.road_id].append(lane)
     governed: set[int] = set()
-    light_lines = _stop_lines(list(_signalled(carla_map, _LIGHT_TYPE, on_road)), lanes, governed)
-    stops = [*_signalled(carla_map, _STOP_SIGN_TYPE, on_road), *_painted(carla_map, on_road)]
+    light_lines = _stop_lines(list(_signalled(carla_map, outline, _LIGHT_TYPE, on_road)), lanes, governed)
+    stops = [*_signalled(carla_map, outline, _STOP_SIGN_TYPE, on_road), *_painted(carla_map, on_road)]
     groups: dict[object, int] = {}
     lights = []
     for index, (name, lines) in enumerate(light_lines.items()):
         junction = _junction_after(lines[0], lanes)
         # Without a controller, the lights of one approach change together.
         lane = lanes[lines[0].lane]
-        group = groups.setdefault((junction, controllers.get(name, (lane.road_id, lane.lane_id > 0))), len(groups))
+        switch = outline.controllers.get(name, (lane.road_id, lane.lane_id > 0))
+        group = groups.setdefault((junction, switch), len(groups))
         head = _hanging_head(lines, lanes)
         post = ground.post_near(head.x, head.y, head.z - _HEAD_HEIGHT)
         lights.append(Signal(index, name, junction, group, head, lines, post))
@@ -56,16 +58,16 @@ def trace_signals(
     return tuple(lights), tuple(signs)
 
 
-def _signalled(carla_map: carla.Map, signal_type: str, on_road: Mapping[int, list[Lane]]) -> Iterator[_Claim]:
-    """CARLA gives one landmark for a signal and one for each reference to it, each with its valid lanes."""
-    for landmark in carla_map.get_all_landmarks_of_type(signal_type):
-        for lane in on_road.get(landmark.road_id, ()):
-            if not any(min(span) <= lane.lane_id <= max(span) for span in landmark.get_lane_validities()):
-                continue
-            # At a road's very end CARLA finds no waypoint.
-            waypoint = carla_map.get_waypoint_xodr(lane.road_id, lane.lane_id, max(landmark.s - 0.01, 0.0))
-            if waypoint is not None and waypoint.section_id == lane.section_id:
-                yield landmark.id, lane, from_carla(waypoint.transform.location)
+def _signalled(
+    carla_map: carla.Map, outline: Outline, signal_type: str, on_road: Mapping[int, list[Lane]]
+) -> Iterator[_Claim]:
+    for use in outline.signals:
+        for lane in on_road.get(use.road_id, ()):
+            if use.type == signal_type and lane.lane_id in use.lane_ids:
+                # At a road's very end CARLA finds no waypoint.
+                waypoint = carla_map.get_waypoint_xodr(lane.road_id, lane.lane_id, max(use.s - 0.01, 0.0))
+                if waypoint is not None and waypoint.section_id == lane.section_id:
+                    yield use.id, lane, from_carla(waypoint.transform.location)
 
 
 def _painted(carla_map: carla.Map, on_road: Mapping[int, list[Lane]]) -> Iterator[_Claim]:

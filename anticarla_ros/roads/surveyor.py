@@ -30,7 +30,7 @@ def survey_map(opendrive: str) -> Survey:
     if not any(lane.kind == "driving" and lane.length > _MIN_DRIVABLE_LENGTH for lane in lanes):
         raise MapError('the map has no driving lanes; give a road a lane of type="driving"')
     ground = Ground(lanes)
-    lights, stop_signs = trace_signals(carla_map, lanes, outline.controllers, ground)
+    lights, stop_signs = trace_signals(carla_map, lanes, outline, ground)
     scenery = place_scenery(lanes, lights + stop_signs, ground, seed=zlib.crc32(opendrive.encode()))
     return Survey(lanes, markings, lights, stop_signs, tuple(_crosswalks(carla_map)), scenery)
 
