@@ -7,9 +7,10 @@ from fractions import Fraction
 from anticarla_ros.model import InputError, Place, suggest
 from anticarla_ros.rules.constraint import Constraint, Value
 from anticarla_ros.rules.rule import Term
-from anticarla_ros.rules.vocabulary import Quantity, Vocabulary
+from anticarla_ros.rules.vocabulary import ActionWord, Quantity, Vocabulary
 
-KEYWORDS = ("rule", "trigger", "condition", "then", "until", "end")
+_KEYWORDS = ("rule", "trigger", "condition", "then", "until", "end")
+_TRUTHS = ("true", "false")
 _UNITS = (
     {"m": Fraction(1), "cm": Fraction(1, 100), "km": Fraction(1000)},
     {"km/h": Fraction(1), "kmh": Fraction(1), "kph": Fraction(1), "m/s": Fraction("3.6"), "mph": Fraction("1.609344")},
@@ -42,6 +43,10 @@ class Call:
     word: str
     arguments: tuple[Argument, ...]
 
+    @property
+    def line(self) -> int:
+        return self.place.line or 1
+
 
 def read_test(call: Call, vocabulary: Vocabulary) -> Term:
     """The meaning of a trigger, a condition or an exit."""
@@ -53,7 +58,7 @@ def read_test(call: Call, vocabulary: Vocabulary) -> Term:
         _refuse_extra(call, call.arguments)
         if call.negated:
             raise InputError(call.place, f"'{call.text}' never holds; remove the '!', or comment the rule out")
-        return Term(call.section, call.place.line or 1, call.text, ())
+        return Term(call.section, call.line, call.text, ())
     quantity = vocabulary.quantities[word.variable]
     variable, negated, arguments = word.variable, call.negated, list(call.arguments)
     if quantity.per:
@@ -65,7 +70,7 @@ def read_test(call: Call, vocabulary: Vocabulary) -> Term:
         value = _take_value(call, arguments, quantity, vocabulary)
     _refuse_extra(call, arguments)
     test = Constraint(variable, word.operator, value)
-    return Term(call.section, call.place.line or 1, call.text, (test.negated() if negated else test,))
+    return Term(call.section, call.line, call.text, (test.negated() if negated else test,))
 
 
 def read_action(call: Call, vocabulary: Vocabulary) -> list[Term]:
@@ -75,30 +80,35 @@ def read_action(call: Call, vocabulary: Vocabulary) -> list[Term]:
         raise _unknown_word(call, "action", vocabulary)
     word = vocabulary.actions[name]
     quantity = vocabulary.quantities[word.setting]
-    negations = [part for part in (call, *call.arguments) if part.negated]
-    if negations and (quantity.type != "bool" or len(call.arguments) > 1 + (word.value is None)):
-        raise InputError(negations[0].place, "'!' can only turn one switch off; say what the action should set")
+    inverted = _is_inverted(call, word, quantity)
     arguments = list(call.arguments)
     members = _take_members(call, arguments, quantity, word.value is None, vocabulary)
     rest = [argument.text for argument in arguments]
     value = _take_value(call, arguments, quantity, vocabulary) if word.value is None else word.value
-    value = not value if len(negations) % 2 else value
     further = []
     if word.also and arguments:
-        second = _take_value(call, arguments, vocabulary.quantities[word.also], vocabulary)
-        further.append(Constraint(word.also, "==", second))
+        further = [
+            Constraint(word.also, "==", _take_value(call, arguments, vocabulary.quantities[word.also], vocabulary))
+        ]
     _refuse_extra(call, arguments)
-    settings = {f"{word.setting}.{member}": f"{call.word}({', '.join([member, *rest])})" for member in members}
-    return [
-        Term(
-            call.section,
-            call.place.line or 1,
-            call.text,
-            (Constraint(setting, "==", value), *further),
-            "" if negations else alone,
-        )
-        for setting, alone in (settings or {word.setting: ""}).items()
-    ]
+
+    def action(setting: str, alone: str = "") -> Term:
+        effect = Constraint(setting, "==", not value if inverted else value)
+        return Term(call.section, call.line, call.text, (effect, *further), alone)
+
+    if len(members) < 2:
+        return [action(".".join([word.setting, *members]))]
+    return [action(f"{word.setting}.{member}", f"{call.word}({', '.join([member, *rest])})") for member in members]
+
+
+def _is_inverted(call: Call, word: ActionWord, quantity: Quantity) -> bool:
+    """A `!` may stand before an action that sets one switch, or before its last argument."""
+    marks = [call.place] * call.negated + [argument.place for argument in call.arguments if argument.negated]
+    values = [argument for argument in call.arguments[1:] if argument.word.lower() in _TRUTHS]
+    is_one_switch = quantity.type == "bool" and len(call.arguments) - len(values) <= 1 and not word.also
+    if marks and (not is_one_switch or any(argument.negated for argument in call.arguments[:-1])):
+        raise InputError(marks[0], "'!' can only turn one switch off; say what the action should set")
+    return len(marks) % 2 == 1
 
 
 def _unknown_word(call: Call, kind: str, vocabulary: Vocabulary) -> InputError:
@@ -108,7 +118,7 @@ def _unknown_word(call: Call, kind: str, vocabulary: Vocabulary) -> InputError:
         return InputError(call.place, f"'{call.word}' is a condition; put it under 'condition'")
     words: Collection[str] = vocabulary.actions if kind == "action" else vocabulary.conditions
     aliases = [alias for alias, word in vocabulary.aliases.items() if word in words]
-    return InputError(call.place, f"unknown {kind} '{call.word}'; {suggest(call.word, [*words, *aliases, *KEYWORDS])}")
+    return InputError(call.place, f"unknown {kind} '{call.word}'; {suggest(call.word, [*words, *aliases, *_KEYWORDS])}")
 
 
 def _take_members(
@@ -119,8 +129,6 @@ def _take_members(
     known = vocabulary.lists[quantity.per]
     members = [_take_member(call, arguments, known, vocabulary)]
     while arguments and (not needs_value or vocabulary.standard(arguments[0].word, known)):
-        if arguments[0].negated:
-            raise InputError(arguments[0].place, "'!' cannot stand in a list; write one action for each member")
         members.append(_take_member(call, arguments, known, vocabulary))
     return members
 
@@ -141,7 +149,7 @@ def _take_value(call: Call, arguments: list[Argument], quantity: Quantity, vocab
     if quantity.values:
         return _take_member(call, arguments, quantity.values, vocabulary)
     if quantity.type == "bool":
-        return not arguments or _take_member(call, arguments, ("true", "false"), vocabulary) == "true"
+        return not arguments or _take_member(call, arguments, _TRUTHS, vocabulary) == "true"
     if not arguments:
         raise InputError(call.place, f"'{call.word}' needs {quantity.domain}; add it in brackets")
     argument = arguments.pop(0)

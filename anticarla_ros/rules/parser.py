@@ -14,6 +14,8 @@ from anticarla_ros.rules.rule import Rule, RuleSet
 from anticarla_ros.rules.vocabulary import Vocabulary, load_vocabulary
 
 MAX_RULES = 5000
+MAX_TERMS = 200
+"""Conditions and actions in one rule."""
 MAX_FILE_BYTES = 2 * 10**6
 _BLANKS = " \t\r\n\f\N{NO-BREAK SPACE}\N{ZERO WIDTH NO-BREAK SPACE}"
 _RULE_START = re.compile(r'^[ \t]*rule\s*"', re.IGNORECASE | re.MULTILINE)
@@ -114,6 +116,8 @@ class _Reader:
         trigger = read_test(self._call("trigger", node.trigger), vocabulary)
         conditions = tuple(read_test(self._call("condition", term), vocabulary) for term in node.conditions)
         actions = tuple(action for term in node.actions for action in read_action(self._call("then", term), vocabulary))
+        if len(conditions) + len(actions) > MAX_TERMS:
+            raise InputError(self._place(_span(node)[0]), f"more than the limit of {MAX_TERMS} terms; split the rule")
         until = read_test(self._call("until", node.exit), vocabulary) if node.exit else None
         name = re.sub(r'\\(["\\])', r"\1", node.name[1:-1])
         line = bisect_right(self._line_starts, _span(node)[0])
