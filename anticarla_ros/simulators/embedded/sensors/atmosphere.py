@@ -5,19 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from anticarla_ros.model import Weather
+from anticarla_ros.model import KOSCHMIEDER, Weather, extinction
 
 from .geometry import unit_vectors
 
-_KOSCHMIEDER = 3.0
-"""Extinction times visibility, for a contrast of 5%."""
-_DENSEST_FOG, _CLEAR_AIR = 10.0, 10_000.0  # m of visibility
+_CLEAR_AIR = 10_000.0  # m of visibility
 _HEAVIEST_RAIN = 50.0  # mm/h
 _FOG_DEPTH = 30.0  # m from the ground to the top of the fog
 _SOLAR_ILLUMINANCE = 128_000.0  # lx
 _ZENITH_OPTICAL_DEPTH = 0.21
 _SKY_AT_SUNSET, _SKY_AT_NOON, _TOWN_GLOW = 700.0, 20_000.0, 1.0  # lx
 _TWILIGHT_DECADE = 2.6  # degrees below the horizon in which the sky dims tenfold
+_OPAQUE = 20.0  # an optical depth
 _SCATTERED_SHARE = 0.25
 """Of the sunlight that cloud and fog block, this much still arrives from the sky."""
 
@@ -40,7 +39,7 @@ class Atmosphere:
 
     @classmethod
     def from_weather(cls, weather: Weather) -> "Atmosphere":
-        fog, dust = (_KOSCHMIEDER / _DENSEST_FOG * _share(x) ** 4 for x in (weather.fog_density, weather.dust_storm))
+        fog, dust = extinction(weather.fog_density), extinction(weather.dust_storm)
         # CARLA's frame is left-handed, so its azimuth runs clockwise.
         bearing, altitude = np.radians([-weather.sun_azimuth_angle, weather.sun_altitude_angle])
         return cls(
@@ -58,11 +57,11 @@ class Atmosphere:
         """Koschmieder's share of light that survives each distance, with Carbonneau's loss to rain."""
         rain_decibels_per_km = 1.076 * self.rain_rate**0.67
         rain = rain_decibels_per_km * math.log(10) / 10 / 1000
-        return np.exp(-self._optical_depth(distances, rain + _KOSCHMIEDER / _CLEAR_AIR))
+        return self._transmission(distances, rain + KOSCHMIEDER / _CLEAR_AIR)
 
     def lidar_transmission(self, distances: np.ndarray) -> np.ndarray:
         """The share of a pulse that survives the way out and back, with Goodin's loss to rain."""
-        return np.exp(-2 * self._optical_depth(distances, 0.01 * self.rain_rate**0.6))
+        return self._transmission(distances, 0.01 * self.rain_rate**0.6) ** 2
 
     @property
     def lidar_range_error(self) -> float:
@@ -94,8 +93,12 @@ class Atmosphere:
         height = max(float(self.sun[2]), 0.0)
         return 1 / (height + 0.025 * math.exp(-11 * height))
 
-    def _optical_depth(self, distances: np.ndarray, extinction: float) -> np.ndarray:
-        return extinction * distances + self.fog * np.maximum(distances - self.fog_start, 0)
+    def _transmission(self, distances: np.ndarray, beside_fog: float) -> np.ndarray:
+        exponent = distances * -(beside_fog + self.fog)
+        if self.fog_start:
+            exponent += self.fog * np.minimum(distances, self.fog_start)
+        # Without the floor, thick fog gives subnormal numbers, on which arithmetic is very slow.
+        return np.exp(np.clip(exponent, -_OPAQUE, 0, out=exponent), out=exponent)
 
 
 def _share(percent: float) -> float:

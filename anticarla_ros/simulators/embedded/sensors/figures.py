@@ -4,54 +4,84 @@ import math
 from functools import cache
 
 import numpy as np
+from numba import njit
 
-from anticarla_ros.model import ActorKind
+from anticarla_ros.model import ActorKind, Actors
 
 from .geometry import pose_matrix
 from .mesh import Mesh, Span, box, circle, convex, joined, prism, rectangle
-from .surfaces import BODIES, SHIRTS
+from .surfaces import BODIES, SHIRTS, turned
 
-SIZES = {ActorKind.VEHICLE: (4.6, 1.85, 1.5), ActorKind.PEDESTRIAN: (0.5, 0.5, 1.8), ActorKind.STATIC: (1.0, 1.0, 1.0)}
-"""The length, width and height at which each figure is built."""
-
-HULLS = np.array(
-    [
-        [[(-0.5, -0.5, 0.12), (0.5, 0.5, 0.63)], [(-0.33, -0.44, 0.63), (0.17, 0.44, 1.0)]],
-        [[(-0.35, -0.5, 0.0), (0.35, 0.5, 0.84)], [(-0.22, -0.22, 0.84), (0.22, 0.22, 1.0)]],
-        [[(-0.5, -0.5, 0.0), (0.5, 0.5, 0.5)], [(-0.5, -0.5, 0.5), (0.5, 0.5, 1.0)]],
-    ]
-)
-"""What lidar and radar hit: for each kind, the least and greatest corners of two blocks, as shares of its box."""
-
-_HEADINGS = 32
 _STRIDES = (0.0, 0.2, 0.0, -0.2)
 """How far the left foot is ahead, in metres, through one cycle of a walk."""
 _STRIDES_PER_SECOND = 4
 _WALKING_SPEED = 0.2  # m/s
-_COLOURS = {ActorKind.VEHICLE: BODIES, ActorKind.PEDESTRIAN: SHIRTS, ActorKind.STATIC: ("crate",)}
+_CAR_SIZE, _PERSON_SIZE, _CRATE_SIZE = (4.6, 1.85, 1.5), (0.5, 0.5, 1.8), (1.0, 1.0, 1.0)
 
 
-def figure(kind: ActorKind, actor: int, yaw: float, speed: float, time: float) -> tuple[np.ndarray, np.ndarray]:
-    """An actor's triangles in its own frame, and their paints at its heading."""
-    colour = _COLOURS[kind][actor % len(_COLOURS[kind])]
-    walks = kind is ActorKind.PEDESTRIAN and speed > _WALKING_SPEED
-    stride = _STRIDES[(actor + int(time * _STRIDES_PER_SECOND)) % len(_STRIDES)] if walks else 0.0
-    heading = round(yaw / math.tau * _HEADINGS) % _HEADINGS
-    return _shape(kind, colour, stride).triangles, _paints(kind, colour, stride, heading)
+def staged(actors: Actors, time: float) -> tuple[np.ndarray, np.ndarray]:
+    """Actors x corners x 3: their triangles in the map frame. And the figure that each wears, for `paints_of`."""
+    chosen, boxes = [], []
+    for actor, kind, x, y, z, yaw, vx, vy, *size in actors.tolist():
+        chosen.append(_figure(actor, kind, math.hypot(vx, vy), time))
+        boxes.append((x, y, z, yaw, *size))
+    figures = np.array(chosen, np.int64)
+    return _place(_wardrobe()[0], figures, np.array(boxes).reshape(-1, 7)), figures
+
+
+def paints_of(figures: np.ndarray, yaws: np.ndarray) -> np.ndarray:
+    return turned(_wardrobe()[1][figures], yaws[:, None]).ravel()
+
+
+def bounding_spheres(actors: Actors) -> np.ndarray:
+    """Rows of x, y, z and a radius."""
+    spheres = np.empty((len(actors), 4), np.float32)
+    spheres[:, 0], spheres[:, 1], spheres[:, 2] = actors["x"], actors["y"], actors["z"]
+    spheres[:, 3] = (actors["length"] + actors["width"]) / 2 + actors["height"]
+    return spheres
+
+
+@njit(cache=True)
+def _place(shapes: np.ndarray, chosen: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """Stretches the chosen shapes from the unit box into boxes: x, y, z, yaw, length, width and height."""
+    corners = np.empty((len(boxes), shapes.shape[1], 3), np.float32)
+    for row in range(len(boxes)):
+        x, y, z, yaw, length, width, height = boxes[row]
+        shape, cosine, sine = shapes[chosen[row]], math.cos(yaw), math.sin(yaw)
+        for corner in range(len(shape)):
+            forward, left = length * shape[corner, 0], width * shape[corner, 1]
+            corners[row, corner, 0] = x + cosine * forward - sine * left
+            corners[row, corner, 1] = y + sine * forward + cosine * left
+            corners[row, corner, 2] = z + height * shape[corner, 2]
+    return corners
+
+
+def _figure(actor: int, kind: int, speed: float, time: float) -> int:
+    """An actor's place in the wardrobe."""
+    if kind == ActorKind.VEHICLE:
+        return actor % len(BODIES)
+    if kind == ActorKind.PEDESTRIAN:
+        stride = (actor + int(time * _STRIDES_PER_SECOND)) % len(_STRIDES) if speed > _WALKING_SPEED else 0
+        return len(BODIES) + actor % len(SHIRTS) * len(_STRIDES) + stride
+    return -1
 
 
 @cache
-def _paints(kind: ActorKind, colour: str, stride: float, heading: int) -> np.ndarray:
-    return _shape(kind, colour, stride).placed(pose_matrix(0, 0, 0, heading / _HEADINGS * math.tau)).paints()
-
-
-@cache
-def _shape(kind: ActorKind, colour: str, stride: float) -> Mesh:
-    if kind is ActorKind.VEHICLE:
-        return _car(colour)
-    if kind is ActorKind.PEDESTRIAN:
-        return _person(colour, stride)
-    return box(colour, (-0.5, 0.5), (-0.5, 0.5), (0.0, 1.0))
+def _wardrobe() -> tuple[np.ndarray, np.ndarray]:
+    """Each car, each person in each stride, and a crate: corners in a unit box, and paints."""
+    figures = [
+        *((_car(colour), _CAR_SIZE) for colour in BODIES),
+        *((_person(shirt, stride), _PERSON_SIZE) for shirt in SHIRTS for stride in _STRIDES),
+        (box("crate", (-0.5, 0.5), (-0.5, 0.5), (0.0, 1.0)), _CRATE_SIZE),
+    ]
+    # Smaller figures are padded with empty triangles.
+    most = max(len(mesh.triangles) for mesh, _ in figures)
+    corners, paints = np.zeros((len(figures), 3 * most, 3), np.float32), np.zeros((len(figures), most), np.uint16)
+    for number, (mesh, size) in enumerate(figures):
+        faces = len(mesh.triangles)
+        corners[number, : 3 * faces] = mesh.triangles.reshape(-1, 3) / size
+        paints[number, :faces] = mesh.paints()
+    return corners, paints
 
 
 def _car(colour: str) -> Mesh:
@@ -92,7 +122,7 @@ def _panel(material: str, x: float, ys: Span, zs: Span) -> Mesh:
 
 def _person(shirt: str, stride: float) -> Mesh:
     parts = [
-        prism(shirt, rectangle((-0.11, 0.11), (-0.16, 0.16), 0.9), rectangle((-0.12, 0.12), (-0.19, 0.19), 1.5)),
+        prism(shirt, rectangle((-0.16, 0.16), (-0.16, 0.16), 0.9), rectangle((-0.17, 0.17), (-0.19, 0.19), 1.5)),
         box("skin", (-0.09, 0.1), (-0.085, 0.085), (1.52, 1.73)),
         prism("hair", rectangle((-0.12, 0.1), (-0.095, 0.095), 1.7), rectangle((-0.08, 0.07), (-0.07, 0.07), 1.8)),
     ]

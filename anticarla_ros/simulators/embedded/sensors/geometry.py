@@ -8,7 +8,8 @@ from anticarla_ros.model import Ego, Mount, Quaternion
 
 
 def pose_matrix(x: float, y: float, z: float, yaw: float, pitch: float = 0.0, roll: float = 0.0) -> np.ndarray:
-    cy, sy, cp, sp, cr, sr = (part(angle) for angle in (yaw, pitch, roll) for part in (math.cos, math.sin))
+    cy, cp, cr = math.cos(yaw), math.cos(pitch), math.cos(roll)
+    sy, sp, sr = math.sin(yaw), math.sin(pitch), math.sin(roll)
     return np.array(
         [
             [cy * cp, cy * sp * sr - sy * cr, cy * sp * cr + sy * sr, x],
@@ -17,6 +18,13 @@ def pose_matrix(x: float, y: float, z: float, yaw: float, pitch: float = 0.0, ro
             [0.0, 0.0, 0.0, 1.0],
         ]
     )
+
+
+def inverse(pose: np.ndarray) -> np.ndarray:
+    """The top three rows of a pose's inverse."""
+    rows = pose.T[:3].copy()
+    rows[:, 3] = -pose[:3, 3] @ pose[:3, :3]
+    return rows
 
 
 def on_ego(mount: Mount) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .atmosphere import Atmosphere
-from .surfaces import FACINGS, MATERIALS, facing_normals
+from .surfaces import FACINGS, MATERIALS, facing_normals, paint_of
 
 _HEADLIGHTS = 20_000.0  # cd, of both dipped beams
 _HEADLIGHTS_ON = 1000.0  # lx of skylight
@@ -16,7 +16,7 @@ _NIGHT_NOISE_SCALE = 0.3
 _STILES_HOLLADAY = 10.0  # cd/m² of veil for each lux, at one degree from the source
 _SHADE_FILL = 0.3
 """The share of the white level that reaches shaded faces from their sunlit surroundings."""
-_WET_ALBEDO = 0.55
+_WET_ALBEDO, _WET_GLOSS = 0.55, 0.45
 
 _WHITE = np.ones(3)
 _ZENITH, _HORIZON, _CLOUD = np.array([(0.13, 0.3, 0.72), (0.58, 0.72, 0.88), (0.56, 0.58, 0.62)])
@@ -27,7 +27,11 @@ _SKY_TINT = np.array([0.88, 0.96, 1.12])
 
 
 class Lighting:
-    """Colours are linear red, green and blue. `shades`, `albedos` and `gloss` have a row for each paint."""
+    """Colours are linear red, green and blue.
+
+    `shades` has a row for each paint: its colour, and its gloss. `headlit` has its colour under headlights that shine
+    from a metre away, and is empty while they are off.
+    """
 
     def __init__(self, air: Atmosphere) -> None:
         height = float(air.sun[2])
@@ -39,8 +43,6 @@ class Lighting:
         night = float(np.interp(height, (-0.12, 0.02), (1, 0)))
         sun_colour = _mix(_WHITE, _SUNSET_SUN, low_sun)
 
-        self.headlights = _HEADLIGHTS / white if dark else 0.0
-        """What a white surface in the beam shows, times the square of its distance."""
         self.noise = _NIGHT_NOISE_SCALE * math.sqrt(_NOISY_WHITE / white)
         """The standard deviation of a pixel, as a share of full scale."""
         self.veil = sun_colour * _STILES_HOLLADAY * air.sunlight * math.pi / white
@@ -62,9 +64,10 @@ class Lighting:
             [material.albedo for material in MATERIALS.values()] * _mix(1, _WET_ALBEDO, paved)[:, None]
         )
         glows = _per_paint([np.add(one.glow, dark * np.array(one.night_glow)) for one in MATERIALS.values()])
-        self.albedos = albedos
-        self.gloss = _per_paint(paved)
-        self.shades = (albedos * np.tile((from_sky + from_sun) / white, (len(MATERIALS), 1)) + glows).astype(np.float32)
+        colours = albedos * np.tile((from_sky + from_sun) / white, (len(MATERIALS), 1)) + glows
+        self.shades = np.column_stack([colours, _per_paint(paved * _WET_GLOSS)]).astype(np.float32)
+        self.shades[paint_of("sky"), 3] = np.inf
+        self.headlit = albedos * np.float32(_HEADLIGHTS / white) if dark else albedos[:0]
 
 
 def _per_paint(per_material: ArrayLike) -> np.ndarray:

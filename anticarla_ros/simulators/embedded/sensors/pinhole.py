@@ -1,32 +1,29 @@
 """The geometry that all cameras share: what is seen at each pixel, and how far away."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from anticarla_ros.model import EGO_ID, ActorKind, Frame, Sensor
+from anticarla_ros.model import ACTOR, EGO_ID, ActorKind, Actors, Body, Frame, Sensor
 
 from . import raster
-from .figures import SIZES, figure
-from .geometry import in_map, pose_matrix
+from .figures import bounding_spheres, paints_of, staged
+from .geometry import in_map, inverse, on_ego
 from .surfaces import paint_of
 from .world import World
 
 FARTHEST = 1000.0
 """The depth of the sky in metres, as in CARLA."""
-SKY = paint_of("sky")
-_ACTOR_SIGHT = 250.0  # m
+_SOLID_SIGHT, _DETAIL_SIGHT = 400.0, 140.0  # m
 
 
-@dataclass(frozen=True, eq=False)
-class View:
-    """The paint of each pixel, and one over its depth along the camera's axis."""
+class View(NamedTuple):
+    """For each pixel, one over its depth along the camera's axis, and its paint."""
 
-    pose: np.ndarray
-    paints: np.ndarray
     nearness: np.ndarray
+    paints: np.ndarray
 
 
 class Pinhole:
@@ -39,46 +36,43 @@ class Pinhole:
         self._intrinsics = np.array([(self.width / 2, -focal, 0), (self.height / 2, 0, -focal), (1, 0, 0)])
         columns, rows, depths = self._intrinsics
         sides = np.array([columns, rows, self.width * depths - columns, self.height * depths - rows])
-        self._inward_normals = sides / np.linalg.norm(sides, axis=1, keepdims=True)
+        self._sides = sides / np.linalg.norm(sides, axis=1, keepdims=True)
+        self._background = lru_cache(maxsize=1)(self._own_car)
 
     def rays(self) -> np.ndarray:
-        """3 x pixels: the unit ray through the centre of each, as forward, left and up."""
-        rows, columns = np.indices((self.height, self.width)).reshape(2, -1) + 0.5
-        rays = np.linalg.solve(self._intrinsics, [columns, rows, np.ones_like(rows)])
-        return np.ascontiguousarray(rays / np.linalg.norm(rays, axis=0), np.float32)
+        """Height x 3 x width: the unit ray through the centre of each pixel, as forward, left and up."""
+        rows, columns = np.indices((self.height, self.width), np.float32) + 0.5
+        rays = np.linalg.inv(self._intrinsics).astype(np.float32) @ np.stack(
+            [columns, rows, np.ones_like(rows)], axis=1
+        )
+        return rays / np.linalg.norm(rays, axis=1, keepdims=True)
 
     def view(self, world: World, frame: Frame) -> View:
-        pose = in_map(self._mount, frame.ego)
-        shape = (self.height, self.width)
-        view = View(pose, np.full(shape, SKY, np.uint16), np.full(shape, 1 / FARTHEST, np.float32))
-        projection = self._intrinsics @ np.linalg.inv(pose)[:3]
-        for layer in world.layers:
-            runs = layer.runs[self._in_sight(pose, layer.centres, layer.radii, layer.sight)]
-            raster.draw(layer.triangles, layer.paints, runs, projection, view.nearness, view.paints)
+        to_eye = inverse(in_map(self._mount, frame.ego))
+        projection = self._intrinsics @ to_eye
+        view = View(*map(np.copy, self._background(frame.ego.body)))
+        for layer, sight in ((world.solids, _SOLID_SIGHT), (world.details, _DETAIL_SIGHT)):
+            runs = layer.runs_in_sight(to_eye, self._sides, sight)
+            raster.draw(layer.triangles, layer.paints, runs, projection, tuple(view))
         _draw_whole(*world.lamps(frame.lights), projection, view)
-
-        actors = frame.actors
-        centres = np.column_stack([actors["x"], actors["y"], actors["z"]])
-        radii = (actors["length"] + actors["width"]) / 2 + actors["height"]
-        for actor in actors[self._in_sight(pose, centres, radii, _ACTOR_SIGHT)].tolist():
-            _draw_actor(actor, 0.0, frame.time, projection, view)
-        ego, body = frame.ego, frame.ego.body
-        own = (EGO_ID, ActorKind.VEHICLE, ego.x, ego.y, ego.z, ego.yaw, 0, 0, body.length, body.width, body.height)
-        _draw_actor(own, ego.pitch, frame.time, projection, view)
+        rows = raster.in_sight(bounding_spheres(frame.actors), to_eye, self._sides, _SOLID_SIGHT)
+        _draw_actors(frame.actors[rows], frame.time, projection, view)
         return view
 
-    def _in_sight(self, pose: np.ndarray, centres: np.ndarray, radii: np.ndarray, sight: float) -> np.ndarray:
-        local = pose[:3, :3].T @ (centres - pose[:3, 3]).T
-        return ((self._inward_normals @ local).min(axis=0) > -radii) & (local[0] < sight + radii)
+    def _own_car(self, body: Body) -> View:
+        """The ego against the sky. It keeps its place in the image, so it is drawn once, shaded as if it faced east."""
+        shape = (self.height, self.width)
+        view = View(np.full(shape, 1 / FARTHEST, np.float32), np.full(shape, paint_of("sky"), np.uint16))
+        ego = np.array([(EGO_ID, ActorKind.VEHICLE, 0, 0, 0, 0, 0, 0, body.length, body.width, body.height)], ACTOR)
+        _draw_actors(ego, 0.0, self._intrinsics @ inverse(on_ego(self._mount)), view)
+        return view
 
 
-def _draw_actor(row: tuple[Any, ...], pitch: float, time: float, projection: np.ndarray, view: View) -> None:
-    actor, number, x, y, z, yaw, vx, vy, *size = row
-    kind = ActorKind(number)
-    placement = pose_matrix(x, y, z, yaw, pitch)
-    placement[:3, :3] *= np.divide(size, SIZES[kind])
-    _draw_whole(*figure(kind, actor, yaw, math.hypot(vx, vy), time), projection @ placement, view)
+def _draw_actors(actors: Actors, time: float, projection: np.ndarray, view: View) -> None:
+    if len(actors):
+        corners, figures = staged(actors, time)
+        _draw_whole(corners.reshape(-1, 3, 3), paints_of(figures, actors["yaw"]), projection, view)
 
 
 def _draw_whole(triangles: np.ndarray, paints: np.ndarray, projection: np.ndarray, view: View) -> None:
-    raster.draw(triangles, paints, np.array([(0, len(paints))]), projection, view.nearness, view.paints)
+    raster.draw(triangles, paints, np.array([(0, len(paints))]), projection, tuple(view))

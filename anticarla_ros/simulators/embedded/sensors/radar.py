@@ -7,8 +7,11 @@ import numpy as np
 from anticarla_ros.model import RATE, Frame, Mount, Reading, Sensor
 
 from .geometry import in_map, unit_vectors, velocity_on_ego
-from .rays import NO_ACTOR, cast
+from .scanner import scan
 from .surroundings import Surroundings
+
+_CELLS = 64
+"""Rays are drawn from a grid of this many bearings and elevations, which shifts from reading to reading."""
 
 
 class Radar:
@@ -19,18 +22,24 @@ class Radar:
 
     def read(self, frame: Frame, surroundings: Surroundings) -> Reading:
         sensor = self._sensor
-        count = round(sensor.number("points_per_second") * sensor.period / RATE)
-        radii, turns = surroundings.random(sensor, frame.step).random((2, count))
-        azimuths = radii * np.cos(math.tau * turns) * math.radians(sensor.number("horizontal_fov")) / 2
-        elevations = radii * np.sin(math.tau * turns) * math.radians(sensor.number("vertical_fov")) / 2
-        rays = unit_vectors(-azimuths, elevations).astype(np.float32)
+        random = surroundings.random(sensor, frame.step)
+        angles = np.radians([[sensor.number("horizontal_fov")], [sensor.number("vertical_fov")]])
+        bearings, elevations = ((np.arange(_CELLS) + random.random((2, 1))) / _CELLS - 0.5) * angles
         pose = in_map(sensor.mount, frame.ego)
-        distances, struck = cast(pose, rays, sensor.number("range"), surroundings.world, frame.actors)
+        grids = scan(pose, bearings, elevations, sensor.number("range"), surroundings.world, frame)
 
-        velocities = np.zeros((count, 3))
-        actors = frame.actors[struck[struck != NO_ACTOR]]
-        velocities[struck != NO_ACTOR, :2] = np.column_stack([actors["vx"], actors["vy"]])
+        across, up = _cells_in_cone(round(sensor.number("points_per_second") * sensor.period / RATE), random)
+        distances, struck = (grid[across, up] for grid in grids)
+        rays = unit_vectors(bearings[across], elevations[up])
+        velocities = np.zeros((len(frame.actors) + 1, 3))
+        velocities[1:, :2] = np.column_stack([frame.actors["vx"], frame.actors["vy"]])
         velocities -= in_map(Mount(), frame.ego)[:3, :3] @ velocity_on_ego(sensor.mount, frame.ego)
-        receding = (velocities @ pose[:3, :3] * rays).sum(axis=1)
-        points = np.column_stack([rays * distances[:, None], distances, receding, azimuths, elevations])
+        receding = (velocities[struck] @ pose[:3, :3] * rays).sum(axis=1)
+        points = np.column_stack([rays * distances[:, None], distances, receding, -bearings[across], elevations[up]])
         return points[distances < sensor.number("range")].astype(np.float32)
+
+
+def _cells_in_cone(count: int, random: np.random.Generator) -> np.ndarray:
+    """As in CARLA, rays are densest along the axis."""
+    radii, turns = random.random((2, count))
+    return ((1 + radii * [np.cos(math.tau * turns), np.sin(math.tau * turns)]) * _CELLS / 2).astype(int)

@@ -1,46 +1,115 @@
-"""A z-buffer rasteriser in homogeneous coordinates, so that triangles that reach behind the eye need no clipping."""
+"""Z-buffer rasterisers: onto a camera's plane, and onto the cylinder that a lidar sweeps.
+
+Both draw the triangles that face the eye, from each run's first index up to its second. A ray meets a triangle where
+it is on the inner side of the three planes through the eye and an edge, so nothing needs clipping. The sum of those
+planes' normals, over the volume that the corners span, gives the *nearness* of the hit: one over its depth.
+"""
 
 import math
 
 import numpy as np
 from numba import njit
 
-Triple = tuple[float, float, float]
+from anticarla_ros.model import Vector
 
+Edges = tuple[Vector, Vector, Vector]
+Canvas = tuple[np.ndarray, np.ndarray]
+"""The nearness and the paint of each cell."""
+
+SWEEP_AXES = [2, 0, 1]
+"""Up, forward and left."""
 _NEAREST = 0.05  # m
+_SLACK = 1e-9  # rad, so that rounding loses no ray along an edge
+
+_inlined = njit(forceinline=True, error_model="numpy")
 
 
 @njit(cache=True, error_model="numpy")
-def draw(
+def draw(triangles: np.ndarray, paints: np.ndarray, runs: np.ndarray, projection: np.ndarray, canvas: Canvas) -> None:
+    """`projection` is 3 x 4, and gives column x depth, row x depth and depth."""
+    nearness, painted = canvas
+    height, width = nearness.shape
+    for run in range(len(runs)):
+        for face in range(runs[run, 0], runs[run, 1]):
+            corners = _corners(projection, triangles, face)
+            if _out_of_view(corners, width, height):
+                continue
+            edges, volume = _edges(corners)
+            if volume >= 0:
+                continue
+            paint = paints[face]
+            for row in range(*_rows(corners, height)):
+                left, right, slope, offset = _span(edges, volume, row + 0.5, 1.0)
+                step, origin = np.float32(slope), np.float32(offset + slope / 2)
+                # Unsigned indices spare the check for negative ones, which would keep the loop from being vectorised.
+                for column in range(np.uint32(_first_centre(left, width)), np.uint32(_first_centre(right, width))):
+                    near = origin + step * np.float32(column)
+                    if near > nearness[row, column]:
+                        nearness[row, column], painted[row, column] = near, paint
+
+
+@njit(cache=True, error_model="numpy")
+def sweep(
     triangles: np.ndarray,
     paints: np.ndarray,
     runs: np.ndarray,
     projection: np.ndarray,
-    nearness: np.ndarray,
-    painted: np.ndarray,
+    bearings: np.ndarray,
+    slopes: np.ndarray,
+    canvas: Canvas,
 ) -> None:
-    """Draws those triangles that face the eye, from each run's first index up to its second.
+    """`projection` gives the `SWEEP_AXES`. Rows are `bearings` and columns are `slopes`, both ascending.
 
-    `projection` is 3 x 4, and gives column x depth, row x depth and depth. `nearness` is one over each pixel's depth.
+    A depth is here a distance from the vertical axis.
     """
-    height, width = nearness.shape
+    nearness, painted = canvas
+    cosines, sines = np.cos(bearings), np.sin(bearings)
     for run in range(len(runs)):
         for face in range(runs[run, 0], runs[run, 1]):
-            first = _project(projection, triangles, face, 0)
-            second = _project(projection, triangles, face, 1)
-            third = _project(projection, triangles, face, 2)
-            if _out_of_view(first, second, third, width, height):
+            corners = _corners(projection, triangles, face)
+            edges, volume = _edges(corners)
+            if volume >= 0:
                 continue
-            edges = _cross(second, third), _cross(third, first), _cross(first, second)
-            volume = edges[0][0] * first[0] + edges[0][1] * first[1] + edges[0][2] * first[2]
-            if volume < 0:
-                for row in range(*_rows(first, second, third, height)):
-                    _fill_row(edges, volume, paints[face], row, nearness, painted)
+            for turn in range(*_turns(corners, edges, bearings)):
+                row = turn if turn < len(bearings) else turn - len(bearings)
+                low, high, slope, offset = _span(edges, volume, cosines[row], sines[row])
+                for column in range(_count_below(slopes, low), len(slopes)):
+                    if slopes[column] > high:
+                        break
+                    near = offset + slope * slopes[column]
+                    if near > nearness[row, column]:
+                        nearness[row, column], painted[row, column] = near, paints[face]
 
 
-@njit(inline="always")
-def _project(projection: np.ndarray, triangles: np.ndarray, face: int, corner: int) -> Triple:
-    x, y, z = triangles[face, corner, 0], triangles[face, corner, 1], triangles[face, corner, 2]
+@njit(cache=True)
+def in_sight(spheres: np.ndarray, projection: np.ndarray, sides: np.ndarray, reach: float) -> np.ndarray:
+    """The rows of the spheres (x, y, z, radius) that come within reach of the eye, and inside each side of its view.
+
+    `projection` gives the eye's own coordinates, and `sides` are inward unit normals in those.
+    """
+    rows, count = np.empty(len(spheres), np.int64), 0
+    for row in range(len(spheres)):
+        x, y, z = _project(projection, spheres[row, 0], spheres[row, 1], spheres[row, 2])
+        radius = spheres[row, 3]
+        seen = x * x + y * y + z * z < (reach + radius) ** 2
+        for side in range(len(sides)):
+            seen &= sides[side, 0] * x + sides[side, 1] * y + sides[side, 2] * z > -radius
+        rows[count] = row
+        count += seen
+    return rows[:count]
+
+
+@_inlined
+def _corners(projection: np.ndarray, triangles: np.ndarray, face: int) -> Edges:
+    return (
+        _project(projection, triangles[face, 0, 0], triangles[face, 0, 1], triangles[face, 0, 2]),
+        _project(projection, triangles[face, 1, 0], triangles[face, 1, 1], triangles[face, 1, 2]),
+        _project(projection, triangles[face, 2, 0], triangles[face, 2, 1], triangles[face, 2, 2]),
+    )
+
+
+@_inlined
+def _project(projection: np.ndarray, x: float, y: float, z: float) -> Vector:
     return (
         projection[0, 0] * x + projection[0, 1] * y + projection[0, 2] * z + projection[0, 3],
         projection[1, 0] * x + projection[1, 1] * y + projection[1, 2] * z + projection[1, 3],
@@ -48,13 +117,40 @@ def _project(projection: np.ndarray, triangles: np.ndarray, face: int, corner: i
     )
 
 
-@njit
-def _cross(a: Triple, b: Triple) -> Triple:
+@_inlined
+def _edges(corners: Edges) -> tuple[Edges, float]:
+    """The normals of the edges' planes, and the volume, which is negative for a triangle that faces the eye."""
+    a, b, c = corners
+    opposite = _cross(b, c)
+    return (opposite, _cross(c, a), _cross(a, b)), opposite[0] * a[0] + opposite[1] * a[1] + opposite[2] * a[2]
+
+
+@_inlined
+def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@njit
-def _out_of_view(a: Triple, b: Triple, c: Triple, width: int, height: int) -> bool:
+@_inlined
+def _span(edges: Edges, volume: float, second: float, third: float) -> tuple[float, float, float, float]:
+    """Of the rays (t, second, third): the least and greatest t that hit, and the nearness as slope x t + offset."""
+    least, greatest, slope, offset = -math.inf, math.inf, 0.0, 0.0
+    for normal in edges:
+        at_zero = normal[1] * second + normal[2] * third
+        slope += normal[0]
+        offset += at_zero
+        if normal[0] < 0:
+            least = max(least, -at_zero / normal[0])
+        elif normal[0] > 0:
+            greatest = min(greatest, -at_zero / normal[0])
+        elif at_zero > 0:
+            greatest = -math.inf
+    scale = 1 / volume
+    return least, greatest, slope * scale, offset * scale
+
+
+@_inlined
+def _out_of_view(corners: Edges, width: int, height: int) -> bool:
+    a, b, c = corners
     return (
         max(a[2], b[2], c[2]) < _NEAREST
         or max(a[0], b[0], c[0]) < 0
@@ -63,42 +159,46 @@ def _out_of_view(a: Triple, b: Triple, c: Triple, width: int, height: int) -> bo
     )
 
 
-@njit(error_model="numpy")
-def _rows(a: Triple, b: Triple, c: Triple, height: int) -> tuple[int, int]:
+@_inlined
+def _rows(corners: Edges, height: int) -> tuple[int, int]:
+    a, b, c = corners
     if min(a[2], b[2], c[2]) < _NEAREST:
         return 0, height
     rows = a[1] / a[2], b[1] / b[2], c[1] / c[2]
     return _first_centre(min(rows), height), _first_centre(max(rows), height)
 
 
-@njit
+@_inlined
 def _first_centre(position: float, size: int) -> int:
     """The first pixel whose centre is not before a position."""
     return math.ceil(min(max(position - 0.5, 0.0), size))
 
 
-@njit(inline="always")
-def _fill_row(
-    edges: tuple[Triple, Triple, Triple], volume: float, paint: int, row: int, nearness: np.ndarray, painted: np.ndarray
-) -> None:
-    """Each edge is a line that is negative inside the triangle; their sum over the volume is the nearness."""
-    left, right, slope, offset = -math.inf, math.inf, 0.0, 0.0
-    for per_column, per_row, constant in edges:
-        at_zero = per_row * (row + 0.5) + constant
-        slope += per_column
-        offset += at_zero
-        if per_column < 0:
-            left = max(left, -at_zero / per_column)
-        elif per_column > 0:
-            right = min(right, -at_zero / per_column)
-        elif at_zero > 0:
-            right = -math.inf
-    width = nearness.shape[1]
-    # Unsigned indices spare the check for negative ones, which would keep the loop from being vectorised.
-    start, stop = np.uint32(_first_centre(left, width)), np.uint32(_first_centre(right, width))
-    step, origin = slope / volume, (offset + slope / 2) / volume
-    for column in range(start, stop):
-        near = np.float32(origin + step * column)
-        if near > nearness[row, column]:
-            nearness[row, column] = near
-            painted[row, column] = paint
+@_inlined
+def _turns(corners: Edges, edges: Edges, bearings: np.ndarray) -> tuple[int, int]:
+    """The rows whose bearings cross a triangle. The end is past the last row when they wrap round behind."""
+    sides = edges[0][0], edges[1][0], edges[2][0]
+    if min(sides) >= 0 or max(sides) <= 0:
+        return 0, len(bearings)  # It surrounds the axis.
+    # Seen from above, an edge with a positive side runs anticlockwise round the eye.
+    first = last = corners[0]
+    for corner in range(3):
+        leaving, arriving = sides[corner - 1], sides[corner - 2]
+        if leaving >= 0 >= arriving and leaving != arriving:
+            first = corners[corner]
+        if leaving <= 0 <= arriving and leaving != arriving:
+            last = corners[corner]
+    start, end = math.atan2(first[2], first[1]), math.atan2(last[2], last[1])
+    wrap = len(bearings) if end < start else 0
+    return _count_below(bearings, start - _SLACK), _count_below(bearings, end + _SLACK) + wrap
+
+
+@_inlined
+def _count_below(ascending: np.ndarray, limit: float) -> int:
+    """`np.searchsorted` without branches, which is several times faster on short arrays."""
+    count, size = 0, len(ascending)
+    while size > 1:
+        half = size // 2
+        count += half * (ascending[count + half - 1] < limit)
+        size -= half
+    return count + (ascending[count] < limit)

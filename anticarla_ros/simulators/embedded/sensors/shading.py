@@ -1,91 +1,151 @@
-"""From paints and distances to the pixels of an RGB camera.
+"""From paints and distances to the pixels of an RGB camera, a row at a time so that the work stays in the cache.
 
-Images are flat here. `rays` and `light` are 3 x pixels: unit rays in the frame of the camera (forward, left, up),
-and linear red, green and blue. Constants are float32, or else they would widen the arithmetic and halve its speed.
+`rays` and `light` are 3 x width: unit rays as forward, left and up, and linear red, green and blue. All is float32,
+constants too, or else they would widen the arithmetic and halve its speed.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-_ZERO, _HALF, _ONE, _TWO, _FULL_SCALE = np.float32([0, 0.5, 1, 2, 255])
+_ZERO, _HALF, _ONE, _TWO, _FULL_SCALE = np.array([0, 0.5, 1, 2, 255], np.float32)
 _SQUARE_DEGREES = np.float32(math.degrees(1) ** 2)
-_MIRROR = np.float32(0.45)
-"""How much of the sky a wet road shows at a grazing angle."""
-_LAMP_HEIGHT, _LAMP_AHEAD = np.float32([0.7, 2.3])  # m
-_BEAM_SPREAD, _BEAM_CUT_OFF = np.float32([0.3, 0.03])  # tangents at which the beam has fallen to a quarter and a half
+_LAMP_HEIGHT, _LAMP_AHEAD = np.float32(0.7), np.float32(2.3)  # m
+_BEAM_SPREAD = np.float32(0.3)  # the tangent to the side at which the beam has fallen to a quarter
+_BEAM_CUT_OFF = np.float32(0.03)  # the tangent upwards at which it has fallen to a half
 _NEAR_FIELD = np.float32(150)  # m²; a dipped beam is weaker towards the road just ahead
 _OPAQUE = np.uint32(0xFF000000)
 
 
-@njit(cache=True, error_model="numpy")
-def look_up(paints: np.ndarray, table: np.ndarray, light: np.ndarray) -> None:
-    for pixel in range(len(paints)):
-        for colour in range(3):
-            light[colour, pixel] = table[paints[pixel], colour]
+class Conditions(NamedTuple):
+    """A scene's `Lighting` as one camera has it. `up` and `sun` are in its frame, and `mount` is its pose on the ego."""
+
+    shades: np.ndarray
+    headlit: np.ndarray
+    horizon: np.ndarray
+    zenith: np.ndarray
+    airlight: np.ndarray
+    veil: np.ndarray
+    up: np.ndarray
+    sun: np.ndarray
+    mount: np.ndarray
 
 
 @njit(cache=True, error_model="numpy")
-def add_sky(
-    light: np.ndarray, rays: np.ndarray, up: np.ndarray, open_sky: np.ndarray, gloss: np.ndarray, colours: np.ndarray
+def shade(
+    paints: np.ndarray,
+    rays: np.ndarray,
+    distances: np.ndarray,
+    transmission: np.ndarray,
+    conditions: Conditions,
+    grain: tuple[np.ndarray, np.ndarray],
+) -> np.ndarray:
+    """Gives packed BGRA pixels. `grain` is a stock of noise, and where in it each row begins."""
+    height, width = paints.shape
+    image = np.empty((height, width), np.uint32)
+    light, scratch = np.empty((3, width), np.float32), np.empty(width, np.float32)
+    noise, starts = grain
+    for row in range(height):
+        _add_surfaces(light, paints[row], rays[row], conditions, scratch)
+        if len(conditions.headlit):
+            _headlight_beam(rays[row], distances[row], transmission[row], conditions.mount, scratch)
+            _add_headlights(light, paints[row], scratch, conditions.headlit)
+        _add_haze(light, transmission[row], conditions.airlight)
+        if conditions.veil[0] > 0:
+            _add_glare(light, rays[row], conditions.sun, conditions.veil)
+        _develop(light, noise[starts[row] :], image[row])
+    return image
+
+
+@njit(error_model="numpy")
+def _add_surfaces(
+    light: np.ndarray, paints: np.ndarray, rays: np.ndarray, conditions: Conditions, gloss: np.ndarray
 ) -> None:
-    """Adds the sky where it is seen, directly or in a wet road. `colours` are the horizon's and the zenith's."""
-    for colour in range(3):
-        horizon, zenith = colours[0, colour], colours[1, colour]
-        for pixel in range(light.shape[1]):
-            level = _ONE - abs(_along(rays, pixel, up))
-            grazing = level * level * level * level * level
-            share = _ONE if open_sky[pixel] else gloss[pixel] * _MIRROR * grazing
-            light[colour, pixel] += share * (zenith + (horizon - zenith) * grazing)
+    """Daylit surfaces, and the sky: wholly where gloss is infinite, and at a grazing angle in a wet road."""
+    shades, horizon, zenith = conditions.shades, _triple(conditions.horizon), _triple(conditions.zenith)
+    up = _triple(conditions.up)
+    for pixel in range(len(paints)):
+        paint = paints[pixel]
+        light[0, pixel], light[1, pixel], light[2, pixel] = shades[paint, 0], shades[paint, 1], shades[paint, 2]
+        gloss[pixel] = shades[paint, 3]
+    for pixel in range(len(paints)):
+        level = _ONE - abs(_along(rays, pixel, up))
+        grazing = level * level * level * level * level
+        share = _ONE if gloss[pixel] > _ONE else gloss[pixel] * grazing
+        for colour in range(3):
+            light[colour, pixel] += share * (zenith[colour] + (horizon[colour] - zenith[colour]) * grazing)
 
 
-@njit(cache=True, error_model="numpy")
-def headlight_beam(rays: np.ndarray, distances: np.ndarray, mount: np.ndarray, beam: np.ndarray) -> None:
-    """The lux that each pixel's point gets for one candela of dipped headlights. `mount` is the camera on the ego."""
-    forward, left, up = mount[0], mount[1], mount[2]
+@njit(error_model="numpy")
+def _headlight_beam(
+    rays: np.ndarray, distances: np.ndarray, transmission: np.ndarray, mount: np.ndarray, beam: np.ndarray
+) -> None:
+    """The lux that each pixel's point gets for one candela of dipped headlights."""
+    forward, left, up = _triple(mount[0]), _triple(mount[1]), _triple(mount[2])
+    x, y, z = mount[0, 3] - _LAMP_AHEAD, mount[1, 3], mount[2, 3] - _LAMP_HEIGHT
     for pixel in range(len(distances)):
-        ahead = max(forward[3] + distances[pixel] * _along(rays, pixel, forward) - _LAMP_AHEAD, _ZERO) + _HALF
-        aside = (left[3] + distances[pixel] * _along(rays, pixel, left)) / (ahead * _BEAM_SPREAD)
-        above = max(up[3] + distances[pixel] * _along(rays, pixel, up) - _LAMP_HEIGHT, _ZERO) / (ahead * _BEAM_CUT_OFF)
+        ahead = max(x + distances[pixel] * _along(rays, pixel, forward), _ZERO)
+        aside = (y + distances[pixel] * _along(rays, pixel, left)) / (ahead * _BEAM_SPREAD + _HALF)
+        above = max(z + distances[pixel] * _along(rays, pixel, up), _ZERO) / ((ahead + _HALF) * _BEAM_CUT_OFF)
         sideways = _ONE + aside * aside
-        beam[pixel] = _ONE / (sideways * sideways * (_ONE + above * above) * (ahead * ahead + _NEAR_FIELD))
+        falloff = sideways * sideways * (_ONE + above * above) * (ahead * ahead + _NEAR_FIELD)
+        beam[pixel] = min(ahead, _ONE) * transmission[pixel] / falloff
 
 
-@njit(cache=True, error_model="numpy")
-def add_haze(light: np.ndarray, transmission: np.ndarray, airlight: np.ndarray) -> None:
+@njit
+def _add_headlights(light: np.ndarray, paints: np.ndarray, beam: np.ndarray, headlit: np.ndarray) -> None:
+    for pixel in range(len(paints)):
+        paint, lux = paints[pixel], beam[pixel]
+        for colour in range(3):
+            light[colour, pixel] += lux * headlit[paint, colour]
+
+
+@njit
+def _add_haze(light: np.ndarray, transmission: np.ndarray, airlight: np.ndarray) -> None:
     """Koschmieder's law."""
     for colour in range(3):
         far = airlight[colour]
-        for pixel in range(light.shape[1]):
+        for pixel in range(len(transmission)):
             light[colour, pixel] = far + (light[colour, pixel] - far) * transmission[pixel]
 
 
-@njit(cache=True, error_model="numpy")
-def add_glare(light: np.ndarray, rays: np.ndarray, sun: np.ndarray, veil: np.ndarray) -> None:
+@njit(error_model="numpy")
+def _add_glare(light: np.ndarray, rays: np.ndarray, sun: np.ndarray, veil: np.ndarray) -> None:
     """The veil of Stiles and Holladay, which falls with the square of the angle from the sun."""
-    for colour in range(3):
-        brightest = veil[colour]
-        for pixel in range(light.shape[1]):
-            square_degrees = _TWO * (_ONE - _along(rays, pixel, sun)) * _SQUARE_DEGREES
-            light[colour, pixel] += brightest / max(square_degrees, _ONE)
+    towards, brightest = _triple(sun), _triple(veil)
+    for pixel in range(light.shape[1]):
+        share = _ONE / max(_TWO * (_ONE - _along(rays, pixel, towards)) * _SQUARE_DEGREES, _ONE)
+        for colour in range(3):
+            light[colour, pixel] += share * brightest[colour]
 
 
-@njit(cache=True, error_model="numpy")
-def develop(light: np.ndarray, grain: np.ndarray, noise: np.float32, image: np.ndarray) -> None:
-    """Packs BGRA pixels, with a gamma of 2. `grain` is unit noise of the shape of `light`."""
-    for pixel in range(len(image)):
-        red = _level(light[0, pixel], noise * grain[0, pixel])
-        green = _level(light[1, pixel], noise * grain[1, pixel])
-        blue = _level(light[2, pixel], noise * grain[2, pixel])
-        image[pixel] = _OPAQUE | red << 16 | green << 8 | blue
-
-
-@njit(inline="always")
-def _along(rays: np.ndarray, pixel: int, direction: np.ndarray) -> np.float32:
-    return rays[0, pixel] * direction[0] + rays[1, pixel] * direction[1] + rays[2, pixel] * direction[2]
+@njit(error_model="numpy")
+def _develop(light: np.ndarray, noise: np.ndarray, image: np.ndarray) -> None:
+    width = len(image)
+    red, green, blue = noise[:width], noise[width : 2 * width], noise[2 * width : 3 * width]
+    for pixel in range(width):
+        image[pixel] = (
+            _OPAQUE
+            | _level(light[0, pixel], red[pixel]) << 16
+            | _level(light[1, pixel], green[pixel]) << 8
+            | _level(light[2, pixel], blue[pixel])
+        )
 
 
 @njit(error_model="numpy")
 def _level(light: np.float32, noise: np.float32) -> np.int32:
+    """With a gamma of 2."""
     return np.int32(min(max(np.sqrt(light) + noise, _ZERO), _ONE) * _FULL_SCALE + _HALF)
+
+
+@njit(inline="always")
+def _along(rays: np.ndarray, pixel: int, direction: tuple[np.float32, ...]) -> np.float32:
+    return rays[0, pixel] * direction[0] + rays[1, pixel] * direction[1] + rays[2, pixel] * direction[2]
+
+
+@njit
+def _triple(vector: np.ndarray) -> tuple[np.float32, ...]:
+    """A loop that reads values, not an array that it might overwrite, can be vectorised."""
+    return vector[0], vector[1], vector[2]

@@ -130,6 +130,12 @@ def nearest_facings(normals: np.ndarray) -> np.ndarray:
     return (np.rint((slopes / np.pi + 0.5) * (_SLOPES - 1)) * _BEARINGS + bearings).astype(np.uint16)
 
 
+def turned(paints: np.ndarray, yaws: np.ndarray) -> np.ndarray:
+    """The paints of faces after a turn about the vertical."""
+    turns = (np.rint(yaws / (2 * np.pi) * _BEARINGS) % _BEARINGS).astype(np.uint16)
+    return paints - paints % _BEARINGS + (paints + turns) % _BEARINGS
+
+
 def facing_normals() -> np.ndarray:
     """The unit normal of each facing."""
     slope, bearing = np.divmod(np.arange(FACINGS), _BEARINGS)

@@ -12,6 +12,8 @@ from .atmosphere import Atmosphere
 from .lighting import Lighting
 from .world import World
 
+GRAIN = 2**16
+
 
 @dataclass(frozen=True)
 class Surroundings:
@@ -22,6 +24,11 @@ class Surroundings:
     @cached_property
     def lighting(self) -> Lighting:
         return Lighting(self.air)
+
+    @cached_property
+    def grain(self) -> np.ndarray:
+        """A stock of pixel noise, of which each row takes a random stretch. Drawing it anew would double the cost."""
+        return self.lighting.noise * np.random.default_rng(abs(self.seed)).standard_normal(GRAIN, np.float32)
 
     def random(self, sensor: Sensor, step: int) -> np.random.Generator:
         """Each reading has its own stream, so that reading one sensor never changes another."""

@@ -1,25 +1,26 @@
 """A town as sensors meet it. Each form is built when a sensor first needs it, and kept for later tests."""
 
+import math
 from functools import cached_property, lru_cache
 
 import numpy as np
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
 
 from anticarla_ros.roads import RoadMap
 
-from . import streets, structures
+from . import raster, streets, structures
+from .geometry import inverse, pose_matrix
 from .mesh import Mesh, joined
 
 _TILE = 24.0  # m
-_SOLID_SIGHT, _DETAIL_SIGHT = 400.0, 140.0  # m
+_ALONG_X = np.array([(1.0, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, -1)])
+"""The sides of a view that is one ray wide."""
 _CACHED_WORLDS = 4
 
 
 class TiledMesh:
-    """A mesh sorted into tiles, so that a camera skips whole tiles that are outside its view or beyond `sight`."""
+    """A mesh sorted into tiles, so that a sensor skips those that it cannot see."""
 
-    def __init__(self, mesh: Mesh, sight: float) -> None:
+    def __init__(self, mesh: Mesh) -> None:
         low, high = mesh.triangles.min(axis=1), mesh.triangles.max(axis=1)
         # An oversized triangle must not swell the tile of its small neighbours.
         keys = np.column_stack([(low + high)[:, :2] // (2 * _TILE), (high - low).max(axis=1) > _TILE])
@@ -28,46 +29,48 @@ class TiledMesh:
         low, high = np.minimum.reduceat(low[order], starts), np.maximum.reduceat(high[order], starts)
         self.triangles = mesh.triangles[order]
         self.paints = mesh.paints()[order]
-        self.runs = np.column_stack([starts, np.append(starts, len(order))[1:]])
-        self.centres = (low + high) / 2
-        self.radii = np.linalg.norm(high - low, axis=1) / 2
-        self.sight = sight
+        self._runs = np.column_stack([starts, np.append(starts, len(order))[1:]])
+        self._spheres = np.column_stack([(low + high) / 2, np.linalg.norm(high - low, axis=1) / 2])
+
+    def runs_in_sight(self, to_eye: np.ndarray, sides: np.ndarray, reach: float) -> np.ndarray:
+        return self._runs.take(raster.in_sight(self._spheres, to_eye, sides, reach), axis=0)
 
 
 class World:
     def __init__(self, road_map: RoadMap) -> None:
         self.road_map = road_map
+        self._lamp_paints = lru_cache(maxsize=1)(self._paint_lamps)
 
     @cached_property
-    def layers(self) -> tuple[TiledMesh, ...]:
-        details = joined([streets.road_paint(self.road_map), structures.windows(self.road_map)])
-        return TiledMesh(self._solids, _SOLID_SIGHT), TiledMesh(details, _DETAIL_SIGHT)
+    def solids(self) -> TiledMesh:
+        return TiledMesh(joined([structures.structures(self.road_map), streets.ground(self.road_map)]))
+
+    @cached_property
+    def details(self) -> TiledMesh:
+        """What is flat on a solid, and so matters to cameras alone."""
+        return TiledMesh(joined([streets.road_paint(self.road_map), structures.windows(self.road_map)]))
 
     def lamps(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The triangles and paints of all the traffic lights' lamps."""
-        triangles, unlit = self._lamps
-        return triangles, structures.lamp_paints(unlit, states)
+        return self._lamps[0], self._lamp_paints(states.tobytes())
 
-    def distances(self, origin: np.ndarray, directions: np.ndarray, reach: float) -> np.ndarray:
-        """How far each unit ray gets before it meets the town, or `reach` if it does not."""
-        origins = np.broadcast_to(origin.astype(np.float32), directions.shape)
-        limits = np.full(len(directions), reach, np.float32)
-        return self._ray_scene.run(origins, directions, limits, query="DISTANCE")
+    def is_open(self, origin: np.ndarray, direction: np.ndarray) -> bool:
+        """Whether a ray with a unit direction gets past the whole town."""
+        town = self.solids
+        to_eye = inverse(pose_matrix(*origin, math.atan2(direction[1], direction[0]), -math.asin(direction[2])))
+        runs = town.runs_in_sight(to_eye, _ALONG_X, math.inf)
+        nearness, ahead = np.zeros((1, 1), np.float32), np.zeros(1)
+        canvas = (nearness, np.zeros((1, 1), np.uint16))
+        raster.sweep(town.triangles, town.paints, runs, to_eye[raster.SWEEP_AXES], ahead, ahead, canvas)
+        return not nearness.any()
 
-    @cached_property
-    def _solids(self) -> Mesh:
-        return joined([structures.structures(self.road_map), streets.ground(self.road_map)])
+    def _paint_lamps(self, states: bytes) -> np.ndarray:
+        return structures.lamp_paints(self._lamps[1], np.frombuffer(states, np.uint8))
 
     @cached_property
     def _lamps(self) -> tuple[np.ndarray, np.ndarray]:
         mesh = structures.lamps(self.road_map)
         return mesh.triangles, mesh.paints()
-
-    @cached_property
-    def _ray_scene(self) -> EmbreeScene:
-        scene = EmbreeScene()
-        TriangleMesh(scene, self._solids.triangles)
-        return scene
 
 
 @lru_cache(_CACHED_WORLDS)
