@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(anticarla)
 include(cmake/interfaces.cmake)
-generate_interfaces(builtin_interfaces)
+generate_interfaces()
 
 # Installs a script that runs a Python module.
 function(install_executable name module destination)

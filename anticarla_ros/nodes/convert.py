@@ -14,7 +14,6 @@ Each number is cast to its field's type, because rclpy silently corrupts an int 
 
 from array import array
 from collections.abc import Callable, Mapping
-from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache, reduce
 from importlib import import_module
@@ -45,16 +44,16 @@ _FLAT_FORMS: dict[Any, tuple[Any, _Codec]] = {
 _COLUMN_TYPES = {"float": np.dtype("<f4"), "uint32": np.dtype("<u4")}
 
 
-def to_message(value: Any, message_type: type) -> Any:
-    return _record_codec(type(value), message_type).encode(value)
+def to_message(value: Any, message_type: Any) -> Any:
+    return _record_codec(value.__class__, message_type).encode(value)
 
 
-def from_message(message: Any, value_type: type[T]) -> T:
-    return _record_codec(value_type, type(message)).decode(message)
+def from_message(message: Any, value_type: Callable[..., T]) -> T:
+    return _record_codec(value_type, message.__class__).decode(message)
 
 
 @cache
-def _record_codec(value_type: type, message_type: Any) -> _Codec:
+def _record_codec(value_type: Any, message_type: Any) -> _Codec:
     hints = get_type_hints(value_type)
     wires = _wires(message_type)
     if hints.keys() != wires.keys():
@@ -75,7 +74,7 @@ def _codec(hint: Any, wire: Any) -> _Codec:
     if isinstance(wire, AbstractSequence):
         return _sequence_codec(hint, wire.value_type)
     if isinstance(wire, NamespacedType):
-        return _record_codec(hint, _message_type(wire)) if is_dataclass(hint) else _columns_codec(_message_type(wire))
+        return _columns_codec(_message_type(wire)) if get_origin(hint) else _record_codec(hint, _message_type(wire))
     if issubclass(hint, Enum):
         return _Codec(lambda member: hint(member).value, hint)
     return _Codec(hint, hint)

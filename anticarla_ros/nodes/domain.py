@@ -4,12 +4,22 @@ import errno
 import os
 import socket
 import struct
+import time
 
+from anticarla_ros.model import InputError, Place
+
+DOMAINS = range(102)
+"""Those whose ports are safe on Linux."""
+_LAST_DOMAIN = 232
+_POLL = 0.1  # s
 _PEER_CREDENTIALS = struct.Struct("iII")
 
 
 def user_domain() -> int:
-    return int(os.environ.get("ROS_DOMAIN_ID") or 0)
+    text = os.environ.get("ROS_DOMAIN_ID") or "0"
+    if not text.isdecimal() or int(text) > _LAST_DOMAIN:
+        raise InputError(Place("ROS_DOMAIN_ID"), f"'{text}' is not a ROS domain; use 0 to {DOMAINS[-1]}")
+    return int(text)
 
 
 def configure_middleware() -> None:
@@ -26,20 +36,19 @@ def configure_middleware() -> None:
         os.environ.setdefault("FASTDDS_DEFAULT_PROFILES_FILE", str(data_path("config/fastdds.xml")))
 
 
-def claim(role: str, domain: int) -> socket.socket | None:
-    """Takes a role on a domain until the socket is closed, or gives None if another process has it.
+def claim(role: str, domain: int, patience: float = 0.0) -> socket.socket | None:
+    """Takes a role on a domain until the socket is closed. None if another process keeps it for `patience` seconds.
 
     The ROS graph cannot tell this: it takes time to show a node, and goes on showing one that was killed.
     An abstract socket has no file, and goes with its process.
     """
     held = socket.socket(socket.AF_UNIX)
-    try:
-        held.bind(_address(role, domain))
-    except OSError as error:
-        held.close()
-        if error.errno == errno.EADDRINUSE:
+    deadline = time.monotonic() + patience
+    while not _bind(held, _address(role, domain)):
+        if time.monotonic() >= deadline:
+            held.close()
             return None
-        raise
+        time.sleep(_POLL)
     held.listen(socket.SOMAXCONN)
     return held
 
@@ -58,3 +67,13 @@ def holder(role: str, domain: int) -> int | None:
 
 def _address(role: str, domain: int) -> str:
     return f"\0anticarla/{domain}/{role}"
+
+
+def _bind(held: socket.socket, address: str) -> bool:
+    try:
+        held.bind(address)
+    except OSError as error:
+        if error.errno != errno.EADDRINUSE:
+            raise
+        return False
+    return True

@@ -1,0 +1,30 @@
+"""The processes of a campaign and their options: one description for the launch file and for `anticarla run`."""
+
+SERVERS = ("sampler", "scenario_generator")
+"""Nodes that are started again whenever they end. Beside them runs `campaign`, whose end is the end of all."""
+RESPAWN_DELAY = 0.2  # s
+
+OPTIONS = {
+    "scene": "The scenario, an SDL file. Default: the demo scene.",
+    "agent": "The agent file: the stack under test and its sensors. Default: the builtin pilot.",
+    "sampler": "A sampler's name, a sampler file or a CSV file of scenes. Default: niche.",
+    "tests": "How many tests to run. Default: the sampler file's, or 100.",
+    "seed": "The seed of the sampler and of the traffic. Default: the sampler file's, or 0.",
+    "out": "The campaign's folder. Default: a new one in runs/.",
+    "rules": "Rule files, separated by commas.",
+    "repairs": "Files of repair rules, separated by commas.",
+    "vocabulary": "Files that extend the rules' vocabulary, separated by commas.",
+    "policy": "How conflicts between rules are resolved before the campaign.",
+    "allow_conflicts": "true to run even though rules conflict.",
+    "simulator": "embedded (the default) or carla.",
+    "carla": "A CARLA server for each worker, as host:port, separated by commas. Default: 127.0.0.1:2000.",
+    "carla_restart": "A command that restarts a CARLA server that has died.",
+    "carla_wet_grip": "true to lower the grip of wet roads on CARLA too.",
+    "in_process": "true to do everything inside the campaign node; for the builtin pilot only.",
+    "workers": "How many tests run at a time. Default: 1.",
+    "cluster": "The address of a Dask scheduler whose workers run the tests.",
+    "fail_on_findings": "true to fail when a test has failed.",
+    "resume": "The folder of an interrupted campaign to finish, instead of beginning one.",
+    "force": "true to resume with an agent file that has changed.",
+}
+"""The campaign node's parameters, which are the launch file's arguments. An empty one has its default."""

@@ -1,0 +1,1 @@
+"""What a person watches and keeps: plots, markers and recordings."""

@@ -1,0 +1,37 @@
+"""Runs one campaign, and ends when it does. `--show-args` lists the options."""
+
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, Shutdown
+from launch.events.process import ProcessExited
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from anticarla_ros.nodes.entry import CLEARING_UP
+from anticarla_ros.nodes.process_list import OPTIONS, RESPAWN_DELAY, SERVERS
+
+
+def generate_launch_description() -> LaunchDescription:
+    arguments = [DeclareLaunchArgument(name, default_value="", description=text) for name, text in OPTIONS.items()]
+    servers = [
+        Node(package="anticarla", executable=name, output="screen", respawn=True, respawn_delay=RESPAWN_DELAY)
+        for name in SERVERS
+    ]
+    campaign = Node(
+        package="anticarla",
+        executable="campaign",
+        parameters=[{name: ParameterValue(LaunchConfiguration(name), value_type=str) for name in OPTIONS}],
+        output="screen",
+        sigterm_timeout=str(CLEARING_UP),
+        on_exit=_end_with_campaign,
+    )
+    return LaunchDescription([*arguments, *servers, campaign])
+
+
+def _end_with_campaign(event: ProcessExited, context: LaunchContext) -> Shutdown | None:
+    if context.is_shutdown:
+        return None
+    if event.returncode:
+        # An exception is the one way to make `ros2 launch` itself exit with a failure.
+        raise RuntimeError(f"the campaign ended with status {event.returncode}")
+    return Shutdown(reason="the campaign has ended")

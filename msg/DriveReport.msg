@@ -1,0 +1,2 @@
+uint32 drive
+Drive driven

@@ -1,0 +1,8 @@
+# Damage to sensors or actuators. SI units; a severity of 1 is total.
+string name
+string kind
+string[] sensors
+float64 start
+float64 duration
+float64 severity
+float64 direction

@@ -1,0 +1,3 @@
+string name
+string kind
+bool fired

@@ -1,0 +1,2 @@
+uint32 drive  # Counts a rig's drives; a test that is tried again has a new one
+Frame frame

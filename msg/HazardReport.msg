@@ -1,0 +1,6 @@
+string name
+string kind
+bool fired
+bool avoidable
+string unfit  # Why it could not be placed on the route
+string detail  # Where and how it fired

@@ -1,0 +1,2 @@
+string name  # entity.property
+Value value

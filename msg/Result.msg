@@ -1,0 +1,21 @@
+# An error has no scores, completion or margin.
+string PASSED=passed
+string FAILED=failed
+string ERROR=error
+
+string status
+float64[<=1] test_score
+float64[<=1] driving_score
+float64[<=1] route_completion
+float64[<=1] margin
+Infraction[] infractions
+float64 simulated_seconds
+float64 wall_seconds
+string[<=1] error
+string ending
+float64 route_length
+float64 off_lane_share
+HazardReport[] hazards
+FaultReport[] faults
+RuleConflict[] rule_conflicts
+uint32 missed_deadlines

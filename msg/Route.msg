@@ -1,0 +1,2 @@
+string name
+Waypoint[] waypoints

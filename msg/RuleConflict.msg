@@ -1,0 +1,3 @@
+uint32[] rules
+string[] names
+float64 time

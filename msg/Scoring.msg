@@ -1,0 +1,2 @@
+string profile
+NamedNumber[] settings  # The weights and thresholds that the scenario changes

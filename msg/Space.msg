@@ -1,0 +1,3 @@
+# The scenes that a sampler searches.
+Parameter[] parameters
+Requirement[] requirements

@@ -1,0 +1,2 @@
+string name
+uint8[] packed  # OpenDRIVE, compressed by zlib

@@ -1,0 +1,2 @@
+Track track
+Snapshot[] snapshots

@@ -1,0 +1,2 @@
+uint32 vehicles
+uint32 pedestrians
