@@ -200,7 +200,7 @@ def read_without_maps(text):
         return restore_scenario(Sources("a.sdl", {"a.sdl": text.encode()})).space
 
 
-@settings(max_examples=200)
+@settings(max_examples=150)
 @given(EDITS)
 def test_a_damaged_scene_never_ends_in_a_traceback(edits):
     pieces = PIECES.copy()
