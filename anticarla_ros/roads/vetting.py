@@ -41,9 +41,11 @@ def _format_version() -> str:
 def _run_surveyor(town: Town, path: Path) -> None:
     try:
         child = subprocess.run(
-            [sys.executable, "-m", f"{__package__}.surveyor", str(path)],
+            [sys.executable, "-m", f"{__package__}.surveyor", path.name],
+            # Away from the user's folder, whose files could shadow modules, and with the modules that we have.
+            cwd=path.parent,
             input=town.opendrive.encode(),
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             capture_output=True,
             timeout=_TIMEOUT,
             check=False,

@@ -23,6 +23,8 @@ def parse_xml(text: str, root_tag: str) -> Element:
         element.line = expat.CurrentLineNumber
         return element
 
+    if not text.strip():
+        raise MapError(f"the file is empty; it must hold <{root_tag}>", 1)
     parser = DefusedXMLParser(target=TreeBuilder(element_factory=locate))
     expat = parser.parser
     try:

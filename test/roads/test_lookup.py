@@ -58,7 +58,7 @@ def test_a_missing_town_is_refused_with_a_fix(tmp_path, name, message):
         (lambda make: make({"length": "100,5"}), "decimal point", 3),
         (lambda make: make({"length": 1e9}), "over 300 km", None),
         (lambda make: "<routes/>", "expected <OpenDRIVE>", 1),
-        (lambda make: "", "not well-formed", 1),
+        (lambda make: "", "is empty", 1),
         (lambda make: BOMB, "entity declarations", 2),
     ],
 )
