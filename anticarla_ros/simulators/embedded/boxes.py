@@ -92,7 +92,7 @@ def axis_depths(first: Boxes, second: Boxes) -> tuple[Any, Any, Any, Any]:
     )
 
 
-def gaps(first: Boxes, second: Boxes) -> Floats:
+def gaps(first: Boxes, second: Boxes) -> Any:
     """The room between road users along the axis that parts them best: negative in overlap, infinite across levels."""
     along, across, other_along, other_across = axis_depths(first, second)
     depth = np.minimum(np.minimum(along, across), np.minimum(other_along, other_across))

@@ -103,7 +103,7 @@ class Cars:
         room = np.maximum(self._stops - self._distances, 0.0)
         safe = np.sqrt((BRAKING * _REACTION) ** 2 + 2 * BRAKING * room) - BRAKING * _REACTION
         # Only what a car would otherwise overrun deserves more than firm braking.
-        needed = self._speeds**2 / (2 * np.maximum(room, SPACING))
+        needed = self._speeds**2 / (2 * (room + _LINE_GAP))
         slowest = self._speeds - np.clip(needed, _FIRM_BRAKING, _EMERGENCY_BRAKING) * BEAT
         free = self._tracks.free_speeds(self._distances + self._speeds * BEAT)
         orders = np.maximum(np.minimum(safe, free), slowest).round(2)

@@ -13,7 +13,7 @@ from .tyres import Surface
 MASS = 1700.0  # kg
 GRAVITY = 9.81  # m/s²
 
-_SUBSTEPS = 5
+_SUBSTEPS = 2
 _SUBSTEP = STEP / _SUBSTEPS
 _FULL_THROTTLE = 4.5  # m/s²
 _ENGINE_POWER = 90.0  # W/kg
@@ -24,6 +24,7 @@ _ROLLING_RESISTANCE = 0.15  # m/s²
 _ENGINE_BRAKE = 0.05  # m/s² for each m/s, with the throttle closed
 _AIR_DRAG = 2.5e-4  # m/s² for each (m/s)²
 _PEDAL_LAG = 0.1  # s
+_PEDAL_RESPONSE = 1 - math.exp(-_SUBSTEP / _PEDAL_LAG)
 _STEERING_RATE = 3.0  # rad/s
 _ANTI_LOCK_EFFICIENCY = 0.9
 _FRONT_CORNERING = 0.9
@@ -88,8 +89,8 @@ class Chassis:
 
     def _actuate(self) -> None:
         control = self._control
-        self._throttle += (control.throttle - self._throttle) * _SUBSTEP / _PEDAL_LAG
-        self._brake += (control.brake - self._brake) * _SUBSTEP / _PEDAL_LAG
+        self._throttle += (control.throttle - self._throttle) * _PEDAL_RESPONSE
+        self._brake += (control.brake - self._brake) * _PEDAL_RESPONSE
         wanted = -control.steer * self._body.max_steer
         self._wheel_angle += _limited(wanted - self._wheel_angle, _STEERING_RATE * _SUBSTEP)
 
@@ -99,8 +100,7 @@ class Chassis:
         velocity = self.velocity / heading
         grip = self._surface.peak * GRAVITY
         traction = _limited(self._engine(velocity.real), _ANTI_LOCK_EFFICIENCY * grip / 2)
-        braking = self._brake * _FULL_BRAKE + (_HAND_BRAKE if self._control.hand_brake else 0.0)
-        braking = min(braking, _ANTI_LOCK_EFFICIENCY * grip)
+        braking = min(self._resistance(abs(velocity)), _ANTI_LOCK_EFFICIENCY * grip)
 
         swing = 1j * self._yaw_rate * arm
         front_share = abs(math.copysign(braking, velocity.real) - 2 * traction) / grip
@@ -110,15 +110,19 @@ class Chassis:
         velocity += (front + rear + GRAVITY * math.sin(pitch)) * _SUBSTEP
         self._yaw_rate += (front - rear).imag / arm * _SUBSTEP
 
-        # Resistance acts against the motion and can end it, but never turns it round.
+        # Braking has the grip that steering leaves. It can end the motion, but never turns it round.
         speed = abs(velocity)
-        drag = _ROLLING_RESISTANCE + _ENGINE_BRAKE * (1 - self._throttle) * speed + _AIR_DRAG * speed**2
-        loss = min(braking + drag, grip) * _SUBSTEP
-        kept = 1 - loss / speed if speed > loss else 0.0
+        pull = (front + rear) * cmath.rect(1.0, -cmath.phase(velocity))
+        loss = min(braking, math.sqrt(max(grip**2 - pull.imag**2, 0.0)) + pull.real) * _SUBSTEP
+        kept = 1 - loss / speed if speed > max(loss, 0.0) else 0.0
+        before, self.velocity = self.velocity, velocity * kept * heading
         self._yaw_rate *= kept
-        self.velocity = velocity * kept * heading
-        self.position += self.velocity * _SUBSTEP
+        self.position += (before + self.velocity) / 2 * _SUBSTEP
         self.yaw += self._yaw_rate * _SUBSTEP
+
+    def _resistance(self, speed: float) -> float:
+        brakes = self._brake * _FULL_BRAKE + (_HAND_BRAKE if self._control.hand_brake else 0.0)
+        return brakes + _ROLLING_RESISTANCE + _ENGINE_BRAKE * (1 - self._throttle) * speed + _AIR_DRAG * speed**2
 
     def _engine(self, speed: float) -> float:
         pull = self._throttle * _ENGINE_POWER / max(abs(speed), _ENGINE_POWER / _FULL_THROTTLE)

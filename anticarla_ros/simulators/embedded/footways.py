@@ -29,7 +29,9 @@ class Footway:
 
 
 def find_footways(road_map: RoadMap) -> list[Footway]:
-    lanes = [lane for lane in road_map.lanes if lane.kind == "sidewalk" and _is_clear_of_traffic(road_map, lane)]
+    """In a town without pavements people walk on the shoulders."""
+    kind = "sidewalk" if any(lane.kind == "sidewalk" for lane in road_map.lanes) else "shoulder"
+    lanes = [lane for lane in road_map.lanes if lane.kind == kind and _is_clear_of_traffic(road_map, lane)]
     pavements = _joined(lanes) if lanes else []
     if not pavements:
         return []

@@ -15,13 +15,10 @@ from anticarla_ros.roads import RoadMap, distances_along
 
 from .boxes import Floats
 from .netconvert import CROSSING, PAVEMENT, network_file
-from .streets import Run, Streets, find_streets, points_of
+from .streets import LaneId, Run, Streets, find_streets, points_of
 
 _CACHED_NETWORKS = 8
 _LIGHT_REACH = 25.0  # m; a light whose line is this near the end of a street governs the junction there
-
-LaneId = tuple[int, int]
-"""The index of a street, and of a lane in it."""
 
 
 class Halt(NamedTuple):
@@ -47,7 +44,7 @@ class Leg:
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class Footpath:
     """One direction of a footway."""
 
     name: str
@@ -85,7 +82,7 @@ class Network:
         self.endless = self._endless_lanes()
         """The lanes from which a car can drive on for ever."""
         self.paths = {path.name: path for path in _paths(root)}
-        self.paths_from: dict[str, list[Path]] = defaultdict(list)
+        self.paths_from: dict[str, list[Footpath]] = defaultdict(list)
         for path in self.paths.values():
             self.paths_from[path.start].append(path)
 
@@ -123,13 +120,13 @@ class Network:
         return set().union(*(lanes | nx.ancestors(graph, min(lanes)) for lanes in loops))
 
 
-def _paths(root: Element) -> Iterator[Path]:
+def _paths(root: Element) -> Iterator[Footpath]:
     for edge in root.iter("edge"):
         if edge.attrib["id"].startswith((PAVEMENT, CROSSING)):
             lane = edge[0].attrib
             # SUMO leaves out a height of zero.
             points = np.array([[*point.split(","), "0"][:3] for point in lane["shape"].split()], dtype=float)
-            yield Path(edge.attrib["id"], edge.attrib["from"], edge.attrib["to"], float(lane["length"]), points)
+            yield Footpath(edge.attrib["id"], edge.attrib["from"], edge.attrib["to"], float(lane["length"]), points)
 
 
 @lru_cache(_CACHED_NETWORKS)

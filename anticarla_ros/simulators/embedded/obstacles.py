@@ -15,7 +15,7 @@ from .boxes import Boxes, ego_velocity, velocities
 _FORESIGHT = 2.5  # s of its own motion that a road user claims
 _STANDING = 0.3  # m/s
 _CLAIM_SPACING = 2.5  # m
-_SHORTEST_CLAIM = 3.0  # m
+_SHORTEST_CLAIM = 4.0  # m
 _LONGEST_CLAIM = 50.0  # m
 _CLAIM_OF_A_MOVING_EGO = 15.0  # m at least, which takes it well into a junction that it is entering
 _PATIENCE = 4.0  # s; traffic stops waiting for an ego that has stood for so long
@@ -57,6 +57,10 @@ class EgoWatch:
         self._stops = stops
         self._s = start
         self._last_moved = 0.0
+        self._stations = np.arange(0.0, course.length, _CLAIM_SPACING)
+        self._centres = np.interp(self._stations, course.s, course.xy @ (1, 1j))
+        self._headings = np.exp(1j * np.interp(self._stations, course.s, course.yaw))
+        self._heights = np.interp(self._stations, course.s, course.z)
 
     def obstacle(self, frame: Frame) -> Obstacle:
         ego = frame.ego
@@ -74,11 +78,11 @@ class EgoWatch:
     def _claim(self, ego: Ego, lights: NDArray[np.uint8]) -> Boxes | None:
         least = _CLAIM_OF_A_MOVING_EGO if ego.speed > _STANDING else _SHORTEST_CLAIM
         reach = min(max(ego.speed * _FORESIGHT, least), _LONGEST_CLAIM, self._room_to_stop_line(ego, lights))
-        poses = [self._course.pose_at(self._s + s) for s in np.arange(_CLAIM_SPACING, reach, _CLAIM_SPACING).tolist()]
-        if not poses:
+        span = slice(*self._stations.searchsorted((self._s + _CLAIM_SPACING / 2, self._s + reach)))
+        if span.start >= span.stop:
             return None
-        x, y, z, yaw = np.array([(pose.x, pose.y, pose.z, pose.yaw) for pose in poses]).T
-        return Boxes(x + 1j * y, np.exp(1j * yaw), ego.body.length / 2, ego.body.width / 2, z)
+        body = ego.body
+        return Boxes(self._centres[span], self._headings[span], body.length / 2, body.width / 2, self._heights[span])
 
     def _room_to_stop_line(self, ego: Ego, lights: NDArray[np.uint8]) -> float:
         """Others expect the ego to obey red lights and stop signs, so it claims nothing beyond them."""

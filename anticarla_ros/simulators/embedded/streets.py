@@ -12,6 +12,10 @@ from .boxes import Floats
 
 Run = tuple[Lane, ...]
 """Lanes that follow one another."""
+Chain = list[tuple[Lane, ...]]
+"""Cross-sections of road that follow one another lane for lane."""
+LaneId = tuple[int, int]
+"""The index of a street, and of a lane in it."""
 
 _MOST_LANES_IN_A_JUNCTION = 40  # in a row; ends the search in a junction that has a loop
 
@@ -20,9 +24,8 @@ _MOST_LANES_IN_A_JUNCTION = 40  # in a row; ends the search in a junction that h
 class Turn:
     """A way from the end of one street's lane to the start of another's, through the lanes `via` if any."""
 
-    source: tuple[int, int]
-    """The index of a street, and of a lane in it."""
-    target: tuple[int, int]
+    source: LaneId
+    target: LaneId
     via: Run
 
 
@@ -33,7 +36,7 @@ class Streets:
     lanes: tuple[tuple[Run, ...], ...]
     turns: tuple[Turn, ...]
 
-    def run(self, place: tuple[int, int]) -> Run:
+    def run(self, place: LaneId) -> Run:
         return self.lanes[place[0]][place[1]]
 
     def points(self, turn: Turn) -> Floats:
@@ -56,8 +59,18 @@ def points_of(run: Run) -> Floats:
 
 
 def find_streets(road_map: RoadMap) -> Streets:
-    lanes = road_map.lanes
-    streets = tuple(tuple(zip(*chain, strict=True)) for chain in _chains(lanes))
+    chains = list(_chains(road_map.lanes))
+    # SUMO drops an edge that ends where it begins, so such a street is cut in two.
+    for meeting in _assemble(road_map.lanes, chains).nodes():
+        for street in (street for street, end in meeting if end == "to" and (street, "from") in meeting):
+            if half := len(chains[street]) // 2:
+                chains.append(chains[street][half:])
+                del chains[street][half:]
+    return _assemble(road_map.lanes, chains)
+
+
+def _assemble(lanes: Sequence[Lane], chains: Sequence[Chain]) -> Streets:
+    streets = tuple(tuple(zip(*chain, strict=True)) for chain in chains)
     starts = {run[0].index: (i, j) for i, street in enumerate(streets) for j, run in enumerate(street)}
     turns: dict[tuple[int, int, int], Turn] = {}
     for i, street in enumerate(streets):
@@ -68,8 +81,7 @@ def find_streets(road_map: RoadMap) -> Streets:
     return Streets(streets, tuple(turns.values()))
 
 
-def _chains(lanes: Sequence[Lane]) -> Iterator[list[tuple[Lane, ...]]]:
-    """Cross-sections of road that follow one another lane for lane."""
+def _chains(lanes: Sequence[Lane]) -> Iterator[Chain]:
     sections = {tuple(_abreast(lanes, lane)) for lane in lanes if _is_street(lane) and lane.right is None}
     chains = nx.DiGraph()
     chains.add_nodes_from(sorted(sections))
@@ -78,8 +90,7 @@ def _chains(lanes: Sequence[Lane]) -> Iterator[list[tuple[Lane, ...]]]:
         if following in sections and [lanes[index].predecessors for index in following] == [(i,) for i in section]:
             chains.add_edge(section, following)
     for ring in list(nx.simple_cycles(chains)):
-        # SUMO drops an edge that ends where it begins, so a ring stays in pieces.
-        chains.remove_edges_from(list(chains.edges(ring)))
+        chains.remove_edges_from(list(chains.edges(min(ring))))
     for first in (section for section in chains if not chains.in_degree(section)):
         yield [tuple(lanes[index] for index in section) for section in nx.dfs_preorder_nodes(chains, first)]
 

@@ -20,9 +20,10 @@ SIGHT = 90.0  # m; every table reaches at least this far ahead of its car
 BRAKING = 3.0  # m/s², for what a driver sees coming
 
 _ROWS = 640
-_MARGIN = 16  # rows at either end that smoothing and the axles use up
+_MARGIN = 36  # rows at either end that smoothing and the axles use up
 _FRONT_AXLE, _REAR_AXLE = 2, 7  # rows behind the front bumper
-_SMOOTHING = np.hanning(9) / np.hanning(9).sum()
+_SHAPE_SMOOTHING = np.hanning(9) / np.hanning(9).sum()
+_PACE_SMOOTHING = np.hanning(41) / np.hanning(41).sum()
 _CORNERING = 2.5  # m/s²
 
 
@@ -66,7 +67,7 @@ class Tracks:
     def _fill(self, car: int, origin: float) -> None:
         trip = self._trips[car]
         bumper, heights, limits = _sample(trip, origin + np.arange(-_MARGIN, _ROWS + _MARGIN) * SPACING)
-        bumper = np.convolve(bumper, _SMOOTHING, mode="same")
+        bumper = _smoothed(bumper)
 
         def behind(values: NDArray[Any], rows: int) -> NDArray[Any]:
             return values[_MARGIN - rows : _MARGIN - rows + _ROWS]
@@ -90,6 +91,13 @@ def _sample(trip: Trip, distances: Floats) -> tuple[Complexes, Floats, Floats]:
     x, y, z = np.concatenate([leg.points for leg in legs]).T
     limits = np.concatenate([leg.speed_limits for leg in legs])
     return np.interp(distances, known, x + 1j * y), np.interp(distances, known, z), np.interp(distances, known, limits)
+
+
+def _smoothed(points: Complexes) -> Complexes:
+    """Evens out kinks, and the changes of pace that come from SUMO giving all lanes of a street one length."""
+    along = np.abs(np.diff(points, prepend=points[0])).cumsum()
+    paced = np.interp(np.convolve(along, _PACE_SMOOTHING, mode="same"), along, points)
+    return np.convolve(paced, _SHAPE_SMOOTHING, mode="same")
 
 
 def _speed_profile(headings: Complexes, limits: Floats) -> Floats:

@@ -22,6 +22,7 @@ from .obstacles import EgoWatch, obstacles_among
 from .trips import plan_trips
 from .walkers import WALKER_TYPE, Walkers, plan_walks
 
+_WALKERS_LOOK_EVERY = 2 * FRAMES_IN_A_BEAT
 _LINK_STATES: dict[int, str] = {LightState.RED: "r", LightState.YELLOW: "y"}
 _GO_AND_GIVE_WAY = "g"
 _OPTIONS = [
@@ -48,6 +49,7 @@ class SumoTraffic:
         self._network = load_network(road_map)
         self._watch = EgoWatch(course, stops_on(road_map, scene.route), scene.ego.start_offset)
         self._lights = b""
+        self._frames: list[Actors] = []
         self._link_states: dict[str, str] = {}
         if SumoTraffic._running is not None:
             SumoTraffic._running.close()
@@ -109,10 +111,12 @@ class SumoTraffic:
                 libsumo.trafficlight.setRedYellowGreenState(junction, states)
 
     def _look(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
-        actors, on_road = frame.actors, self._walkers.on_road()
-        vehicles = actors.compress(actors["kind"] == ActorKind.VEHICLE.value)
-        boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
-        self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
+        actors = frame.actors
+        if frame.step % _WALKERS_LOOK_EVERY == 0:
+            vehicles = actors.compress(actors["kind"] == ActorKind.VEHICLE.value)
+            boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
+            self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
+        on_road = self._walkers.on_road()
         unknown_to_sumo = actors.compress([actor in HAZARD_IDS or actor in on_road for actor in actors["id"].tolist()])
         self._cars.look([self._watch.obstacle(frame), *obstacles_among(unknown_to_sumo)], lights)
 

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import ActorKind, Ego, Scene
 from anticarla_ros.roads import Course
 
 from .boxes import SAME_LEVEL, SIZES, Floats
 from .draws import Subject, odds_near, pick, stream
-from .network import Halt, LaneId, Leg, Network
+from .network import Halt, Leg, Network
+from .streets import LaneId
 
 TOP_SPEED = 22.0  # m/s
 
@@ -61,7 +63,7 @@ def plan_trips(network: Network, scene: Scene, course: Course, ego: Ego) -> list
     odds *= [1.0 if lane in network.endless else _DEAD_END_ODDS for lane in lanes]
     lane_odds = _lane_odds(network, course)
     trips = []
-    for number in range(min(scene.traffic.vehicles, np.count_nonzero(odds))):
+    for number in range(min(scene.traffic.vehicles, int(np.count_nonzero(odds)))):
         random = stream(scene.seed, Subject.CAR, number)
         slot = pick(random, odds)
         odds[slot] = 0.0
@@ -89,7 +91,7 @@ def _slots(network: Network) -> tuple[list[LaneId], list[float], Floats]:
     return lanes, distances, np.concatenate([np.empty((0, 3)), *points])
 
 
-def _clear_of_ego(points: Floats, scene: Scene, course: Course, ego: Ego) -> Floats:
+def _clear_of_ego(points: Floats, scene: Scene, course: Course, ego: Ego) -> NDArray[np.bool_]:
     places = points[:, 0] + 1j * points[:, 1]
     room = _EGO_CLEARANCE + abs(ego.speed) * _EGO_REACTION + ego.speed**2 / (2 * _EGO_BRAKING)
     ahead = [course.pose_at(scene.ego.start_offset + s, scene.ego.lateral_offset) for s in np.arange(0.0, room, 2.0)]

@@ -14,7 +14,7 @@ from anticarla_ros.roads import Course, distances_along
 from .beat import BEAT, SHARES
 from .boxes import SAME_LEVEL, SIZES, Boxes, Complexes, Floats, gaps, moving_actors
 from .draws import Subject, odds_near, pick, stream
-from .network import Network, Path
+from .network import Footpath, Network
 
 _FIRST_ID = 100_000
 _SPEEDS = (1.0, 1.6)  # m/s
@@ -26,7 +26,7 @@ _EGO_CLEARANCE = 6.0  # m
 _ACCEPTED_GAP = 6.0  # s until a vehicle could be at the crossing
 _VEHICLE_CLEARANCE = 3.0  # m from a crossing to the middle of a vehicle that stands
 _MOVING = 0.3  # m/s
-_LOOK_AHEAD = 2.2  # m
+_LOOK_AHEAD = 2.8  # m
 _SIDE_GAP = 0.15  # m
 
 WALKER_TYPE = {
@@ -43,7 +43,7 @@ WALKER_TYPE = {
 class Walk:
     """The paths that one pedestrian takes, from `departure` metres along the first."""
 
-    paths: tuple[Path, ...]
+    paths: tuple[Footpath, ...]
     departure: float
     speed: float
 
@@ -121,7 +121,7 @@ class Walkers:
         return (gaps(ahead._replace(half_length=_LOOK_AHEAD / 2), vehicles) < _SIDE_GAP).any(axis=1)
 
 
-def _has_gap(crossing: Path, vehicles: Boxes, velocities: Complexes) -> bool:
+def _has_gap(crossing: Footpath, vehicles: Boxes, velocities: Complexes) -> bool:
     start, end = (complex(x, y) for x, y, _ in crossing.points[[0, -1]].tolist())
     shares = np.clip(((vehicles.centre - start) / (end - start)).real, 0.0, 1.0)
     to_crossing = start + shares * (end - start) - vehicles.centre
@@ -131,7 +131,7 @@ def _has_gap(crossing: Path, vehicles: Boxes, velocities: Complexes) -> bool:
     return not (is_near & (np.abs(vehicles.z - crossing.points[0, 2]) < SAME_LEVEL)).any()
 
 
-def _direction(path: Path, distance: float) -> complex:
+def _direction(path: Footpath, distance: float) -> complex:
     index = min(max(int(distances_along(path.points).searchsorted(distance)), 1), len(path.points) - 1)
     x, y, _ = path.points[index] - path.points[index - 1]
     return complex(np.exp(1j * np.arctan2(y, x)))
@@ -144,7 +144,7 @@ def plan_walks(network: Network, scene: Scene, course: Course, ego: Ego) -> list
         return []
     odds = odds_near(course, points) * (np.hypot(*(points - (ego.x, ego.y)).T) > _EGO_CLEARANCE)
     walks = []
-    for number in range(min(scene.traffic.pedestrians, np.count_nonzero(odds))):
+    for number in range(min(scene.traffic.pedestrians, int(np.count_nonzero(odds)))):
         random = stream(scene.seed, Subject.WALKER, number)
         slot = pick(random, odds)
         odds[slot] = 0.0
@@ -156,7 +156,7 @@ def plan_walks(network: Network, scene: Scene, course: Course, ego: Ego) -> list
 
 
 @lru_cache(1)
-def _slots(network: Network) -> tuple[list[tuple[Path, float]], Floats]:
+def _slots(network: Network) -> tuple[list[tuple[Footpath, float]], Floats]:
     """The places on pavements where a pedestrian may start, and their points."""
     slots, points = [], [np.empty((0, 2))]
     for path in (path for path in network.paths.values() if not path.is_crossing):
@@ -166,7 +166,7 @@ def _slots(network: Network) -> tuple[list[tuple[Path, float]], Floats]:
     return slots, np.concatenate(points)
 
 
-def _wander(network: Network, path: Path, length: float, random: np.random.Generator) -> Iterator[Path]:
+def _wander(network: Network, path: Footpath, length: float, random: np.random.Generator) -> Iterator[Footpath]:
     """Turns back only where there is no other way."""
     while length > 0:
         yield path
