@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from anticarla_ros.hazards.car import CAR_LENGTH, RUN_UP_TIME, Car
-from anticarla_ros.hazards.stage import SIDES, Firing, Script, Stage, Unfit, require_speed
+from anticarla_ros.hazards.stage import Firing, Script, Stage, Unfit, require_speed
 from anticarla_ros.model import Hazard, LightState, Route, Waypoint
 from anticarla_ros.roads import Course, Lane, RouteStop, StopLine, stops_on
 
 _WIDEST_JUNCTION = 50.0  # m
 _LEAD_IN = 40.0  # m of road before the stop line, and after the junction
 _MEETING = 2.0  # m between two paths at which cars on them touch
-_ACROSS = math.sin(math.radians(45))
+_COMES_FROM = ("behind", "right", "front", "left")  # by quarter turns from the ego's heading to its own
 _HOLD_LIGHTS_FROM = 60.0  # m before the trigger or the line, so that traffic has settled by then
 _PAST_JUNCTION = 10.0  # m
 
@@ -68,7 +68,7 @@ def _nearest_crossing(stage: Stage, hazard: Hazard) -> tuple[RouteStop, _Crossin
         raise Unfit("the route passes no traffic light")
     for stop in sorted(stops, key=lambda stop: abs(stop.s - hazard.at)):
         if crossings := list(_crossings(stage, stop)):
-            return stop, min(crossings, key=lambda way: (way.side != hazard.side, round(way.turn), way.at))
+            return stop, min(crossings, key=lambda way: (way.side == "front", way.side != hazard.side, round(way.turn)))
     raise Unfit("no road with a light of its own crosses the route")
 
 
@@ -82,10 +82,9 @@ def _crossings(stage: Stage, stop: RouteStop) -> Iterator[_Crossing]:
         for line in light.stop_lines
     ]
     for line in rivals:
-        leftwards = math.sin(line.yaw - course.pose_at(stop.s).yaw)
-        if abs(leftwards) < _ACROSS:
+        side = _COMES_FROM[round((line.yaw - course.pose_at(stop.s).yaw) / (math.pi / 2)) % 4]
+        if side == "behind":
             continue
-        side = next(side for side, sign in SIDES.items() if sign * leftwards < 0)
         for way in _ways_across(lanes, [lanes[line.lane]]):
             path, line_s = _path(lanes, way, line)
             distances = np.linalg.norm(course.xy[rows, None] - path.xy[path.s > line_s], axis=2).min(axis=1)

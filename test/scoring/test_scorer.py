@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+import pytest
+
+from anticarla_ros.model import EgoStart, Event, EventKind, Fault, FaultReport, Hazard, HazardReport, Status
+from anticarla_ros.roads import Course
+from anticarla_ros.scoring import Scorer, with_stack_crash
+
+CRUISE = [(0, 0), (40, 400)]
+RUNS_A_RED = {"s": CRUISE, "red": (0, 9)}
+
+
+def test_reaching_the_goal_ends_the_test_with_full_marks(scene_on, score):
+    scene = scene_on(duration=40)
+    short = replace(scene, route=replace(scene.route, waypoints=scene.route.waypoints[:61]))
+    result = score(short, s=CRUISE)
+    assert (result.ending, result.route_completion, result.driving_score) == ("completed", 100, 100)
+    assert result.simulated_seconds == pytest.approx(5.7, abs=0.1)
+
+
+def test_running_out_of_time_is_no_infraction_and_completion_counts_from_the_start(scene_on, score):
+    scene = replace(scene_on(duration=4), ego=EgoStart(start_offset=20))
+    result = score(scene, s=[(0, 20), (10, 120)])
+    assert (result.ending, result.status, result.simulated_seconds) == ("duration", Status.PASSED, 4)
+    assert result.route_completion == pytest.approx(100 * 40 / (Course(scene.route).length - 20))
+
+
+def test_late_and_repeated_frames_change_nothing(scene_on, frames_of, score):
+    scorer = Scorer(scene_on(duration=6))
+    for frame in frames_of(scene_on(duration=10), **RUNS_A_RED):
+        scorer.observe(frame)
+        scorer.observe(frame)
+    assert scorer.result() == score(scene_on(duration=6), **RUNS_A_RED)
+
+
+def test_an_infraction_is_given_as_it_happens(scene_on, frames_of):
+    scene = scene_on()
+    scorer = Scorer(scene)
+    frame, (found,) = next((frame, new) for frame in frames_of(scene, **RUNS_A_RED) if (new := scorer.observe(frame)))
+    assert (found.time, found.x, found.y) == (frame.time, frame.ego.x, frame.ego.y)
+    assert (scorer.test_score, scorer.ended, scorer.result().ending) == (0.4, False, "")
+
+
+def test_no_frame_is_an_error(scene_on):
+    assert Scorer(scene_on()).result().status is Status.ERROR
+
+
+@pytest.mark.parametrize(
+    ("settings", "test_score", "penalty"),
+    [
+        ({}, 0.4, 1 / 1.4),
+        ({"red_light": 3}, 3, 1 / 1.4),
+        ({"red_light": 0}, 0, 1),
+        ({"profile": "leaderboard-2.0"}, 0.4, 0.7),
+    ],
+)
+def test_weights_set_the_test_score_and_the_profile_the_driving_score(scene_on, score, settings, test_score, penalty):
+    result = score(scene_on(**settings), **RUNS_A_RED)
+    assert result.test_score == test_score
+    assert result.driving_score == pytest.approx(result.route_completion * penalty)
+
+
+def test_the_share_driven_off_the_road_lowers_the_driving_score(scene_on, score):
+    result = score(scene_on(duration=6), s=CRUISE, offset=[(2, 0), (2.1, -3), (4, -3), (4.1, 0)])
+    assert result.off_lane_share == pytest.approx(1 / 3, abs=0.02)
+    assert result.driving_score == pytest.approx(result.route_completion * (1 - result.off_lane_share))
+
+
+def test_events_become_reports(scene_on, score):
+    hazards = tuple(Hazard(name, "cut_in", 50, 10, 5) for name in ("fired", "unfit", "waiting"))
+    faults = tuple(Fault(name, "blur", ("camera",), 0, 1, 1) for name in ("early", "late"))
+    late = Event(EventKind.DEADLINE_MISSED, "control")
+    events = {
+        0: (Event(EventKind.HAZARD_UNFIT, "unfit", detail="no lane"), Event(EventKind.FAULT_FIRED, "early"), late),
+        9: (Event(EventKind.HAZARD_FIRED, "fired", 100, "from the left"), late),
+    }
+    result = score(replace(scene_on(duration=1, hazards=hazards), faults=faults), s=CRUISE, events=events)
+    assert result.hazards == (
+        HazardReport("fired", "cut_in", fired=True, detail="from the left"),
+        HazardReport("unfit", "cut_in", unfit="no lane"),
+        HazardReport("waiting", "cut_in"),
+    )
+    assert result.faults == (FaultReport("early", "blur", fired=True), FaultReport("late", "blur"))
+    assert result.missed_deadlines == 2
+
+
+def test_a_stack_crash_adds_to_what_went_before(scene_on, score):
+    scene = scene_on(duration=9)
+    result = with_stack_crash(score(scene, **RUNS_A_RED), scene, 1, 2, "it hung")
+    assert [(found.kind, found.time) for found in result.infractions][1:] == [("stack_crash", 9)]
+    assert (result.test_score, result.margin, result.mode, result.ending) == (1.4, -1.4, "red_light", "stack_crash")
+
+
+@pytest.mark.parametrize(("weight", "status"), [(1, Status.FAILED), (0, Status.ERROR)])
+def test_a_drive_that_the_stack_cut_short_never_passes(scene_on, score, weight, status):
+    scene = scene_on(duration=1, stack_crash=weight)
+    assert with_stack_crash(score(scene, s=CRUISE), scene, 0, 0, "it died").status is status
