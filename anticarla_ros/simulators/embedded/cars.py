@@ -65,7 +65,7 @@ class Cars:
         self._halts = [deque(trip.halts()) for trip in trips]
         self._centres = np.zeros(len(trips), np.complex128)
         for car, trip in enumerate(trips):
-            _add(self._names[car], trip)
+            add_car(self._names[car], trip)
 
     def remove(self, actor: int) -> None:
         if (name := self._forget(actor)) is not None:
@@ -167,7 +167,7 @@ def _has_stopped_at_sign(line: float, light: int | None, distance: float, speed:
     return light is None and speed < _STANDING and line - distance < _LINE_GAP + _AT_THE_LINE
 
 
-def _add(name: str, trip: Trip) -> None:
+def add_car(name: str, trip: Trip) -> None:
     libsumo.route.add(name, [str(street) for street, _ in trip.lanes])
     libsumo.vehicle.add(name, name, "car", departLane=str(trip.lanes[0][1]), departPos=str(trip.departure))
     libsumo.vehicle.setSpeedMode(name, _OBEY_ALL_BUT_BRAKING_LIMIT)

@@ -129,6 +129,11 @@ def _paths(root: Element) -> Iterator[Footpath]:
             yield Footpath(edge.attrib["id"], edge.attrib["from"], edge.attrib["to"], float(lane["length"]), points)
 
 
-@lru_cache(_CACHED_NETWORKS)
+_cached_network = lru_cache(_CACHED_NETWORKS)(Network)
+
+
 def load_network(road_map: RoadMap) -> Network:
-    return Network(road_map)
+    # The cache folder may be emptied at any time, and SUMO reads the file anew for each scene.
+    if not _cached_network(road_map).file.exists():
+        _cached_network.cache_clear()
+    return _cached_network(road_map)

@@ -20,13 +20,13 @@ from .cars import CAR_TYPE, Cars
 from .network import Network, load_network
 from .obstacles import EgoWatch, obstacles_among
 from .trips import plan_trips
-from .walkers import WALKER_TYPE, Walkers, plan_walks
+from .walkers import WALKER_TYPE, Walkers
+from .walks import plan_walks
 
 _WALKERS_LOOK_EVERY = 2 * FRAMES_IN_A_BEAT
 _LINK_STATES: dict[int, str] = {LightState.RED: "r", LightState.YELLOW: "y"}
 _GO_AND_GIVE_WAY = "g"
 _OPTIONS = [
-    *("--step-length", str(BEAT)),
     *("--xml-validation", "never"),
     *("--collision.action", "none"),
     *("--time-to-teleport", "-1"),
@@ -55,7 +55,7 @@ class SumoTraffic:
             SumoTraffic._running.close()
         SumoTraffic._running = self
         with self._sumo():
-            start_sumo(self._network)
+            start_sumo(self._network, BEAT)
             self._cars = Cars(plan_trips(self._network, scene, course, ego))
             self._walkers = Walkers(self._network, plan_walks(self._network, scene, course, ego))
             self._advance()
@@ -121,7 +121,7 @@ class SumoTraffic:
         self._cars.look([self._watch.obstacle(frame), *obstacles_among(unknown_to_sumo)], lights)
 
 
-def start_sumo(network: Network) -> None:
+def start_sumo(network: Network, step: float) -> None:
     """Loads an empty town that knows our kinds of car and pedestrian."""
     types = Element("additional")
     for attributes in (CAR_TYPE, WALKER_TYPE):
@@ -129,4 +129,5 @@ def start_sumo(network: Network) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, "types.xml")
         ElementTree(types).write(path)
-        libsumo.start(["sumo", "--net-file", str(network.file), "--additional-files", str(path), *_OPTIONS])
+        files = ["--net-file", str(network.file), "--additional-files", str(path)]
+        libsumo.start(["sumo", *files, "--step-length", str(step), *_OPTIONS])

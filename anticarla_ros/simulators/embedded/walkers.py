@@ -1,28 +1,24 @@
 """SUMO's pedestrians. They wait at the kerb for a gap, and never step into the side of a vehicle."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 import libsumo
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import ActorKind, Actors, Ego, Scene
-from anticarla_ros.roads import Course, distances_along
+from anticarla_ros.model import ActorKind, Actors
+from anticarla_ros.roads import distances_along
 
 from .beat import BEAT, SHARES
-from .boxes import SAME_LEVEL, SIZES, Boxes, Complexes, Floats, gaps, moving_actors
-from .draws import Subject, odds_near, pick, stream
+from .boxes import SAME_LEVEL, SIZES, Boxes, Complexes, gaps, moving_actors
 from .network import Footpath, Network
+from .walks import Walk
 
 _FIRST_ID = 100_000
-_SPEEDS = (1.0, 1.6)  # m/s
 _TOP_SPEED = 2.0  # m/s
 _LAG = 0.4  # s by which the visible pedestrian trails SUMO's, which jumps at corners and from stripe to stripe
 _TURNING = 1.0  # s/m; how strongly a step's velocity pulls the heading round
-_SLOT_SPACING = 3.0  # m
-_EGO_CLEARANCE = 6.0  # m
+_FOR_EVER = 1e6  # s
 _ACCEPTED_GAP = 6.0  # s until a vehicle could be at the crossing
 _VEHICLE_CLEARANCE = 3.0  # m from a crossing to the middle of a vehicle that stands
 _MOVING = 0.3  # m/s
@@ -37,15 +33,6 @@ WALKER_TYPE = {
     "desiredMaxSpeed": _TOP_SPEED,
     "speedDev": 0,
 }
-
-
-@dataclass(frozen=True)
-class Walk:
-    """The paths that one pedestrian takes, from `departure` metres along the first."""
-
-    paths: tuple[Footpath, ...]
-    departure: float
-    speed: float
 
 
 @dataclass
@@ -68,12 +55,7 @@ class Walkers:
         self._has_begun = False
         self._headings = np.array([_direction(walk.paths[0], walk.departure) for walk in walks], np.complex128)
         for walker, walk in zip(self._walkers.values(), walks, strict=True):
-            libsumo.person.add(walker.name, walk.paths[0].name, walk.departure, typeID="walker")
-            libsumo.person.appendWalkingStage(
-                walker.name, [path.name for path in walk.paths], walk.paths[-1].length, speed=walk.speed
-            )
-            # Whoever does reach the end stays there, rather than vanish.
-            libsumo.person.appendWaitingStage(walker.name, 1e6)
+            add_walker(walker.name, walk)
 
     def remove(self, actor: int) -> None:
         if walker := self._walkers.pop(actor - _FIRST_ID, None):
@@ -137,40 +119,8 @@ def _direction(path: Footpath, distance: float) -> complex:
     return complex(np.exp(1j * np.arctan2(y, x)))
 
 
-def plan_walks(network: Network, scene: Scene, course: Course, ego: Ego) -> list[Walk]:
-    """As many walks as the scene has pedestrians, or as the town's pavements have room for."""
-    slots, points = _slots(network)
-    if not slots:
-        return []
-    odds = odds_near(course, points) * (np.hypot(*(points - (ego.x, ego.y)).T) > _EGO_CLEARANCE)
-    walks = []
-    for number in range(min(scene.traffic.pedestrians, int(np.count_nonzero(odds)))):
-        random = stream(scene.seed, Subject.WALKER, number)
-        slot = pick(random, odds)
-        odds[slot] = 0.0
-        first, departure = slots[slot]
-        speed = random.uniform(*_SPEEDS)
-        paths = _wander(network, first, departure + speed * (scene.duration + 1), random)
-        walks.append(Walk(tuple(paths), departure, speed))
-    return walks
-
-
-@lru_cache(1)
-def _slots(network: Network) -> tuple[list[tuple[Footpath, float]], Floats]:
-    """The places on pavements where a pedestrian may start, and their points."""
-    slots, points = [], [np.empty((0, 2))]
-    for path in (path for path in network.paths.values() if not path.is_crossing):
-        distances, along = np.arange(1.0, path.length, _SLOT_SPACING), distances_along(path.points)
-        slots += [(path, distance) for distance in distances.tolist()]
-        points.append(np.column_stack([np.interp(distances, along, axis) for axis in path.points.T[:2]]))
-    return slots, np.concatenate(points)
-
-
-def _wander(network: Network, path: Footpath, length: float, random: np.random.Generator) -> Iterator[Footpath]:
-    """Turns back only where there is no other way."""
-    while length > 0:
-        yield path
-        length -= path.length
-        ways = network.paths_from[path.end]
-        onward = [way for way in ways if way.end != path.start] or ways
-        path = onward[random.integers(len(onward))]
+def add_walker(name: str, walk: Walk) -> None:
+    libsumo.person.add(name, walk.paths[0].name, walk.departure, typeID="walker")
+    libsumo.person.appendWalkingStage(name, [path.name for path in walk.paths], walk.paths[-1].length, speed=walk.speed)
+    # Whoever does reach the end stays there, rather than vanish.
+    libsumo.person.appendWaitingStage(name, _FOR_EVER)

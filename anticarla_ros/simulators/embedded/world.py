@@ -1,6 +1,8 @@
 """One scene in motion. A step moves the lights, the traffic and the ego, and then looks for contact."""
 
+import io
 import math
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -84,6 +86,8 @@ def _start_traffic(scene: Scene, road_map: RoadMap, course: Course, ego: Ego) ->
     if not (scene.traffic.vehicles or scene.traffic.pedestrians):
         return None
     # SUMO takes a while to import, and an empty town has no use for it.
-    from .traffic import SumoTraffic
+    # Its import also prints a warning about pyarrow, which concerns output formats that we do not use.
+    with redirect_stdout(io.StringIO()):
+        from .traffic import SumoTraffic
 
     return SumoTraffic(scene, road_map, course, ego)

@@ -176,7 +176,7 @@ def test_a_town_too_small_for_its_traffic_takes_what_fits_and_lets_it_out(simula
     assert frames[-1].actors["z"] == pytest.approx(frames[-1].actors["x"] / 10, abs=0.1)
 
 
-def test_a_town_is_converted_once(simulator, ramp, tmp_path, monkeypatch):
+def test_a_town_is_converted_once_and_again_if_the_cache_is_emptied(simulator, ramp, tmp_path, monkeypatch):
     monkeypatch.setenv("ANTICARLA_CACHE", str(tmp_path))
     scene = replace(ramp, town=Town.from_opendrive("again", RAMP + "\n"), traffic=Traffic(1, 0))
     simulator.reset(scene)
@@ -185,6 +185,8 @@ def test_a_town_is_converted_once(simulator, ramp, tmp_path, monkeypatch):
     load_map.cache_clear()
     simulator.reset(scene)
     assert converted.stat().st_mtime_ns == written
+    converted.unlink()
+    assert len(simulator.reset(scene).actors) == 1
 
 
 def test_a_sensor_reads_the_latest_frame_of_the_latest_scene(scene_on, drive, midtown):
