@@ -82,7 +82,7 @@ def compare(count):
 
 def scale(count):
     print(f"{count} rules, {count * (count - 1) // 2} pairs\nsettings  sharing pairs  conflicts  seconds")
-    for settings in (1000, 200, 40):
+    for settings in (1000, 200):
         rule_set = load_rules(random_sources(count, [f"setting{number}" for number in range(settings)]))
         uses = Counter(setting for rule in rule_set.rules for setting in rule.settings)
         sharing = sum(users * (users - 1) // 2 for users in uses.values())

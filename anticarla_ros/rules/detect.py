@@ -92,7 +92,7 @@ def _inconsistency(rule: Rule, webs: Sequence[Sequence[Relation]], prover: "Prov
 
     if not prover.possible(rule.tests):
         return Inconsistency(rule, "conditions", entries(core((rule.trigger, *rule.conditions))))
-    if not prover.possible(rule.effects):
+    if len(rule.settings) < len(rule.effects):
         return Inconsistency(rule, "actions", entries(core(rule.actions)))
     for web in webs:
         effects = [effect for effect in rule.effects if effect.name in _tied(web)]
