@@ -1,0 +1,57 @@
+"""The colour of a light, from the pixels where the map says that its lamps are."""
+
+import math
+
+import numpy as np
+
+from anticarla_ros.model import RATE, Ego, LightState, Sensor
+from anticarla_ros.pilot.perception.rig import Placement
+from anticarla_ros.roads import LAMP_RADIUS, Signal, lamp_position
+
+_LAMP_COLOURS = {
+    LightState.RED: (0.0, -1.0, 1.0),
+    LightState.YELLOW: (-1.0, 0.5, 0.5),
+    LightState.GREEN: (0.0, 1.0, -1.0),
+}
+"""Weights of blue, green and red that give grey 0, and a lit lamp about 200."""
+_LIT = 70.0
+_MEMORY = RATE
+"""Steps for which a colour is believed after it was last seen."""
+
+
+class LightReader:
+    def __init__(self, camera: Sensor) -> None:
+        self._placement = Placement(camera.mount)
+        self._focal_length = camera.number("image_size_x") / (2 * math.tan(math.radians(camera.number("fov")) / 2))
+        self._view: tuple[np.ndarray, Ego, int] | None = None
+        self._last_seen: dict[int, tuple[LightState, int]] = {}
+
+    def add(self, image: np.ndarray, ego: Ego, step: int) -> None:
+        self._view = image, ego, step
+
+    def read(self, signal: Signal) -> LightState:
+        if self._view is None:
+            return LightState.UNKNOWN
+        image, ego, step = self._view
+        origin, axes = self._placement.in_map(ego)
+        scores = {
+            state: self._glow(image, (lamp_position(signal, state) - origin) @ axes, colour)
+            for state, colour in _LAMP_COLOURS.items()
+        }
+        brightest = max(scores, key=scores.__getitem__)
+        if scores[brightest] > _LIT:
+            self._last_seen[signal.index] = brightest, step
+        state, when = self._last_seen.get(signal.index, (LightState.UNKNOWN, step))
+        return state if step - when <= _MEMORY else LightState.UNKNOWN
+
+    def _glow(self, image: np.ndarray, lamp: np.ndarray, colour: tuple[float, float, float]) -> float:
+        """How much of that colour is around a point in the camera's frame."""
+        forward, left, up = lamp.tolist()
+        if forward <= LAMP_RADIUS:
+            return 0.0
+        scale = self._focal_length / forward
+        row, column = image.shape[0] / 2 - scale * up, image.shape[1] / 2 - scale * left
+        reach = scale * LAMP_RADIUS / 2
+        rows, columns = (slice(max(math.floor(at - reach), 0), max(math.ceil(at + reach), 0)) for at in (row, column))
+        patch = image[rows, columns, :3]
+        return float((patch @ colour).mean()) if patch.size else 0.0

@@ -1,0 +1,48 @@
+"""The height of the road around the car, from the map. What a lidar sees above it is an obstacle."""
+
+import numpy as np
+from scipy.ndimage import distance_transform_edt
+from scipy.spatial import KDTree
+
+from anticarla_ros.model import Ego, Route
+from anticarla_ros.roads import Course, RoadMap
+
+_REACH = 75  # m from the grid's middle; a cell is a metre wide
+_REDRAW = 15.0  # m of travel
+_BESIDE_A_LANE = 3.5  # m from its centre, which takes in the kerb
+_SAME_LEVEL = 2.5  # m above or below the route
+
+
+class RoadSurface:
+    def __init__(self, road_map: RoadMap, route: Route) -> None:
+        self._lanes = np.vstack([lane.centre for lane in road_map.lanes if lane.kind in {"driving", "parking"}])
+        self._course = Course(route)
+        self._middle = np.full(2, np.inf)
+        self._heights = np.empty((0, 0))
+        self._progress = 0.0
+
+    def follow(self, ego: Ego) -> None:
+        self._progress, _ = self._course.project(ego.x, ego.y, self._progress)
+        if np.hypot(*(self._middle - (ego.x, ego.y))) > _REDRAW:
+            self._draw(np.array([ego.x, ego.y]))
+
+    def height_at(self, points: np.ndarray) -> np.ndarray:
+        """NaN for points that are not over a road."""
+        rows, columns = self._cells(points).clip(0, 2 * _REACH).T
+        return self._heights[rows, columns]
+
+    def _draw(self, middle: np.ndarray) -> None:
+        self._middle = middle
+        course = self._course
+        near = self._lanes[(np.abs(self._lanes[:, :2] - middle) < _REACH - 2 * _BESIDE_A_LANE).all(axis=1)]
+        # At an overpass, only the level of the route counts.
+        stretch = np.abs(course.s - np.clip(self._progress, 0, course.length) - _REACH / 2) < _REACH
+        _, beside = KDTree(course.xy[stretch]).query(near[:, :2])
+        near = near[np.abs(near[:, 2] - course.z[stretch][beside]) < _SAME_LEVEL]
+        heights = np.full((2 * _REACH + 1,) * 2, np.nan)
+        heights[tuple(self._cells(near).T)] = near[:, 2]
+        distances, nearest = distance_transform_edt(np.isnan(heights), return_indices=True)
+        self._heights = np.where(distances <= _BESIDE_A_LANE, heights[tuple(nearest)], np.nan)
+
+    def _cells(self, points: np.ndarray) -> np.ndarray:
+        return (points[:, :2] - (self._middle - _REACH - 0.5)).astype(np.intp)

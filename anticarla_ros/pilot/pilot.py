@@ -1,0 +1,90 @@
+"""Perceive, plan, control."""
+
+from collections.abc import Callable, Collection
+
+from anticarla_ros.model import (
+    Agent,
+    Answer,
+    BuiltinStack,
+    Control,
+    Ego,
+    Frame,
+    LightState,
+    Mission,
+    Observation,
+    RuleSources,
+)
+from anticarla_ros.pilot.belief import Belief, Perception
+from anticarla_ros.pilot.control import follow
+from anticarla_ros.pilot.perception import GroundTruth, SensorPerception, choose_sensors
+from anticarla_ros.pilot.planner import Planner
+from anticarla_ros.pilot.signals import Signals
+from anticarla_ros.pilot.style import VARIABLES, Style
+from anticarla_ros.roads import Course, load_map, stops_on
+from anticarla_ros.rules import Evaluator, RuleSet, SituationBuilder, load_rules
+
+PLANNING_STEPS = 2
+"""It steers in each step, and plans in every second one."""
+
+
+class Pilot:
+    """The reference stack, as a `Stack`. `Driver` is the same for one test, with no ground truth in reach."""
+
+    def __init__(self, agent: Agent, rules: RuleSources | None = None) -> None:
+        on_sensors = agent.stack != BuiltinStack("ground_truth")
+        self._rig = choose_sensors(agent.sensors) if on_sensors else None
+        self._rules = load_rules(rules) if rules and rules.files else None
+
+    def driver(self, mission: Mission) -> "Driver":
+        perception = SensorPerception(self._rig, mission) if self._rig else GroundTruth(mission)
+        return Driver(mission, perception, self._rules)
+
+    def begin(self, mission: Mission, hold: Callable[[], tuple[Observation, Frame]]) -> None:  # noqa: ARG002
+        self._driver = self.driver(mission)
+
+    def reads(self) -> Collection[str]:
+        return self._rig.ids if self._rig else ()
+
+    def act(self, observation: Observation, truth: Frame) -> Answer:  # noqa: ARG002
+        return Answer(self._driver.drive(observation))
+
+    def end(self) -> None:
+        """Nothing outlives a test but its driver, which the next one replaces."""
+
+
+class Driver:
+    """Drives one mission. It must be given each step's observation, in order."""
+
+    def __init__(self, mission: Mission, perception: Perception, rules: RuleSet | None) -> None:
+        road_map = load_map(mission.town)
+        self._perception = perception
+        self._course = Course(mission.route)
+        self._signals = Signals(stops_on(road_map, mission.route))
+        self._planner = Planner(self._course, self._signals)
+        self._style = Style(cruise_speed=mission.target_speed)
+        self._rules = (SituationBuilder(road_map, mission.route), Evaluator(rules, VARIABLES)) if rules else None
+        self._progress = 0.0
+        self._acceleration = 0.0
+
+    def drive(self, observation: Observation) -> Control:
+        ego = self._perception.update(observation)
+        self._progress, _ = self._course.project(ego.x, ego.y, self._progress)
+        if observation.step % PLANNING_STEPS == 0:
+            belief = self._believe(ego)
+            self._acceleration = self._planner.acceleration(belief, self._style_for(belief))
+        return follow(self._course, self._progress, ego, self._acceleration)
+
+    def _believe(self, ego: Ego) -> Belief:
+        signal = self._signals.next_light(self._progress)
+        light = self._perception.light(signal) if signal else LightState.UNKNOWN
+        return Belief(ego, self._progress, self._perception.obstacles(), light)
+
+    def _style_for(self, belief: Belief) -> Style:
+        if self._rules is None:
+            return self._style
+        situations, evaluator = self._rules
+        visibility = self._perception.visibility()
+        situation = situations.build(
+            belief.progress, belief.ego, belief.obstacles, belief.light, visibility, raining=False
+        )
+        return self._style.under(evaluator.step(situation))

@@ -1,0 +1,50 @@
+"""Stopping for lights and stop signs."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+from anticarla_ros.model import LightState
+from anticarla_ros.pilot.belief import Belief
+from anticarla_ros.pilot.limit import Limit
+from anticarla_ros.pilot.style import Style
+from anticarla_ros.roads import RouteStop, Signal
+
+_BRAKING_FOR_YELLOW = 4.0  # m/s²; it drives on if a stop would take more
+_SIGN_GAP = 1.0  # m
+_AT_THE_SIGN = 3.0  # m
+_STANDING = 0.05  # m/s
+_LIGHT_RANGE = 80.0  # m
+
+
+class Signals:
+    """The stop lines still ahead. A light that the pilot cannot see does not stop it."""
+
+    def __init__(self, stops: Sequence[RouteStop]) -> None:
+        self._lights = deque(stop for stop in stops if stop.kind == "light")
+        self._signs = deque(stop for stop in stops if stop.kind == "stop_sign")
+        self._is_stopping = False
+
+    def next_light(self, progress: float) -> Signal | None:
+        while self._lights and self._lights[0].s < progress:
+            self._lights.popleft()
+            self._is_stopping = False
+        return self._lights[0].signal if self._lights and self._lights[0].s - progress < _LIGHT_RANGE else None
+
+    def limits(self, belief: Belief, style: Style) -> Iterator[Limit]:
+        speed = belief.ego.speed
+        if self._lights:
+            to_line = self._lights[0].s - belief.nose
+            can_stop = self._is_stopping or Limit(to_line).braking_needed(speed) < _BRAKING_FOR_YELLOW
+            self._is_stopping = belief.light is LightState.RED or (belief.light is LightState.YELLOW and can_stop)
+            if self._is_stopping:
+                yield Limit(_short_of(to_line, style.traffic_light_stop_dist, speed))
+        if self._signs:
+            to_line = self._signs[0].s - belief.nose
+            yield Limit(to_line - _SIGN_GAP)
+            if (to_line < _AT_THE_SIGN and speed < _STANDING) or self._signs[0].s < belief.progress:
+                self._signs.popleft()
+
+
+def _short_of(line: float, gap: float, speed: float) -> float:
+    """Gives up some of the gap rather than braking hard for it."""
+    return max(line - gap, min(line, speed**2 / (2 * _BRAKING_FOR_YELLOW)))
