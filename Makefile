@@ -2,7 +2,8 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/uv pip install --python $(BIN)/python
+# uv leaves bytecode out by default, which makes every start slow wherever Python may not write it itself.
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 REQUIREMENTS := $(wildcard requirements/*.txt)
 # The folders are listed too, so that deleting a message counts as a change.
 INTERFACES := $(shell find cmake compat msg srv) CMakeLists.txt package.xml setup.py
@@ -39,11 +40,11 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet --constraint constraints.txt uv
 
 $(VENV)/.dependencies: $(REQUIREMENTS) constraints.txt | $(BIN)/uv
-	$(INSTALL) --quiet --constraint constraints.txt $(REQUIREMENTS:%=--requirement %)
+	$(INSTALL) --constraint constraints.txt $(REQUIREMENTS:%=--requirement %)
 	touch $@
 
 # Editable, so a change to Python needs no rebuild.
 $(VENV)/.package: $(INTERFACES) | $(VENV)/.dependencies
 	@echo "Building the ROS interfaces; the first time takes a few minutes."
-	$(INSTALL) --quiet --no-deps --no-build-isolation --reinstall --editable .
+	$(INSTALL) --no-deps --no-build-isolation --reinstall --editable .
 	touch $@

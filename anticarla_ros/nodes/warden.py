@@ -5,18 +5,22 @@ It reads `+GROUP` and `-GROUP` lines, and acts when that input closes. It runs o
 
 import fcntl
 import os
+import re
 import shutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 GRACE = 5.0
 """Seconds between asking a process to end and killing it."""
-_POLL = 0.02
+_POLL = 0.02  # s
+_SETTLE = 0.2  # s
 _SHARED_MEMORY = Path("/dev/shm")  # noqa: S108
+_SEGMENT = re.compile(r"(?:sem\.)?(fast(?:dds|rtps)_[0-9a-z]+|lttng-ust-wait-[-0-9]+)(?:_el|_sl|_mutex)?")
+_MAPPED = re.compile(rb"/dev/shm/([-\w]+)$", re.MULTILINE)
 
 
 def end_groups(groups: Collection[int], grace: float = GRACE) -> None:
@@ -38,35 +42,43 @@ def end_groups(groups: Collection[int], grace: float = GRACE) -> None:
 
 
 def sweep_shared_memory() -> None:
-    """Removes the files of killed Fast DDS participants. A live one holds a lock beside each of its files."""
-    for lock in _SHARED_MEMORY.glob("fast*_[es]l"):
-        with suppress(OSError), lock.open("rb") as opened:
-            fcntl.flock(opened, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            segment = lock.name.rpartition("_")[0]
-            for name in (segment, f"sem.{segment}_mutex", lock.name):
-                (_SHARED_MEMORY / name).unlink(missing_ok=True)
+    """Removes what killed processes left of Fast DDS's files, and the pages of the rclpy wheel's tracer."""
+    if abandoned := _abandoned_segments():
+        # One that is just being created looks the same, but not for long.
+        time.sleep(_SETTLE)
+        for segment in abandoned & _abandoned_segments():
+            for name in (segment, f"{segment}_el", f"{segment}_sl", f"sem.{segment}_mutex"):
+                with suppress(OSError):
+                    (_SHARED_MEMORY / name).unlink()
 
 
-def _sweep_tracer_pages() -> None:
-    """Importing the rclpy wheel creates LTTng's two pages, which all processes share. The last user removes them."""
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if b"/lttng-ust-wait-" in (process / "maps").read_bytes():
-                return
-    for page in _SHARED_MEMORY.glob("lttng-ust-wait-*"):
-        with suppress(OSError):
-            page.unlink()
+def _abandoned_segments() -> set[str]:
+    """A segment is in use if a process maps it or, as one in another container cannot be seen, holds its lock."""
+    names = {match[1] for path in _SHARED_MEMORY.glob("*") if (match := _SEGMENT.fullmatch(path.name))}
+    for maps in _read_of_each_process("maps") if names else ():
+        names -= {name.decode() for name in _MAPPED.findall(maps)}
+    return {name for name in names if not (_is_locked(f"{name}_el") or _is_locked(f"{name}_sl"))}
+
+
+def _is_locked(name: str) -> bool:
+    try:
+        with (_SHARED_MEMORY / name).open("rb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    return False
 
 
 def _running_groups() -> set[int]:
     """Zombies are left out: a container often has nothing that reaps them."""
-    groups = set()
-    for stat in Path("/proc").glob("[0-9]*"):
+    stats = (stat.rpartition(b")")[2].split() for stat in _read_of_each_process("stat"))
+    return {int(group) for state, _, group, *_ in filter(None, stats) if state != b"Z"}
+
+
+def _read_of_each_process(name: str) -> Iterator[bytes]:
+    for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            state, _, group, *_ = (stat / "stat").read_bytes().rpartition(b")")[2].split()
-            if state != b"Z":
-                groups.add(int(group))
-    return groups
+            yield (process / name).read_bytes()
 
 
 def _wait(done: Callable[[], bool], seconds: float) -> None:
@@ -81,10 +93,9 @@ def _guard(scratch: str) -> None:
         (groups.add if line.startswith("+") else groups.discard)(int(line[1:]))
     end_groups(groups)
     shutil.rmtree(scratch, ignore_errors=True)
-    # A killed parent's pipe may close a moment before its locks do.
-    time.sleep(5 * _POLL)
+    # A killed parent's pipe may close a moment before its memory goes.
+    time.sleep(_SETTLE)
     sweep_shared_memory()
-    _sweep_tracer_pages()
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
 
@@ -23,14 +22,6 @@ sys.stdin.read()
 """
 
 
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
 def is_gone(pid):
     try:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
@@ -44,7 +35,7 @@ def supervisor():
         yield opened
 
 
-def test_stopping_a_child_ends_what_it_started_even_if_both_ignore_ctrl_c(supervisor, tmp_path):
+def test_stopping_a_child_ends_what_it_started_even_if_both_ignore_ctrl_c(supervisor, eventually, tmp_path):
     log = tmp_path / "log"
     child = supervisor.start("family", STUBBORN_FAMILY, log=log)
     grandchild = int(eventually(log.read_text))
@@ -53,7 +44,7 @@ def test_stopping_a_child_ends_what_it_started_even_if_both_ignore_ctrl_c(superv
     assert "signal 9" in child.ending()
 
 
-def test_an_ending_quotes_the_last_line_of_the_log(supervisor, tmp_path):
+def test_an_ending_quotes_the_last_line_of_the_log(supervisor, eventually, tmp_path):
     child = supervisor.start("planner", ["sh", "-c", "echo one; echo 'no map' >&2; echo; exit 4"], log=tmp_path / "log")
     assert eventually(child.ending) == "planner exited with status 4: no map"
 
@@ -63,7 +54,7 @@ def test_a_missing_program_is_named(supervisor):
         supervisor.start("planner", ["no-such-program"])
 
 
-def test_children_and_scratch_files_go_when_their_owner_is_killed():
+def test_children_and_scratch_files_go_when_their_owner_is_killed(eventually):
     with subprocess.Popen([sys.executable, "-c", OWNER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
         scratch = Path(owner.stdout.readline().decode().strip())
         grandchild = int(owner.stdout.readline())

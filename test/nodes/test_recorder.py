@@ -1,0 +1,75 @@
+from types import SimpleNamespace
+
+import pytest
+from builtin_interfaces.msg import Time
+from mcap.reader import make_reader
+from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+
+from anticarla_ros.model import Agent, Outcome, Recording, Result, Status
+from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.watch.quota import Quota
+from anticarla_ros.nodes.watch.recorder import Recorder
+
+
+@pytest.fixture
+def desk(ros_domain, eventually):
+    """A recorder, and a clock that it hears."""
+    context = Context()
+    context.init(args=[], initialize_logging=False)
+    node = Node("desk", context=context, enable_rosout=False)
+    executor = SingleThreadedExecutor(context=context)
+    executor.add_node(node)
+    recorder = Recorder(node, Agent())
+    clock = node.create_publisher(Clock, "/clock", qos.STREAM)
+    eventually(clock.get_subscription_count)
+
+    def tick(count):
+        for second in range(count):
+            clock.publish(Clock(clock=Time(sec=second)))
+            executor.spin_once(timeout_sec=5)
+
+    yield SimpleNamespace(recorder=recorder, clock=clock, tick=tick)
+    node.destroy_node()
+    context.shutdown()
+
+
+def count_messages(path):
+    with path.open("rb") as file:
+        return sum(1 for _ in make_reader(file).iter_messages())
+
+
+def test_a_bag_that_reaches_the_quota_ends_there_and_is_whole(desk, tmp_path):
+    desk.recorder.begin(tmp_path, test=7, room=1000)
+    desk.tick(60)
+    assert (tmp_path / "bags/0007/metadata.yaml").exists()
+    assert 10 < count_messages(tmp_path / "bags/0007/0007.mcap") < 20
+
+
+def test_with_no_room_left_nothing_is_recorded_or_even_subscribed_to(desk, eventually, tmp_path):
+    desk.recorder.begin(tmp_path, test=1, room=0)
+    eventually(lambda: desk.clock.get_subscription_count() == 0)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("tests", "outcome", "finished", "kept"),
+    [
+        ("failed", Outcome(Result(Status.FAILED)), True, True),
+        ("failed", Outcome(Result(Status.PASSED)), True, False),
+        ("failed", Outcome(Result(Status.PASSED), stack_crashed=True), True, True),
+        ("all", Outcome(Result(Status.PASSED)), True, True),
+        ("all", Outcome(Result(Status.FAILED)), False, False),
+    ],
+)
+def test_only_a_wanted_and_finished_bag_is_kept_and_counted(tests, outcome, finished, kept, tmp_path):
+    bag = tmp_path / "bags/0001"
+    bag.mkdir(parents=True)
+    (bag / "0001.mcap").write_bytes(bytes(300))
+    if finished:
+        (bag / "metadata.yaml").touch()
+    quota = Quota(Recording(tests, quota=1000))
+    quota.settle(tmp_path, outcome)
+    assert (bag.exists(), quota.room) == (kept, 700 if kept else 1000)

@@ -1,0 +1,168 @@
+"""One campaign, as somebody with rqt, RViz and a bag reader sees and steers it."""
+
+import re
+from collections import defaultdict
+from itertools import pairwise
+from types import SimpleNamespace
+
+import pytest
+from anticarla import msg
+from diagnostic_msgs.msg import DiagnosticArray
+from mcap.reader import make_reader
+from mcap_ros2.decoder import DecoderFactory
+from rclpy.context import Context
+from rclpy.node import Node
+from ruamel.yaml import YAML
+from std_msgs.msg import Float64
+from std_srvs.srv import Trigger
+from visualization_msgs.msg import Marker, MarkerArray
+
+from anticarla_ros.files import data_path
+from anticarla_ros.model import RATE, STEP_NANOSECONDS, Status
+from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.spinning import spinning
+
+SCENE = """
+scene crash {
+    track { town: "midtown"  route: 1  length: 100 m  duration: 4 s }
+    weather { wetness: uniform(0, 100) }
+    ego { initial_speed: 40 km/h }
+    hazard parked { kind: stopped_vehicle  at: 25 m }
+    fault brakes { kind: weak_brakes  start: 0 s  duration: 4 s  severity: 1 }
+}
+"""
+AGENT = """
+stack: {builtin: pilot, perception: ground_truth}
+sensors: [{type: sensor.camera.rgb, id: eye, image_size_x: 64, image_size_y: 48}]
+record: {tests: failed, sensors: [eye], frequency: 5}
+"""
+HEARD = {
+    "/anticarla/status": (msg.CampaignStatus, qos.LATCHED),
+    "/anticarla/results": (msg.Record, qos.BACKLOG),
+    "/anticarla/samples": (msg.Trial, qos.BACKLOG),
+    "/anticarla/infractions": (msg.Infraction, qos.BACKLOG),
+    "/anticarla/plot/speed": (Float64, qos.STREAM),
+    "/diagnostics": (DiagnosticArray, qos.STREAM),
+    **{f"/anticarla/markers/{layer}": (MarkerArray, qos.LATCHED) for layer in ("road", "route", "actors")},
+    "/anticarla/markers/infractions": (MarkerArray, qos.BACKLOG),
+}
+
+
+def steer(run, start, node, seen):
+    """Pauses, tries a second campaign meanwhile, resumes and stops."""
+    clients = {name: node.create_client(Trigger, f"/anticarla/{name}") for name in ("pause", "resume", "stop")}
+    results = seen.heard["/anticarla/results"]
+
+    def call(name):
+        run.until(clients[name].service_is_ready)
+        return clients[name].call(Trigger.Request()).message
+
+    run.until(lambda: len(results) >= 2)
+    seen.states = [call("pause")]
+    seen.asked_at_pause = seen.heard["/anticarla/samples"][-1].number
+    seen.second = start("run", "--tests", 1, "--out", "second")
+    seen.second.wait()
+    seen.done_in_pause = len(results)
+    seen.nodes = node.get_node_names_and_namespaces()
+    seen.topics = dict(node.get_topic_names_and_types())
+    seen.states.append(call("resume"))
+    run.until(lambda: len(results) >= seen.done_in_pause + 2)
+    clients["stop"].call_async(Trigger.Request())
+    seen.status = run.wait()
+
+
+@pytest.fixture(scope="module")
+def seen(starter, rows, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("watched")
+    (folder / "scene.sdl").write_text(SCENE)
+    (folder / "agent.yaml").write_text(AGENT)
+    seen = SimpleNamespace(heard=defaultdict(list), folder=folder / "out")
+    with starter(folder) as start:
+        context = Context()
+        context.init(args=[], initialize_logging=False)
+        node = Node("watcher", context=context, enable_rosout=False)
+        for topic, (message_type, profile) in HEARD.items():
+            node.create_subscription(message_type, topic, seen.heard[topic].append, profile)
+        with spinning(node):
+            run = start("run", "scene.sdl", "--agent", "agent.yaml", "--tests", 1000, "--out", "out")
+            steer(run, start, node, seen)
+        context.shutdown()
+    seen.rows = rows(seen.folder)
+    return seen
+
+
+def test_the_campaign_pauses_between_tests_resumes_and_stops(seen):
+    assert seen.states == ["paused", "running"]
+    assert seen.done_in_pause <= seen.asked_at_pause + 1
+    assert seen.status == 0
+    assert seen.done_in_pause + 2 <= len(seen.rows) < 1000
+
+
+def test_a_second_campaign_on_the_domain_gets_one_message_and_writes_nothing(seen):
+    assert seen.second.process.returncode == 3
+    (message,) = seen.second.output.splitlines()
+    assert "ROS_DOMAIN_ID" in message
+    assert not (seen.folder.parent / "second").exists()
+
+
+def test_each_node_is_on_the_graph(seen):
+    names = {name for name, _ in seen.nodes}
+    assert {"campaign", "sampler", "scenario_generator", "simulator", "scorer", "pilot"} <= names
+
+
+def test_results_status_and_diagnostics_say_what_the_store_does(seen):
+    results = seen.heard["/anticarla/results"]
+    published = [(record.test, record.result.status, *record.result.margin) for record in results]
+    assert published == [(row.test, "failed", row.result.margin) for row in seen.rows[: len(published)]]
+    assert max(status.failed for status in seen.heard["/anticarla/status"]) >= seen.done_in_pause
+    assert "paused" in {report.status[0].message for report in seen.heard["/diagnostics"]}
+    assert seen.heard["/anticarla/infractions"][0].kind == seen.rows[0].result.infractions[0].kind
+
+
+def test_plots_and_markers_show_the_drive(seen):
+    assert max(speed.data for speed in seen.heard["/anticarla/plot/speed"]) == pytest.approx(40 / 3.6, abs=1)
+    drawn = {topic.rpartition("/")[2]: arrays for topic, arrays in seen.heard.items() if "markers" in topic}
+    assert len(drawn["road"]) == 1
+    assert len(drawn["road"][0].markers[1].points) > 1000
+    assert len(drawn["route"][0].markers[1].points) == pytest.approx(100, abs=5)
+    assert {"ego", "actors", "lights"} <= {marker.ns for marker in drawn["actors"][0].markers}
+    texts = {mark.text for array in drawn["infractions"] for mark in array.markers if mark.action == Marker.ADD}
+    assert "collisions_vehicle" in texts
+
+
+@pytest.mark.parametrize("name", ["config/anticarla.perspective", "config/anticarla.rviz"])
+def test_the_shipped_layouts_name_topics_that_exist(seen, name):
+    named = re.findall(r"/anticarla/(?:plot/|markers/)?\w+", data_path(name).read_text())
+    assert named
+    assert set(named) <= seen.topics.keys()
+
+
+def test_an_independent_reader_finds_the_right_counts_stamps_and_types_in_a_bag(seen):
+    row = seen.rows[1]
+    assert row.result.status is Status.FAILED
+    bag = seen.folder / "bags" / "0002"
+    messages, types = defaultdict(list), {}
+    with (bag / "0002.mcap").open("rb") as file:
+        reader = make_reader(file, validate_crcs=True, decoder_factories=[DecoderFactory()])
+        for schema, channel, record, message in reader.iter_decoded_messages():
+            messages[channel.topic].append((record.log_time, message))
+            types[channel.topic] = schema.name
+    assert types == {topic: seen.topics[topic][0] for topic in types}
+    listed = YAML(typ="safe").load(bag / "metadata.yaml")["rosbag2_bagfile_information"]["topics_with_message_count"]
+    assert {entry["topic_metadata"]["name"]: entry["message_count"] for entry in listed} == {
+        topic: len(found) for topic, found in messages.items()
+    }
+
+    steps = round(row.result.simulated_seconds * RATE)
+    assert sorted(truth.frame.step for _, truth in messages["/anticarla/ground_truth"])[: steps + 1] == [
+        *range(steps + 1)
+    ]
+    odometry = messages["/carla/ego_vehicle/odometry"]
+    stamps = [message.header.stamp.sec * 10**9 + message.header.stamp.nanosec for _, message in odometry]
+    assert stamps == [filed for filed, _ in odometry]
+    assert len(stamps) >= steps - 1
+    assert {later - earlier for earlier, later in pairwise(stamps)} == {STEP_NANOSECONDS}
+    images = messages["/carla/ego_vehicle/eye/image"]
+    assert len(images) == pytest.approx(len(stamps) * 5 / RATE, abs=2)
+    assert {(image.width, image.height, len(image.data)) for _, image in images} == {(64, 48, 64 * 48 * 4)}
+    assert {"/clock", "/carla/ego_vehicle/vehicle_control_cmd", "/carla/traffic_lights/info"} <= messages.keys()
