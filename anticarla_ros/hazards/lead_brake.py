@@ -6,6 +6,7 @@ from anticarla_ros.model import Hazard
 
 _LONGEST_HEADWAY = 3.0  # s
 _STANDING_GAP = 10.0  # m
+_FALL_BACK = 0.7  # of the ego's speed
 _WAIT = 3.0  # s
 
 
@@ -21,7 +22,8 @@ def lead_brake(stage: Stage, hazard: Hazard, actor: int) -> Script:
     # It waits for an ego that falls behind, but never at a gap that a careful driver would keep anyway.
     longest_gap = max(hazard.trigger_distance, _STANDING_GAP + _LONGEST_HEADWAY * hazard.speed)
     while avoidable and stage.front < trigger:
-        car.drive(hazard.speed if car.gap < longest_gap else min(hazard.speed, max(stage.frame.ego.speed, 0.0)))
+        waiting_speed = min(hazard.speed, _FALL_BACK * max(stage.frame.ego.speed, 0.0))
+        car.drive(hazard.speed if car.gap < longest_gap else waiting_speed)
         stage.prepare(trigger, car.rear)
         yield None
     car.drive(0.0, hazard.deceleration)
