@@ -16,10 +16,11 @@ from .tracks import BRAKING, SPACING, Tracks
 from .trips import TOP_SPEED, Trip
 
 _FIRST_ID = HAZARD_IDS.stop
-_ACCELERATION = 2.2  # m/s²
+_ACCELERATION = 2.6  # m/s²
 _FIRM_BRAKING = 4.5  # m/s², the hardest with which a driver gives way or stops for a light
 _EMERGENCY_BRAKING = 7.5  # m/s²
 _REACTION = 0.7  # s
+_HEADWAY = 0.9  # s
 _STANDING = 0.1  # m/s
 _TINY_SPEED = 1e-6  # m/s; spares a division by zero
 _LINE_GAP = 1.0  # m short of a stop line
@@ -40,6 +41,8 @@ CAR_TYPE = {
     "maxSpeed": TOP_SPEED,
     "accel": _ACCELERATION,
     "decel": _FIRM_BRAKING,
+    "tau": _HEADWAY,
+    "minGap": _STANDSTILL_GAP,
     "emergencyDecel": _EMERGENCY_BRAKING,
     # No draws of SUMO's own: they share one stream, so that each car would change all the others.
     "sigma": 0,

@@ -9,7 +9,7 @@ from anticarla_ros.roads import Course
 
 from .boxes import Floats
 
-_SPREAD = 25.0  # m; the odds of a place fall by a factor of e over this distance from the route
+_SPREAD = 45.0  # m; the odds of a place fall by a factor of e over this distance from the route
 _FARTHEST = 2000.0  # m; keeps the odds of the far side of a large map above zero
 
 

@@ -14,7 +14,7 @@ from .draws import Subject, stream
 
 # Short phases, so that a scene of half a minute sees its lights change.
 _GREEN_IN_A_CYCLE = 14  # s, shared among a junction's groups
-_SHORTEST_GREEN = 4  # s
+_SHORTEST_GREEN = 5  # s
 _YELLOW = 3  # s
 _ALL_RED = 1  # s
 _BEATS_IN_A_SECOND = RATE // FRAMES_IN_A_BEAT

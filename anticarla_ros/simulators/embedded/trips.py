@@ -26,6 +26,7 @@ _EGO_REACTION = 2.0  # s
 _EGO_BRAKING = 3.0  # m/s²
 _PACES = (0.8, 1.0)  # shares of the speed limit
 _DEAD_END_ODDS = 1e-6
+_NEAR_ODDS = 0.1  # those of a lane about 100 m from the route
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +102,9 @@ def _clear_of_ego(points: Floats, scene: Scene, course: Course, ego: Ego) -> NDA
 
 
 def _lane_odds(network: Network, course: Course) -> dict[LaneId, float]:
-    """A gentler pull than that on the starts, or every car would end up in one queue on the route."""
+    """Near the route all turns are alike, or every car would end up in one queue on it; further out they lead back."""
     middles = np.array([leg.points[len(leg.points) // 2, :2] for leg in network.lanes.values()])
-    odds = np.maximum(np.sqrt(odds_near(course, middles)), np.sqrt(_DEAD_END_ODDS)).tolist()
+    odds = np.clip(odds_near(course, middles), np.sqrt(_DEAD_END_ODDS), _NEAR_ODDS).tolist()
     return {
         lane: weight if lane in network.endless else weight * _DEAD_END_ODDS
         for lane, weight in zip(network.lanes, odds, strict=True)
