@@ -5,7 +5,7 @@ from pathlib import Path
 from anticarla_ros.agent.schema import BYTES_PER_GB, AgentFile, LaunchSection, ObjectsFile, StackSection
 from anticarla_ros.agent.sensors import SensorList, read_sensors, warn_left_out
 from anticarla_ros.files import Document, data_path, read_yaml
-from anticarla_ros.model import Agent, BuiltinStack, InputError, OutsideStack, Pacing, Recording, suggest
+from anticarla_ros.model import Agent, BuiltinStack, InputError, OutsideStack, Pacing, Place, Recording, suggest
 
 
 def default_agent_file() -> Path:
@@ -31,6 +31,8 @@ def load_agent(path: str | Path) -> Agent:
         if name not in ids:
             place = document.place("record", "sensors", index)
             raise InputError(place, f"there is no sensor '{name}' to record; {suggest(name, ids)}")
+    if file.stack.builtin and file.stack.perception == "sensors":
+        _check_pilots_rig(found, document.place("objects" if file.objects else "sensors"))
     role_name = file.role_name or car.role_name
     renamed = {f"/carla/{role_name}/{usual}": f"/carla/{role_name}/{given}" for usual, given in found.renamed.items()}
     wait_for = tuple(_absolute(topic, role_name) for topic in file.pacing.wait_for)
@@ -43,6 +45,13 @@ def load_agent(path: str | Path) -> Agent:
         pacing=Pacing(**file.pacing.model_dump(exclude={"wait_for"}), wait_for=wait_for),
         record=Recording(record.tests, record.sensors, record.frequency, int(record.quota_gb * BYTES_PER_GB)),
     )
+
+
+def _check_pilots_rig(found: SensorList, place: Place) -> None:
+    from anticarla_ros.pilot import rig_problem
+
+    if problem := rig_problem(found.sensors):
+        raise InputError(place, problem)
 
 
 def _read_objects(objects: Document, file: AgentFile, agent: Document) -> tuple[Agent, SensorList]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import platform
 import shutil
 import sqlite3
@@ -21,8 +22,11 @@ from anticarla_ros.campaign.plan import Plan
 from anticarla_ros.model import InputError, Outcome, Place, Record, Scene, Status, Trace, Trial
 
 _RESULTS_DEPEND_ON = ("carla", "libsumo", "numba", "numpy", "scikit-learn", "scikit-optimize", "scipy", "z3-solver")
+_BAGS = "bags/"
 _PAGE = 1000
 """Rows read at a time, so that a slow reader never holds up the campaign."""
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -132,11 +136,26 @@ class Store:
         return Record(trial.number, scene.seed, trial.values, result)
 
     def adopt(self, files: Mapping[str, str]) -> None:
-        """Moves a test's logs and recordings into the folder."""
+        """Moves a test's logs and recordings into the folder. A recording that would pass the quota is dropped."""
         with database.writing(self.folder):
+            bag = {relative: Path(scratch) for relative, scratch in files.items() if relative.startswith(_BAGS)}
+            size = sum(scratch.stat().st_size for scratch in bag.values())
+            fits = not bag or size <= self._room_for_bags
+            if bag and fits:
+                self._room_for_bags -= size
+            elif bag:
+                _log.warning("%s is not kept: record.quota_gb is used up", Path(min(bag)).parent)
             for relative, scratch in files.items():
-                (self.folder / relative).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(scratch, self.folder / relative)
+                if fits or relative not in bag:
+                    (self.folder / relative).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.move(scratch, self.folder / relative)
+                else:
+                    Path(scratch).unlink()
+
+    @cached_property
+    def _room_for_bags(self) -> int:
+        taken = sum(file.stat().st_size for file in self.folder.glob(f"{_BAGS}*/*"))
+        return self.plan.setup.agent.record.quota - taken
 
     def records(self) -> Iterator[Record]:
         """In test order."""

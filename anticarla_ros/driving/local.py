@@ -3,14 +3,16 @@
 from anticarla_ros.driving.judge import Judge
 from anticarla_ros.driving.loop import conclude, drive
 from anticarla_ros.model import Frame, Job, Outcome, Setup, Stack
-from anticarla_ros.pilot import Pilot
-from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
 
 class LocalRunner:
     """A `Runner` for the builtin pilot, or for another `stack` that is a Python object."""
 
     def __init__(self, setup: Setup, stack: Stack | None = None) -> None:
+        # Every node imports this package, and most need neither SUMO nor the pilot.
+        from anticarla_ros.pilot import Pilot
+        from anticarla_ros.simulators.embedded import EmbeddedSimulator
+
         self._setup = setup
         self._simulator = EmbeddedSimulator(setup.agent)
         self._stack = stack or Pilot(setup.agent, setup.rules)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from anticarla_ros.model import (
@@ -47,14 +46,21 @@ class Tracer:
             return
         images = (observation.readings.get(camera) for camera in self._cameras)
         if (image := next((image for image in images if isinstance(image, np.ndarray)), None)) is not None:
-            scale = min(1.0, IMAGE_WIDTH / image.shape[1])
-            small = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-            _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, IMAGE_QUALITY])
-            self._snapshots[-1] = replace(self._snapshots[-1], image=jpeg.tobytes())
+            self._snapshots[-1] = replace(self._snapshots[-1], image=_jpeg(image))
             self._next_image = observation.step + IMAGE_STEPS
 
     def trace(self) -> Trace:
         return Trace(np.array(self._track, TRACK), tuple(self._snapshots))
+
+
+def _jpeg(image: np.ndarray) -> bytes:
+    import cv2
+
+    height, width = image.shape[:2]
+    if width > IMAGE_WIDTH:
+        size = (IMAGE_WIDTH, max(1, height * IMAGE_WIDTH // width))
+        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, IMAGE_QUALITY])[1].tobytes()
 
 
 def worth_keeping(trace: Trace, result: Result) -> Trace:

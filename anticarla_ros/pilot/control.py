@@ -20,8 +20,8 @@ def follow(course: Course, progress: float, ego: Ego, acceleration: float) -> Co
     throttle = push / min(_FULL_THROTTLE, _POWER / max(ego.speed, 1.0))
     steer = -_wheel_angle(course, progress, ego) / ego.body.max_steer
     # The command's fields are float32 on the wire.
-    commands = np.array([throttle, steer, -push / _FULL_BRAKE], np.float32).clip((0, -1, 0), 1)
-    return Control(*commands.tolist())
+    commands = (min(max(throttle, 0), 1), min(max(steer, -1), 1), min(max(-push / _FULL_BRAKE, 0), 1))
+    return Control(*np.array(commands, np.float32).tolist())
 
 
 def _wheel_angle(course: Course, progress: float, ego: Ego) -> float:

@@ -5,9 +5,6 @@ from collections import deque
 
 import cv2
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 from anticarla_ros.model import ACTOR, KOSCHMIEDER, STEP, ActorKind, Actors, Ego, Sensor
 from anticarla_ros.pilot.perception.rig import Placement
@@ -15,10 +12,9 @@ from anticarla_ros.pilot.perception.road_surface import RoadSurface
 
 _LOWEST, _HIGHEST = 0.35, 1.4  # m above the road: over kerbs, and under car roofs, whose echoes move with us
 _BEHIND = 5.0  # m
-_CELL = 0.25  # m
-_LINK = 1.0  # m between points of one obstacle
+_CELL = 0.6  # m
+_UNSEEN = 0.25  # m of an obstacle that lie between the rays
 _LARGEST_PERSON = 0.9  # m
-_OWN_BODY = 0.2  # m
 
 
 class LidarDetector:
@@ -34,23 +30,20 @@ class LidarDetector:
         """A reading may be only part of a turn."""
         self._cloud = cloud
         origin, axes = self._placement.in_map(ego)
-        points = cloud[:, :3] @ axes.T + origin
+        x, y, z = axes.astype(np.float32) @ cloud.T[:3] + origin.astype(np.float32)[:, None]
         self._surface.follow(ego)
-        heights = points[:, 2] - self._surface.height_at(points)
-        standing = points[(heights > _LOWEST) & (heights < _HIGHEST), :2] @ (1, 1j)
+        heights = z - self._surface.height_at(x, y)
+        is_standing = (heights > _LOWEST) & (heights < _HIGHEST)
+        standing = x[is_standing] + 1j * y[is_standing]
         local = (standing - complex(ego.x, ego.y)) * np.exp(-1j * ego.yaw)
-        is_own = (abs(local.real) < ego.body.length / 2 + _OWN_BODY) & (abs(local.imag) < ego.body.width / 2)
+        is_own = (abs(local.real) < ego.body.length / 2) & (abs(local.imag) < ego.body.width / 2)
         self._turn.append(standing[(local.real > -_BEHIND) & ~is_own])
 
     def detect(self) -> Actors:
         """Of a car it sees only the near faces, so boxes are smaller than the truth. Velocities are zero."""
-        points = np.concatenate([np.empty(0, complex), *self._turn])
-        _, one_to_a_cell = np.unique((points / _CELL).round(), return_index=True)
-        xy = points[one_to_a_cell].view(float).reshape(-1, 2)
-        links = KDTree(xy).query_pairs(_LINK, output_type="ndarray")
-        count, labels = connected_components(coo_array((np.ones(len(links)), links.T), (len(xy),) * 2), directed=False)
-        boxes = np.array([_box(xy[labels == label]) for label in range(count)], ACTOR)
-        boxes["z"] = self._surface.height_at(np.column_stack([boxes["x"], boxes["y"]]))
+        xy = np.concatenate(self._turn, dtype=np.complex64).view(np.float32).reshape(-1, 2)
+        boxes = np.array([_box(cluster) for cluster in _clusters(xy)], ACTOR)
+        boxes["z"] = self._surface.height_at(boxes["x"], boxes["y"])
         return boxes
 
     def visibility(self) -> float:
@@ -64,7 +57,19 @@ class LidarDetector:
         return KOSCHMIEDER / extinction if extinction > 0 else math.inf
 
 
+def _clusters(xy: np.ndarray) -> list[np.ndarray]:
+    """Points in cells that touch belong together."""
+    if len(xy) == 0:
+        return []
+    cells = tuple(((xy - xy.min(axis=0)) / _CELL).astype(np.intp).T)
+    occupied = np.zeros([axis.max() + 1 for axis in cells], np.uint8)
+    occupied[cells] = 1
+    count, image = cv2.connectedComponents(occupied)
+    labels = image[cells]
+    return [xy[labels == label] for label in range(1, count)]
+
+
 def _box(xy: np.ndarray) -> tuple[float, ...]:
-    (x, y), (length, width), degrees = cv2.minAreaRect((xy - xy[0]).astype(np.float32))
+    (x, y), (length, width), degrees = cv2.minAreaRect(xy)
     kind = ActorKind.PEDESTRIAN if max(length, width) < _LARGEST_PERSON else ActorKind.VEHICLE
-    return 0, kind, x + xy[0, 0], y + xy[0, 1], 0, math.radians(degrees), 0, 0, length + _CELL, width + _CELL, _HIGHEST
+    return 0, kind, x, y, 0, math.radians(degrees), 0, 0, length + _UNSEEN, width + _UNSEEN, _HIGHEST

@@ -8,6 +8,7 @@ from anticarla_ros.model import Ego, Route
 from anticarla_ros.roads import Course, RoadMap
 
 _REACH = 75  # m from the grid's middle; a cell is a metre wide
+_SIDE = 2 * _REACH + 1
 _REDRAW = 15.0  # m of travel
 _BESIDE_A_LANE = 3.5  # m from its centre, which takes in the kerb
 _SAME_LEVEL = 2.5  # m above or below the route
@@ -26,10 +27,9 @@ class RoadSurface:
         if np.hypot(*(self._middle - (ego.x, ego.y))) > _REDRAW:
             self._draw(np.array([ego.x, ego.y]))
 
-    def height_at(self, points: np.ndarray) -> np.ndarray:
+    def height_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """NaN for points that are not over a road."""
-        rows, columns = self._cells(points).clip(0, 2 * _REACH).T
-        return self._heights[rows, columns]
+        return self._heights.take(self._cells(x, y))
 
     def _draw(self, middle: np.ndarray) -> None:
         self._middle = middle
@@ -39,10 +39,13 @@ class RoadSurface:
         stretch = np.abs(course.s - np.clip(self._progress, 0, course.length) - _REACH / 2) < _REACH
         _, beside = KDTree(course.xy[stretch]).query(near[:, :2])
         near = near[np.abs(near[:, 2] - course.z[stretch][beside]) < _SAME_LEVEL]
-        heights = np.full((2 * _REACH + 1,) * 2, np.nan)
-        heights[tuple(self._cells(near).T)] = near[:, 2]
+        heights = np.full((_SIDE, _SIDE), np.nan, np.float32)
+        heights.put(self._cells(near[:, 0], near[:, 1]), near[:, 2])
         distances, nearest = distance_transform_edt(np.isnan(heights), return_indices=True)
         self._heights = np.where(distances <= _BESIDE_A_LANE, heights[tuple(nearest)], np.nan)
 
-    def _cells(self, points: np.ndarray) -> np.ndarray:
-        return (points[:, :2] - (self._middle - _REACH - 0.5)).astype(np.intp)
+    def _cells(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Flat indices. What lies outside the grid falls on its rim, where there is no road."""
+        west, south = (self._middle - _SIDE / 2).tolist()
+        rows, columns = (along.clip(0, _SIDE - 1).astype(np.int32) for along in (x - west, y - south))
+        return rows * _SIDE + columns
