@@ -75,7 +75,7 @@ def _with_pilot(car: dict[str, Any], source: Source) -> dict[str, Any]:
         except InputError as error:
             raise source.error(SENSORS, says=error.message) from error
     if problem:
-        source.note(SENSORS, says=f"leaves the pilot on ground truth, where weather does not blind it: {problem}")
+        source.note(SENSORS, says=f"puts the pilot on ground truth, as {problem.partition(';')[0]}")
     return {"stack": {"builtin": "pilot", "perception": "ground_truth" if problem else "sensors"}, **car}
 
 

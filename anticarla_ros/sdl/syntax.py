@@ -9,7 +9,7 @@ import textx
 from anticarla_ros.files import data_path
 from anticarla_ros.model import InputError, Place
 from anticarla_ros.sdl.syntax_errors import explain
-from anticarla_ros.sdl.tokens import check_size, place_at
+from anticarla_ros.sdl.tokens import check_size
 
 Node = Any
 """An object that textX made for a rule of sdl/scene.tx."""
@@ -43,20 +43,14 @@ def rule_of(node: Node) -> str:
 
 
 def place_of(node: Node) -> Place:
-    root, (start, _) = textx.get_model(node), _span(node)
-    return place_at(root.file, root.text, start)
+    location = textx.get_location(node)
+    return Place(textx.get_model(node).file, location["line"], location["col"])
 
 
 def source_of(node: Node) -> str:
     """The node as the user typed it, on one line."""
-    start, end = _span(node)
-    return " ".join(textx.get_model(node).text[start:end].split())
-
-
-def _span(node: Node) -> tuple[int, int]:
-    """Without the space before a unit."""
-    start, end = node._tx_position, node._tx_position_end  # noqa: SLF001 - documented by textX
-    return end - len(textx.get_model(node).text[start:end].lstrip()), end
+    typed = textx.get_model(node).text[node._tx_position : node._tx_position_end]  # noqa: SLF001 - documented by textX
+    return " ".join(typed.split())
 
 
 def mistake(node: Node, message: str) -> InputError:

@@ -167,6 +167,9 @@ def _broken_property(stop: _Stop) -> tuple[Token, str]:
         return colon, f"{_shown(name)} has no value; write one after the ':'"
     if get_close_matches(stop.previous.text.lower(), ["max_change"]):
         return stop.previous, f"unknown word {_shown(stop.previous)}; did you mean 'max_change'?"
-    if ":" in stop.expected:
-        return stop.previous, f"':' must follow {_shown(stop.previous)}; {_PROPERTY_FORM}"
+    first, *rest = stop.line
+    lacks_colon = first.text.isidentifier() and not any(token.text in {":", "{"} for token in rest)
+    if lacks_colon or ":" in stop.expected:
+        name = first if lacks_colon else stop.previous
+        return name, f"':' must follow {_shown(name)}; {_PROPERTY_FORM}"
     return stop.found, f"{_shown(stop.found)} cannot stand here; {_PROPERTY_FORM}"

@@ -15,6 +15,8 @@ WALKER = "hazard walker { kind: pedestrian_crossing }\n"
 
 SYNTAX = [
     ("track { ^length 200 m }", "':' must follow 'length'"),
+    ("traffic { vehicles: 3\n ^pedestrians 2 }", "':' must follow 'pedestrians'"),
+    ("track { length: 30\n ^town midtown\n }", "':' must follow 'town'"),
     ("track { ^length = 200 }", "':' must follow 'length'"),
     ("track {\n length^:\n duration: 4 }", "'length' has no value"),
     ("track { length: 1^,5 m }", "use a decimal point"),
@@ -37,6 +39,7 @@ SYNTAX = [
     ("track { } }\n^weather { }", "after the scene's last '}'"),
     ("^/* a remark", "end it with '*/'"),
     ("^requre track.length > 1", "did you mean 'require'"),
+    ("require track.length > 1\n^requre track.length > 2", "did you mean 'require'"),
     ("require track.length ^= 200", "write '=='"),
     ("require track.length ^>", "breaks off after '>'"),
     ("require track.length ^>\nrequire 1 < 2", "breaks off after '>'"),

@@ -118,10 +118,22 @@ def test_a_requirement_means_what_it_says(load, condition, holds_at, fails_at):
         lambda text: text.replace(" ", "\t").rstrip(),
         lambda text: text.replace(" ", "\N{NO-BREAK SPACE}").replace("\n", "\n\n"),
         lambda text: text.replace("//", "# été").replace('"', "'").replace("track {", "track /* où */\n{"),
+        lambda text: text.replace("\n", " // note\n").replace(" ", " /* */ "),
+        lambda text: text.replace("\n", "# note\n"),
         lambda text: text.replace(" m\n", "m;\n").replace(" s\n", " s,\n"),
         lambda text: text.upper().replace("WALKER", "walker").replace("DIRT", "dirt").replace("RGB_FRONT", "rgb_front"),
     ],
-    ids=["windows", "old mac", "tabs", "odd spaces", "comments and quotes", "separators", "capitals"],
+    ids=[
+        "windows",
+        "old mac",
+        "tabs",
+        "odd spaces",
+        "comments and quotes",
+        "comments everywhere",
+        "tight comments",
+        "separators",
+        "capitals",
+    ],
 )
 def test_a_file_as_people_save_it_gives_the_same_scenes(tmp_path, retype):
     path = tmp_path / "my scène.sdl"
