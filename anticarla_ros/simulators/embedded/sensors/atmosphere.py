@@ -48,7 +48,7 @@ class Atmosphere:
             dust_share=dust / (fog + dust) if dust else 0.0,
             rain_rate=_HEAVIEST_RAIN * _share(weather.precipitation) ** 2,
             cloud=_share(weather.cloudiness),
-            wetness=_share(max(weather.wetness, weather.precipitation_deposits)),
+            wetness=_share(max(weather.wetness, weather.precipitation_deposits, weather.precipitation)),
             wind=_share(weather.wind_intensity),
             sun=unit_vectors(bearing, altitude)[0],
         )

@@ -75,7 +75,7 @@ class RgbCamera:
         dazzles = sun[0] > 0 and lighting.veil.any() and surroundings.world.is_open(pose[:3, 3], surroundings.air.sun)
         veil = lighting.veil * sun[0] * dazzles
         vectors = _single([lighting.horizon, lighting.zenith, lighting.airlight, veil, pose[2, :3], sun])
-        return shading.Conditions(lighting.shades, lighting.headlit, *vectors, mount=_single(on_ego(mount)))
+        return shading.Conditions(lighting.shades, lighting.headlit, _single(on_ego(mount)), *vectors)
 
 
 def _add_streaks(transmission: np.ndarray, air: Atmosphere, random: np.random.Generator) -> None:

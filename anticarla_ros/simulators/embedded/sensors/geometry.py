@@ -1,6 +1,7 @@
 """Poses as 4 x 4 matrices that take a body's own coordinates into its parent's."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -27,6 +28,7 @@ def inverse(pose: np.ndarray) -> np.ndarray:
     return rows
 
 
+@cache
 def on_ego(mount: Mount) -> np.ndarray:
     return pose_matrix(mount.x, mount.y, mount.z, mount.yaw, mount.pitch, mount.roll)
 

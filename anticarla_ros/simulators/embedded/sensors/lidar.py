@@ -27,8 +27,8 @@ class Lidar:
         self._range = sensor.number("range")
         self._weakest_echo = _RATED_REFLECTIVITY / max(_RATED_RANGE, self._range) ** 2
         channels = int(sensor.number("channels"))
-        limits = np.radians([sensor.number("upper_fov"), sensor.number("lower_fov")])
-        self._elevations = np.sort(np.linspace(*limits, channels))
+        upper, lower = np.radians([sensor.number("upper_fov"), sensor.number("lower_fov")])
+        self._elevations = np.sort(np.linspace(upper, lower, channels))
         self._turns = sensor.number("rotation_frequency") * sensor.period / RATE
         # Further turns within one reading would only repeat the first.
         points = sensor.number("points_per_second") * sensor.period / RATE / max(self._turns, 1)

@@ -42,9 +42,8 @@ class Pinhole:
     def rays(self) -> np.ndarray:
         """Height x 3 x width: the unit ray through the centre of each pixel, as forward, left and up."""
         rows, columns = np.indices((self.height, self.width), np.float32) + 0.5
-        rays = np.linalg.inv(self._intrinsics).astype(np.float32) @ np.stack(
-            [columns, rows, np.ones_like(rows)], axis=1
-        )
+        pixels = np.stack([columns, rows, np.ones_like(rows)], axis=1)
+        rays = np.linalg.inv(self._intrinsics).astype(np.float32) @ pixels
         return rays / np.linalg.norm(rays, axis=1, keepdims=True)
 
     def view(self, world: World, frame: Frame) -> View:

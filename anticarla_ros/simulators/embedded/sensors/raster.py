@@ -19,9 +19,9 @@ Canvas = tuple[np.ndarray, np.ndarray]
 SWEEP_AXES = [2, 0, 1]
 """Up, forward and left."""
 _NEAREST = 0.05  # m
-_SLACK = 1e-9  # rad, so that rounding loses no ray along an edge
+_SLACK = 1e-9  # so that rounding loses no ray along an edge
 
-_inlined = njit(forceinline=True, error_model="numpy")
+_kernel = njit(error_model="numpy")
 
 
 @njit(cache=True, error_model="numpy")
@@ -64,13 +64,16 @@ def sweep(
     """
     nearness, painted = canvas
     cosines, sines = np.cos(bearings), np.sin(bearings)
+    ranks = np.empty_like(bearings)
+    for row in range(len(bearings)):
+        ranks[row] = _rank(cosines[row], sines[row])
     for run in range(len(runs)):
         for face in range(runs[run, 0], runs[run, 1]):
             corners = _corners(projection, triangles, face)
             edges, volume = _edges(corners)
             if volume >= 0:
                 continue
-            for turn in range(*_turns(corners, edges, bearings)):
+            for turn in range(*_turns(corners, edges, ranks)):
                 row = turn if turn < len(bearings) else turn - len(bearings)
                 low, high, slope, offset = _span(edges, volume, cosines[row], sines[row])
                 for column in range(_count_below(slopes, low), len(slopes)):
@@ -99,7 +102,7 @@ def in_sight(spheres: np.ndarray, projection: np.ndarray, sides: np.ndarray, rea
     return rows[:count]
 
 
-@_inlined
+@_kernel
 def _corners(projection: np.ndarray, triangles: np.ndarray, face: int) -> Edges:
     return (
         _project(projection, triangles[face, 0, 0], triangles[face, 0, 1], triangles[face, 0, 2]),
@@ -108,7 +111,7 @@ def _corners(projection: np.ndarray, triangles: np.ndarray, face: int) -> Edges:
     )
 
 
-@_inlined
+@_kernel
 def _project(projection: np.ndarray, x: float, y: float, z: float) -> Vector:
     return (
         projection[0, 0] * x + projection[0, 1] * y + projection[0, 2] * z + projection[0, 3],
@@ -117,7 +120,7 @@ def _project(projection: np.ndarray, x: float, y: float, z: float) -> Vector:
     )
 
 
-@_inlined
+@_kernel
 def _edges(corners: Edges) -> tuple[Edges, float]:
     """The normals of the edges' planes, and the volume, which is negative for a triangle that faces the eye."""
     a, b, c = corners
@@ -125,12 +128,12 @@ def _edges(corners: Edges) -> tuple[Edges, float]:
     return (opposite, _cross(c, a), _cross(a, b)), opposite[0] * a[0] + opposite[1] * a[1] + opposite[2] * a[2]
 
 
-@_inlined
+@_kernel
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@_inlined
+@_kernel
 def _span(edges: Edges, volume: float, second: float, third: float) -> tuple[float, float, float, float]:
     """Of the rays (t, second, third): the least and greatest t that hit, and the nearness as slope x t + offset."""
     least, greatest, slope, offset = -math.inf, math.inf, 0.0, 0.0
@@ -148,7 +151,7 @@ def _span(edges: Edges, volume: float, second: float, third: float) -> tuple[flo
     return least, greatest, slope * scale, offset * scale
 
 
-@_inlined
+@_kernel
 def _out_of_view(corners: Edges, width: int, height: int) -> bool:
     a, b, c = corners
     return (
@@ -159,7 +162,7 @@ def _out_of_view(corners: Edges, width: int, height: int) -> bool:
     )
 
 
-@_inlined
+@_kernel
 def _rows(corners: Edges, height: int) -> tuple[int, int]:
     a, b, c = corners
     if min(a[2], b[2], c[2]) < _NEAREST:
@@ -168,18 +171,18 @@ def _rows(corners: Edges, height: int) -> tuple[int, int]:
     return _first_centre(min(rows), height), _first_centre(max(rows), height)
 
 
-@_inlined
+@_kernel
 def _first_centre(position: float, size: int) -> int:
     """The first pixel whose centre is not before a position."""
     return math.ceil(min(max(position - 0.5, 0.0), size))
 
 
-@_inlined
-def _turns(corners: Edges, edges: Edges, bearings: np.ndarray) -> tuple[int, int]:
+@_kernel
+def _turns(corners: Edges, edges: Edges, ranks: np.ndarray) -> tuple[int, int]:
     """The rows whose bearings cross a triangle. The end is past the last row when they wrap round behind."""
     sides = edges[0][0], edges[1][0], edges[2][0]
     if min(sides) >= 0 or max(sides) <= 0:
-        return 0, len(bearings)  # It surrounds the axis.
+        return 0, len(ranks)  # It surrounds the axis.
     # Seen from above, an edge with a positive side runs anticlockwise round the eye.
     first = last = corners[0]
     for corner in range(3):
@@ -188,12 +191,18 @@ def _turns(corners: Edges, edges: Edges, bearings: np.ndarray) -> tuple[int, int
             first = corners[corner]
         if leaving <= 0 <= arriving and leaving != arriving:
             last = corners[corner]
-    start, end = math.atan2(first[2], first[1]), math.atan2(last[2], last[1])
-    wrap = len(bearings) if end < start else 0
-    return _count_below(bearings, start - _SLACK), _count_below(bearings, end + _SLACK) + wrap
+    start, end = _rank(first[1], first[2]), _rank(last[1], last[2])
+    wrap = len(ranks) if end < start else 0
+    return _count_below(ranks, start - _SLACK), _count_below(ranks, end + _SLACK) + wrap
 
 
-@_inlined
+@_kernel
+def _rank(forward: float, left: float) -> float:
+    """A number that sorts directions as their bearings do, at a fraction of the cost of an arctangent."""
+    return math.copysign(1 - forward / (abs(forward) + abs(left)), left)
+
+
+@_kernel
 def _count_below(ascending: np.ndarray, limit: float) -> int:
     """`np.searchsorted` without branches, which is several times faster on short arrays."""
     count, size = 0, len(ascending)

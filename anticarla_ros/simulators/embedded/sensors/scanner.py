@@ -9,14 +9,14 @@ from .figures import bounding_spheres, staged
 from .geometry import inverse
 from .world import World
 
-NO_ACTOR = 0
+_NO_ACTOR = 0
 _ALL_ROUND = np.empty((0, 3))
 
 
 def scan(
     pose: np.ndarray, bearings: np.ndarray, elevations: np.ndarray, reach: float, world: World, frame: Frame
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The distance along each ray, and the actor that it meets, as a row of the frame's counted from 1.
+    """The distance along each ray, and the actor that it meets, as a row of the frame's counted from 1, or 0.
 
     Both are bearings x elevations, which ascend, the bearings within ±π. A miss has a distance beyond `reach`.
     """
@@ -27,7 +27,7 @@ def scan(
 
     town = world.solids
     raster.sweep(town.triangles, town.paints, town.runs_in_sight(to_eye, _ALL_ROUND, reach), *grid, canvas)
-    struck.fill(NO_ACTOR)
+    struck.fill(_NO_ACTOR)
 
     rows = raster.in_sight(bounding_spheres(frame.actors), to_eye, _ALL_ROUND, reach)
     corners, _ = staged(frame.actors[rows], frame.time)

@@ -20,17 +20,17 @@ _OPAQUE = np.uint32(0xFF000000)
 
 
 class Conditions(NamedTuple):
-    """A scene's `Lighting` as one camera has it. `up` and `sun` are in its frame, and `mount` is its pose on the ego."""
+    """`Lighting` as one camera has it. `up` and `sun` are in its frame, and `mount` is its pose on the ego."""
 
     shades: np.ndarray
     headlit: np.ndarray
+    mount: np.ndarray
     horizon: np.ndarray
     zenith: np.ndarray
     airlight: np.ndarray
     veil: np.ndarray
     up: np.ndarray
     sun: np.ndarray
-    mount: np.ndarray
 
 
 @njit(cache=True, error_model="numpy")

@@ -7,7 +7,7 @@ import shapely
 
 from anticarla_ros.roads import Lane, MarkingLine, MarkingType, RoadMap, StopLine
 
-from .geometry import pose_matrix
+from .geometry import pose_matrix, unit_vectors
 from .mesh import Mesh, convex, joined, quads, rectangle, ribbon, triangles
 
 KERB_HEIGHT = 0.12  # m
@@ -17,7 +17,7 @@ _UP = np.array([0.0, 0.0, 1.0])
 _PAINT_LIFT, _JUNCTION_DROP, _LAND_DROP = 0.025, 0.03, 0.08  # m
 _TOLERANCE = np.array([0.03, 0.03, 0.008])  # m, along x, y and z
 _LONGEST_PIECE = 12  # points
-_LANE_OVERLAP = 0.04  # m, which closes the cracks between lanes that are thinned differently
+_LANE_OVERLAP = 0.04  # m, which closes the cracks between neighbouring lanes
 _LAND_CELL, _MOST_LAND_CELLS = 10.0, 150  # m, and along one side
 _HORIZON = 2000.0  # m beyond the roads
 _FLAT = 0.05  # m
@@ -57,6 +57,8 @@ def _thinned(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarra
 def _lane(lane: Lane) -> Mesh:
     reach = 1 + 2 * _LANE_OVERLAP / max(lane.widths.max(), 1.0)
     left, right = _thinned(lane.edge(reach), lane.edge(-reach))
+    for edge in (left, right):
+        edge[[0, -1]] += unit_vectors(lane.yaws[[0, -1]], np.zeros(2)) * [[-_LANE_OVERLAP], [_LANE_OVERLAP]]
     if lane.kind not in _RAISED_LANES:
         return ribbon("asphalt", left, right)
     top, foot = KERB_HEIGHT * _UP, -_LAND_DROP * _UP

@@ -99,5 +99,6 @@ def _arms(road_map: RoadMap) -> Iterator[Mesh]:
     for light in road_map.lights:
         if light.post is not None:
             x, y = light.post[0] - light.head.x, light.post[1] - light.head.y
-            behind = _head_pose(light) @ (-(_HOUSING_DEPTH + _PROUD) / 2, 0, 0, 1)
-            yield box("pole", (0, math.hypot(x, y)), girth, girth).placed(pose_matrix(*behind[:3], math.atan2(y, x)))
+            back_x, back_y, z, _ = _head_pose(light) @ (-(_HOUSING_DEPTH + _PROUD) / 2, 0, 0, 1)
+            arm = box("pole", (0, math.hypot(x, y)), girth, girth)
+            yield arm.placed(pose_matrix(back_x, back_y, z, math.atan2(y, x)))

@@ -57,7 +57,8 @@ class World:
     def is_open(self, origin: np.ndarray, direction: np.ndarray) -> bool:
         """Whether a ray with a unit direction gets past the whole town."""
         town = self.solids
-        to_eye = inverse(pose_matrix(*origin, math.atan2(direction[1], direction[0]), -math.asin(direction[2])))
+        x, y, z = origin
+        to_eye = inverse(pose_matrix(x, y, z, math.atan2(direction[1], direction[0]), -math.asin(direction[2])))
         runs = town.runs_in_sight(to_eye, _ALONG_X, math.inf)
         nearness, ahead = np.zeros((1, 1), np.float32), np.zeros(1)
         canvas = (nearness, np.zeros((1, 1), np.uint16))
