@@ -4,7 +4,7 @@ import numpy as np
 
 from anticarla_ros.model import STEP
 
-FRAMES_IN_A_BEAT = 4
+FRAMES_IN_A_BEAT = 10
 BEAT = FRAMES_IN_A_BEAT * STEP
 """Seconds, and so the longest that traffic takes to notice anything."""
 

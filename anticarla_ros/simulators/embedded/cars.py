@@ -19,10 +19,10 @@ _FIRST_ID = HAZARD_IDS.stop
 _ACCELERATION = 2.6  # m/s²
 _FIRM_BRAKING = 4.5  # m/s², the hardest with which a driver gives way or stops for a light
 _EMERGENCY_BRAKING = 7.5  # m/s²
-_REACTION = 0.7  # s
+_REACTION = BEAT / 2 + 0.2  # s; half of the step in which the speed changes, and a margin
 _HEADWAY = 0.9  # s
 _STANDING = 0.1  # m/s
-_TINY_SPEED = 1e-6  # m/s; spares a division by zero
+_TINY = 1e-6  # spares a division by zero
 _LINE_GAP = 1.0  # m short of a stop line
 _AT_THE_LINE = 0.5  # m
 _STANDSTILL_GAP = 2.0  # m behind an obstacle
@@ -82,9 +82,7 @@ class Cars:
         distances[self._present] = list(map(libsumo.vehicle.getDistance, self._names.values()))
         distances[self._present] += self._departures[self._present]
         speeds[self._present] = list(map(libsumo.vehicle.getSpeed, self._names.values()))
-        # The speed changes evenly within a step. A car that stops early has covered less, so the curve is scaled.
-        progress = SHARES * (self._speeds + _TINY_SPEED) + SHARES**2 * (speeds - self._speeds) / 2
-        between = self._distances + np.maximum(distances - self._distances, 0.0) * progress / progress[-1]
+        between = self._distances + _driven(np.maximum(distances - self._distances, 0.0), self._speeds, speeds)
         centres, heights, headings = self._tracks.poses(between)
         self._distances, self._speeds, self._centres = between[-1], speeds, centres[-1]
         return moving_actors(ActorKind.VEHICLE, _FIRST_ID, centres, heights, headings).compress(self._present, axis=1)
@@ -94,7 +92,7 @@ class Cars:
         states = lights.tolist()
         motions = enumerate(zip(self._distances.tolist(), self._speeds.tolist(), strict=True))
         self._stops = np.array([self._stop_line(car, distance, speed, states) for car, (distance, speed) in motions])
-        reaches = self._speeds * (2 * _REACTION + self._speeds / (2 * BRAKING)) + _NEARBY
+        reaches = self._speeds * (2 * BEAT + self._speeds / (2 * BRAKING)) + _NEARBY
         for obstacle in obstacles:
             if len(cars := self._within(reaches, obstacle.body)):
                 self._keep_clear(cars, reaches[cars].max(), obstacle)
@@ -104,7 +102,8 @@ class Cars:
 
     def _limit_speeds(self) -> None:
         room = np.maximum(self._stops - self._distances, 0.0)
-        safe = np.sqrt((BRAKING * _REACTION) ** 2 + 2 * BRAKING * room) - BRAKING * _REACTION
+        left = np.maximum(room - self._speeds * BEAT / 2, 0.0)
+        safe = np.sqrt((BRAKING * _REACTION) ** 2 + 2 * BRAKING * left) - BRAKING * _REACTION
         # Only what a car would otherwise overrun deserves more than firm braking.
         needed = self._speeds**2 / (2 * (room + _LINE_GAP))
         slowest = self._speeds - np.clip(needed, _FIRM_BRAKING, _EMERGENCY_BRAKING) * BEAT
@@ -160,6 +159,13 @@ class Cars:
                 if _can_stop(self._speeds[car], stop - self._distances[car] + SPACING):
                     self._stops[car] = min(self._stops[car], stop - _LINE_GAP)
                     break
+
+
+def _driven(distances: Floats, first_speeds: Floats, last_speeds: Floats) -> Floats:
+    """Frames x cars: the way that is done within a step, as speed changes evenly. A car may stop before the end."""
+    means = (first_speeds + last_speeds) / 2 + _TINY
+    shares = np.minimum(SHARES / np.clip(distances / (means * BEAT), _TINY, 1.0), 1.0)
+    return distances * shares * (means + (shares - 1) * (last_speeds - first_speeds) / 2) / means
 
 
 def _can_stop(speed: float, room: float) -> bool:

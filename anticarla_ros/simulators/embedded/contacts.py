@@ -1,5 +1,7 @@
 """The ego's collisions: finding them, and keeping it out of what it hit."""
 
+import cmath
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -7,12 +9,13 @@ import numpy as np
 
 from anticarla_ros.model import ActorKind, Actors, Collision, Ego
 
-from .boxes import Boxes, axis_depths, centres, ego_velocity, velocities
+from .boxes import Boxes, axis_depths, centres, ego_velocity
 from .chassis import MASS, Chassis
 
 _MASSES = {ActorKind.VEHICLE: 1500.0, ActorKind.PEDESTRIAN: 75.0, ActorKind.STATIC: np.inf}  # kg
 _RESTING_DEPTH = 0.01  # m; left in place, so that a contact lasts for as long as the bodies stay together
 _SCRAPE_FRICTION = 0.5
+_SCENERY_SLACK = 4.0  # m
 
 
 @dataclass(frozen=True)
@@ -42,29 +45,34 @@ class Contact:
         return max(((self.velocity - velocity) / self.normal).real, 0.0)
 
 
-class Bodies:
-    """Actors that the ego may run into."""
+class Scenery:
+    """The map's static boxes. Those near the ego are looked up anew only when it has moved some way."""
 
-    def __init__(self, actors: Actors) -> None:
-        self._actors = actors
-        self._centres = centres(actors)
-        self._radii = np.hypot(actors["length"], actors["width"]) / 2
+    def __init__(self, boxes: Actors) -> None:
+        self._boxes = boxes
+        self._centres = centres(boxes)
+        self._radii = np.hypot(boxes["length"], boxes["width"]) / 2
+        self._looked_from: complex | None = None
+        self._near = boxes
 
-    def touching(self, ego: Ego) -> Iterator[Contact]:
-        box = Boxes.of_ego(ego)
-        reach = abs(complex(box.half_length, box.half_width))
-        for index in (np.abs(self._centres - box.centre) - self._radii < reach).nonzero()[0]:
-            actor = self._actors[index]
-            if -actor["height"] < actor["z"] - ego.z < ego.body.height and (contact := _contact(box, actor)):
-                yield contact
+    def near(self, ego: Ego) -> Actors:
+        position = complex(ego.x, ego.y)
+        if self._looked_from is None or abs(position - self._looked_from) > _SCENERY_SLACK:
+            self._looked_from = position
+            reach = _SCENERY_SLACK + math.hypot(ego.body.length, ego.body.width) / 2
+            self._near = self._boxes[np.abs(self._centres - position) - self._radii < reach]
+        return self._near
 
 
-def _contact(ego: Boxes, actor: np.void) -> Contact | None:
-    other = Boxes(*(field.item() for field in Boxes.of_actors(actor)))
-    depths = axis_depths(ego, other)
-    depth = min(depths)
-    if depth <= 0:
-        return None
-    axis = (ego.heading, 1j * ego.heading, other.heading, 1j * other.heading)[depths.index(depth)]
-    normal = axis if ((ego.centre - other.centre) / axis).real >= 0 else -axis
-    return Contact(int(actor["id"]), ActorKind(int(actor["kind"])), normal, depth, complex(velocities(actor)))
+def find_contacts(ego: Ego, actors: Actors) -> Iterator[Contact]:
+    # Plain numbers, because NumPy is slower than a loop on so few rows.
+    box, span = Boxes.of_ego(ego), ego.body.length + ego.body.width
+    for actor, kind, x, y, z, yaw, vx, vy, length, width, height in actors.tolist():
+        reach = (span + length + width) / 2
+        if -reach < x - ego.x < reach and -reach < y - ego.y < reach and -height < z - ego.z < ego.body.height:
+            other = Boxes(complex(x, y), cmath.rect(1.0, yaw), length / 2, width / 2, z)
+            depths = axis_depths(box, other)
+            if (depth := min(depths)) > 0:
+                axis = (box.heading, 1j * box.heading, other.heading, 1j * other.heading)[depths.index(depth)]
+                normal = axis if ((box.centre - other.centre) / axis).real >= 0 else -axis
+                yield Contact(actor, ActorKind(kind), normal, depth, complex(vx, vy))

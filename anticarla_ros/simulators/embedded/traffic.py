@@ -23,7 +23,6 @@ from .trips import plan_trips
 from .walkers import WALKER_TYPE, Walkers
 from .walks import plan_walks
 
-_WALKERS_LOOK_EVERY = 2 * FRAMES_IN_A_BEAT
 _LINK_STATES: dict[int, str] = {LightState.RED: "r", LightState.YELLOW: "y"}
 _GO_AND_GIVE_WAY = "g"
 _OPTIONS = [
@@ -112,10 +111,9 @@ class SumoTraffic:
 
     def _look(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
         actors = frame.actors
-        if frame.step % _WALKERS_LOOK_EVERY == 0:
-            vehicles = actors.compress(actors["kind"] == ActorKind.VEHICLE.value)
-            boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
-            self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
+        vehicles = actors.compress(actors["kind"] == ActorKind.VEHICLE.value)
+        boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
+        self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
         on_road = self._walkers.on_road()
         unknown_to_sumo = actors.compress([actor in HAZARD_IDS or actor in on_road for actor in actors["id"].tolist()])
         self._cars.look([self._watch.obstacle(frame), *obstacles_among(unknown_to_sumo)], lights)

@@ -16,13 +16,13 @@ from .walks import Walk
 
 _FIRST_ID = 100_000
 _TOP_SPEED = 2.0  # m/s
-_LAG = 0.4  # s by which the visible pedestrian trails SUMO's, which jumps at corners and from stripe to stripe
-_TURNING = 1.0  # s/m; how strongly a step's velocity pulls the heading round
+_LAG = 2 * BEAT  # s by which the visible pedestrian trails SUMO's, which jumps at corners and from stripe to stripe
+_TURNING = 3.0  # s/m; how strongly a step's velocity pulls the heading round
 _FOR_EVER = 1e6  # s
 _ACCEPTED_GAP = 6.0  # s until a vehicle could be at the crossing
 _VEHICLE_CLEARANCE = 3.0  # m from a crossing to the middle of a vehicle that stands
 _MOVING = 0.3  # m/s
-_LOOK_AHEAD = 2.8  # m
+_LOOK_AHEAD = 2.5  # m
 _SIDE_GAP = 0.15  # m
 
 WALKER_TYPE = {
@@ -71,6 +71,7 @@ class Walkers:
         if not self._has_begun:
             self._centres, self._heights, self._has_begun = goals, levels, True
         made = BEAT / np.maximum(np.abs(goals - self._centres) / _TOP_SPEED, _LAG)
+        made[[number for number, walker in self._walkers.items() if walker.is_held]] = 0.0
         strides = (goals - self._centres) * made
         centres = self._centres + SHARES * strides
         heights = self._heights + SHARES * (levels - self._heights) * made

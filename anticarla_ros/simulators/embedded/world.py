@@ -3,6 +3,7 @@
 import io
 import math
 from contextlib import redirect_stdout
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,7 +14,7 @@ from anticarla_ros.roads import Course, RoadMap, load_map
 
 from .boxes import SIZES, join_actors
 from .chassis import Chassis
-from .contacts import Bodies, Contact
+from .contacts import Contact, Scenery, find_contacts
 from .lights import Lights
 from .tyres import DRY, surface_in
 
@@ -31,7 +32,8 @@ class World:
         self.road_map = load_map(scene.town)
         self.surface = DRY if scene.dry_grip else surface_in(scene.weather)
         self.lights = Lights(self.road_map.lights, scene.seed)
-        self._scenery = Bodies(self.road_map.scenery)
+        self._scenery = Scenery(self.road_map.scenery)
+        self._is_level = _is_level(self.road_map)
         self._scripted: dict[int, tuple[float, ...]] = {}
         self._contacts: list[Contact] = []
         course = Course(scene.route)
@@ -68,6 +70,8 @@ class World:
 
     def _ego_on_ground(self, z: float) -> Ego:
         """`z` is the height that it had, which tells a bridge from the road below."""
+        if self._is_level:
+            return self._chassis.state(0.0, 0.0)
         position, yaw = self._chassis.position, self._chassis.yaw
         road = self.road_map.locate(position.real, position.imag, z, yaw)
         if abs(road.offset) > road.width / 2 + _VERGE:
@@ -78,8 +82,13 @@ class World:
         actors = np.array(sorted(self._scripted.values()), ACTOR)
         if self._traffic is not None:
             actors = join_actors(actors, *self._traffic.actors(step))
-        self._contacts = [*Bodies(actors).touching(ego), *self._scenery.touching(ego)]
+        self._contacts = [*find_contacts(ego, actors), *find_contacts(ego, self._scenery.near(ego))]
         return Frame(step, ego, actors, lights, tuple(contact.report(ego) for contact in self._contacts), markings)
+
+
+@lru_cache(1)
+def _is_level(road_map: RoadMap) -> bool:
+    return not any(lane.centre[:, 2].any() for lane in road_map.lanes)
 
 
 def _start_traffic(scene: Scene, road_map: RoadMap, course: Course, ego: Ego) -> "SumoTraffic | None":

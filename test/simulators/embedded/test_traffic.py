@@ -150,3 +150,17 @@ def test_nobody_runs_into_an_ego_that_stands_in_a_junction(simulator, scene_on, 
     frames = drive(simulator, scene, 30, STOP)
     assert not any(frame.collisions for frame in frames)
     assert min(gaps(Boxes.of_ego(frame.ego), Boxes.of_actors(frame.actors)).min() for frame in frames[::10]) < 4.0
+
+
+def test_a_car_that_follows_the_ego_survives_its_emergency_stop(simulator, scene_on, drive, follower):
+    scene = scene_on(traffic=Traffic(150, 0), ego=EgoStart(start_offset=30.0))
+    first, course = simulator.reset(scene), Course(scene.route)
+    places = {int(car["id"]): course.project(float(car["x"]), float(car["y"]), 0.0) for car in first.actors}
+    _, behind = max((s, car) for car, (s, offset) in places.items() if abs(offset) < 0.5 and s < 30)
+    for car in places.keys() - {behind}:
+        simulator.remove(car)
+    agent, frames = follower(scene, speed=7.0, until=55.0), [first]
+    for _ in range(240):
+        frames.append(simulator.step(agent(frames[-1])))
+    room = [gaps(Boxes.of_ego(frame.ego), Boxes.of_actors(frame.actors))[0] for frame in frames[1:]]
+    assert 1.0 < min(room) < 3.5
