@@ -1,15 +1,19 @@
 """What every `Simulator` does. A new simulator joins through `SIMULATORS`."""
 
 import math
+import os
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from carla_stand_in.fixtures import has_only_loopback
 
 from anticarla_ros.model import (
     HAZARD_IDS,
     ActorKind,
     Agent,
+    CarlaServer,
     Control,
     EgoStart,
     LightState,
@@ -17,19 +21,52 @@ from anticarla_ros.model import (
     Weather,
 )
 from anticarla_ros.roads import Course
+from anticarla_ros.simulators.carla import CarlaSimulator
 from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
-SIMULATORS = {"embedded": lambda request: EmbeddedSimulator(Agent())}
-"""Each makes a simulator, and may take fixtures from the request."""
+LIVE = os.environ.get("ANTICARLA_TEST_CARLA")
+"""The HOST:PORT of a real CARLA server, whose world these tests replace."""
+NAMED = pytest.mark.skipif(not LIVE, reason="set ANTICARLA_TEST_CARLA=HOST:PORT to test a live CARLA server")
+ISOLATED = pytest.mark.skipif(not has_only_loopback(), reason="the Traffic Manager is only run with just loopback")
+
+SIMULATORS = ["embedded", "carla_on_stand_in", pytest.param("live_carla", marks=NAMED)]
+"""The fixtures that make them."""
+with_cars = pytest.mark.parametrize(
+    "simulator",
+    [
+        "embedded",
+        pytest.param("carla_on_stand_in", marks=pytest.mark.traffic_manager),
+        pytest.param("live_carla", marks=[NAMED, ISOLATED]),
+    ],
+    indirect=True,
+)
 
 SCRIPTED = HAZARD_IDS[0]
 STOP = Control(brake=1.0)
 
 
+@pytest.fixture
+def embedded():
+    with closing(EmbeddedSimulator(Agent())) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def carla_on_stand_in(lasting_stand_in):
+    with closing(CarlaSimulator(Agent(), replace(lasting_stand_in.server, wet_grip=True))) as made:
+        yield made
+
+
+@pytest.fixture(scope="module")
+def live_carla():
+    host, port = LIVE.split(":")
+    with closing(CarlaSimulator(Agent(), CarlaServer(host, int(port), wet_grip=True))) as made:
+        yield made
+
+
 @pytest.fixture(params=SIMULATORS)
 def simulator(request):
-    with closing(SIMULATORS[request.param](request)) as made:
-        yield made
+    return request.getfixturevalue(request.param)
 
 
 def moved(frames):
@@ -89,6 +126,7 @@ def test_holding_leaves_the_scene_as_it_is(simulator, scene_on):
     assert moved([first, following])[0] == pytest.approx(0.4, abs=0.1)
 
 
+@with_cars
 def test_traffic_is_as_large_as_asked_and_can_be_thinned(simulator, scene_on):
     actors = simulator.reset(scene_on(traffic=Traffic(vehicles=6, pedestrians=3))).actors
     assert sorted(actors["kind"]) == [ActorKind.VEHICLE] * 6 + [ActorKind.PEDESTRIAN] * 3
@@ -135,6 +173,7 @@ def test_a_held_light_keeps_its_state_until_it_is_given_back(simulator, scene_on
     assert any(simulator.step(STOP).lights[0] != LightState.YELLOW for _ in range(100))
 
 
+@with_cars
 def test_a_reset_forgets_the_scene_before(simulator, scene_on, drive):
     scene = scene_on()
     before = drive(simulator, scene, 0.1, STOP)[-1]

@@ -1,0 +1,68 @@
+"""The road users of a scene other than the ego, under the ids that frames give them."""
+
+from dataclasses import dataclass
+
+import carla
+import numpy as np
+
+from anticarla_ros.model import ACTOR, ActorKind, Actors, EnvironmentFailure, Pose, suggest
+
+from .coordinates import planar, transform_at, underside
+
+DROP = {ActorKind.VEHICLE: 0.3, ActorKind.PEDESTRIAN: 1.3, ActorKind.STATIC: 0.0}
+"""Metres above the road at which an actor's origin is spawned, as the server refuses one that touches anything."""
+
+
+def find_blueprint(library: carla.BlueprintLibrary, name: str, role: str) -> carla.ActorBlueprint:
+    try:
+        blueprint = library.find(name)
+    except IndexError:
+        alike = (known.id for known in library.filter(f"{name.partition('.')[0]}.*"))
+        raise EnvironmentFailure(f"the CARLA server has no '{name}'; {suggest(name, alike)}") from None
+    blueprint.set_attribute("role_name", role)
+    return blueprint
+
+
+@dataclass(frozen=True)
+class Member:
+    """The box is kept because each look at an actor's own costs a call."""
+
+    actor: carla.Actor
+    kind: ActorKind
+    box: carla.BoundingBox
+
+
+class Cast:
+    def __init__(self, world: carla.World) -> None:
+        self._world = world
+        self.library = world.get_blueprint_library()
+        self.members: dict[int, Member] = {}
+
+    def spawn(self, number: int, kind: ActorKind, blueprint: str, pose: Pose) -> bool:
+        """Whether there was room for it."""
+        chosen = find_blueprint(self.library, blueprint, f"anticarla_{number}")
+        actor = self._world.try_spawn_actor(chosen, transform_at(pose, DROP[kind]))
+        if actor is not None:
+            self.members[number] = Member(actor, kind, actor.bounding_box)
+        return actor is not None
+
+    def remove(self, number: int) -> None:
+        if member := self.members.pop(number, None):
+            member.actor.destroy()
+
+    def number_of(self, server_id: int) -> int:
+        """0 for scenery, and for whatever else is not ours."""
+        return next((number for number, member in self.members.items() if member.actor.id == server_id), 0)
+
+    def rows(self, snapshot: carla.WorldSnapshot) -> Actors:
+        rows = []
+        for number, member in sorted(self.members.items()):
+            # The server and the Traffic Manager take away actors that fall off the map, or are stuck.
+            if (state := snapshot.find(member.actor.id)) is None:
+                del self.members[number]
+                continue
+            pose, velocity = underside(state.get_transform(), member.box), planar(state.get_velocity())
+            half = member.box.extent
+            place = (pose.x, pose.y, pose.z, pose.yaw)
+            rows.append((number, member.kind, *place, velocity.real, velocity.imag, 2 * half.x, 2 * half.y, 2 * half.z))
+        return np.array(rows, ACTOR)

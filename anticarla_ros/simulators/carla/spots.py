@@ -1,0 +1,44 @@
+"""Where traffic starts: on the town's lanes, and mostly near the ego's route."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from anticarla_ros.model import Pose, Scene
+from anticarla_ros.roads import Course, Lane, load_map
+
+_END_CLEARANCE = 4.0  # m from the ends of a lane
+_NEARNESS = 40.0  # m from the route over which the odds of a spot fall by e
+
+
+@dataclass(frozen=True)
+class Spot:
+    lane: Lane
+    s: float
+
+    @property
+    def pose(self) -> Pose:
+        x, y, z = (float(np.interp(self.s, self.lane.s, column)) for column in self.lane.centre.T)
+        return Pose(x, y, z, float(self.lane.yaws[self.lane.s.searchsorted(self.s) - 1]))
+
+
+def draw_spots(
+    scene: Scene, kind: str, spacing: float, clearance: float, random: np.random.Generator
+) -> Iterator[Spot]:
+    """All spots on lanes of a kind that are outside junctions and `clearance` away from the ego, in a random order."""
+    spots = [
+        Spot(lane, s)
+        for lane in load_map(scene.town).lanes
+        if lane.kind == kind and lane.junction is None
+        for s in np.arange(_END_CLEARANCE, lane.length - _END_CLEARANCE, spacing).tolist()
+    ]
+    course = Course(scene.route)
+    ego = course.pose_at(scene.ego.start_offset, scene.ego.lateral_offset)
+    points = np.array([spot.lane.centre[spot.lane.s.searchsorted(spot.s), :2] for spot in spots]).reshape(-1, 2)
+    from_route, _ = KDTree(course.xy).query(points)
+    is_clear = np.hypot(points[:, 0] - ego.x, points[:, 1] - ego.y) > clearance
+    # Sorting by log odds plus Gumbel noise draws without replacement.
+    order = np.argsort(from_route / _NEARNESS - random.gumbel(size=len(spots)))
+    return (spots[index] for index in order[is_clear[order]])
