@@ -1,5 +1,6 @@
 """Many tests: the loop over them, the store, and the workers."""
 
+from anticarla_ros.campaign.admission import Verifier, admit_rules, warn_of_unheeded_rules
 from anticarla_ros.campaign.attempts import settle
 from anticarla_ros.campaign.conduct import conduct
 from anticarla_ros.campaign.exits import ExitStatus, exit_status, run_to_exit
@@ -30,6 +31,8 @@ __all__ = [
     "Services",
     "Store",
     "Tell",
+    "Verifier",
+    "admit_rules",
     "build_sampler",
     "carla_servers",
     "check_setup",
@@ -45,4 +48,5 @@ __all__ = [
     "sampler_settings",
     "seed_of",
     "settle",
+    "warn_of_unheeded_rules",
 ]

@@ -8,6 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 from anticarla_ros.agent import default_agent_file, load_agent
+from anticarla_ros.campaign.admission import Verifier, admit_rules, warn_of_unheeded_rules
 from anticarla_ros.campaign.plan import Plan, RunOptions
 from anticarla_ros.campaign.store import Store
 from anticarla_ros.files import data_path
@@ -21,6 +22,7 @@ from anticarla_ros.model import (
     Setup,
     Space,
 )
+from anticarla_ros.rules import review
 from anticarla_ros.sampling import load_sampler
 from anticarla_ros.sdl import load_scenario
 
@@ -29,7 +31,7 @@ MAX_WORKERS = 100
 """Each has a ROS domain of its own, and there are 101 of those that are safe on Linux."""
 
 
-def create_campaign(options: RunOptions) -> Store:
+def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     """A new campaign with no test done, held for writing."""
     scenario = load_scenario(options.scene or data_path("sdl/scenes/demo.sdl"))
     agent_file = options.agent or default_agent_file()
@@ -38,6 +40,8 @@ def create_campaign(options: RunOptions) -> Store:
     workers = (len(setup.servers) or None) if options.workers is None else options.workers
     check_setup(setup, 1 if workers is None else workers)
     sampler = sampler_settings(options, scenario.space)
+    setup = replace(setup, rules=admit_rules(options, verifier))
+    warn_of_unheeded_rules(setup.rules, setup.agent)
     plan = Plan(scenario.name, scenario.sources, sampler, setup, str(agent_file.resolve()), workers)
     return Store.create(options.out or _new_folder(scenario.name), plan)
 

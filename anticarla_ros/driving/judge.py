@@ -1,6 +1,10 @@
 """All that is concluded from ground truth: the score, and the rules that were active."""
 
-from anticarla_ros.model import Frame, Infraction, Result, RuleSources, Scene
+from dataclasses import replace
+from functools import lru_cache
+
+from anticarla_ros.model import Frame, Infraction, Result, RuleConflict, RuleSources, Scene
+from anticarla_ros.rules import Activity, RuleMonitor, Verdict, load_rules, verify
 from anticarla_ros.scoring import Scorer
 
 
@@ -9,14 +13,29 @@ class Judge:
 
     def __init__(self, scene: Scene, rules: RuleSources) -> None:
         self.scorer = Scorer(scene)
+        self.activity = Activity()
+        """The rules that are active in the latest frame."""
+        verdict = _verdict(rules) if rules.files else None
+        self._monitor = RuleMonitor(verdict.rule_set, verdict.conflicts, scene) if verdict else None
 
     def observe(self, frame: Frame) -> tuple[Infraction, ...]:
         """Gives the infractions that are new in this frame."""
+        if self._monitor and not self.ended:
+            self.activity = self._monitor.observe(frame)
         return self.scorer.observe(frame)
 
     @property
     def ended(self) -> bool:
         return self.scorer.ended
 
+    @property
+    def rule_conflicts(self) -> tuple[RuleConflict, ...]:
+        return self._monitor.conflicts if self._monitor else ()
+
     def result(self) -> Result:
-        return self.scorer.result()
+        return replace(self.scorer.result(), rule_conflicts=self.rule_conflicts)
+
+
+@lru_cache(maxsize=2)
+def _verdict(rules: RuleSources) -> Verdict:
+    return verify(load_rules(rules))

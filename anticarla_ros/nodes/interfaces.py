@@ -6,9 +6,22 @@ from types import NoneType
 from anticarla import msg, srv
 
 from anticarla_ros.driving import Drive
-from anticarla_ros.model import Frame, Infraction, Job, Record, Result, Scene, Space, Trial, Values
+from anticarla_ros.model import (
+    Frame,
+    Infraction,
+    Job,
+    Record,
+    Result,
+    RuleConflict,
+    RuleSources,
+    Scene,
+    Space,
+    Trial,
+    Values,
+)
 from anticarla_ros.nodes import qos
 from anticarla_ros.nodes.endpoints import Service, Topic
+from anticarla_ros.rules import Review
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,25 @@ class GenerateScene:
     folder: str
     values: Values
     seed: int
+
+
+@dataclass(frozen=True)
+class VerifyRules:
+    rules: RuleSources
+
+
+@dataclass(frozen=True)
+class ResolveRules(VerifyRules):
+    policy: str
+
+
+@dataclass(frozen=True)
+class ActiveRules:
+    test: int
+    time: float
+    rules: tuple[int, ...]
+    names: tuple[str, ...]
+    settings: Values
 
 
 @dataclass(frozen=True)
@@ -108,11 +140,15 @@ PROGRESS = Topic("progress", Progress, msg.Progress, qos.LATCHED)
 DRIVE_REPORT = Topic("drive_report", DriveReport, msg.DriveReport, qos.LATCHED)
 SCORE = Topic("score", Score, msg.Score, qos.LATCHED)
 INFRACTIONS = Topic("infractions", Infraction, msg.Infraction, qos.BACKLOG)
+ACTIVE_RULES = Topic("rules/active", ActiveRules, msg.ActiveRules, qos.LATCHED_STREAM)
+RULE_CONFLICTS = Topic("rules/conflicts", RuleConflict, msg.RuleConflict, qos.BACKLOG)
 
 ASK = Service("ask", Ask, Trial, srv.Ask)
 TELL = Service("tell", Tell, NoneType, srv.Tell)
 DESCRIBE_SPACE = Service("describe_space", DescribeSpace, Space, srv.DescribeSpace)
 GENERATE_SCENE = Service("generate_scene", GenerateScene, Scene, srv.GenerateScene)
+VERIFY_RULES = Service("rules/verify", VerifyRules, Review, srv.VerifyRules)
+RESOLVE_RULES = Service("rules/resolve", ResolveRules, Review, srv.ResolveRules)
 RUN_SCENE = Service("run_scene", BeginDrive, NoneType, srv.BeginDrive)
 BEGIN_SCORING = Service("begin_scoring", BeginDrive, NoneType, srv.BeginDrive)
 GET_RESULT = Service("get_result", GetResult, Result, srv.GetResult)

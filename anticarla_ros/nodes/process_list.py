@@ -1,6 +1,6 @@
 """The processes of a campaign and their options: one description for the launch file and for `anticarla run`."""
 
-SERVERS = ("sampler", "scenario_generator")
+SERVERS = ("sampler", "scenario_generator", "rule_verifier")
 """Nodes that are started again whenever they end. Beside them runs `campaign`, whose end is the end of all."""
 RESPAWN_DELAY = 0.2  # s
 

@@ -2,6 +2,6 @@
 
 from anticarla_ros.pilot.perception import rig_problem
 from anticarla_ros.pilot.pilot import Driver, Pilot
-from anticarla_ros.pilot.style import warn_of_ignored_rules
+from anticarla_ros.pilot.style import unheeded
 
-__all__ = ["Driver", "Pilot", "rig_problem", "warn_of_ignored_rules"]
+__all__ = ["Driver", "Pilot", "rig_problem", "unheeded"]

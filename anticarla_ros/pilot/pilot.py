@@ -19,9 +19,9 @@ from anticarla_ros.pilot.control import follow
 from anticarla_ros.pilot.perception import GroundTruth, SensorPerception, choose_sensors
 from anticarla_ros.pilot.planner import Planner
 from anticarla_ros.pilot.signals import Signals
-from anticarla_ros.pilot.style import VARIABLES, Style
+from anticarla_ros.pilot.style import Style, perceived_variables
 from anticarla_ros.roads import Course, load_map, stops_on
-from anticarla_ros.rules import Evaluator, RuleSet, SituationBuilder, load_rules
+from anticarla_ros.rules import Evaluator, SituationBuilder, load_rules
 
 PLANNING_STEPS = 2
 """It steers in each step, and plans in every second one."""
@@ -34,10 +34,11 @@ class Pilot:
         on_sensors = agent.stack != BuiltinStack("ground_truth")
         self._rig = choose_sensors(agent.sensors) if on_sensors else None
         self._rules = load_rules(rules) if rules and rules.files else None
+        self._variables = perceived_variables(agent)
 
     def driver(self, mission: Mission) -> "Driver":
         perception = SensorPerception(self._rig, mission) if self._rig else GroundTruth(mission)
-        return Driver(mission, perception, self._rules)
+        return Driver(mission, perception, Evaluator(self._rules, self._variables) if self._rules else None)
 
     def begin(self, mission: Mission, hold: Callable[[], tuple[Observation, Frame]]) -> None:  # noqa: ARG002
         self._driver = self.driver(mission)
@@ -55,14 +56,14 @@ class Pilot:
 class Driver:
     """Drives one mission. It must be given each step's observation, in order."""
 
-    def __init__(self, mission: Mission, perception: Perception, rules: RuleSet | None) -> None:
+    def __init__(self, mission: Mission, perception: Perception, rules: Evaluator | None) -> None:
         road_map = load_map(mission.town)
         self._perception = perception
         self._course = Course(mission.route)
         self._signals = Signals(stops_on(road_map, mission.route))
         self._planner = Planner(self._course, self._signals)
         self._style = Style(cruise_speed=mission.target_speed)
-        self._rules = (SituationBuilder(road_map, mission.route), Evaluator(rules, VARIABLES)) if rules else None
+        self._rules = (SituationBuilder(road_map, mission.route), rules) if rules else None
         self._progress = 0.0
         self._acceleration = 0.0
 

@@ -1,13 +1,11 @@
 """The pilot's speeds and clearances, and the driving rules that change them."""
 
-import logging
 import math
 from dataclasses import dataclass, replace
 from typing import Any
 
-from anticarla_ros.rules import KMH_PER_MPS, MEASURED_VARIABLES, Activity, RuleSet
-
-_log = logging.getLogger(__name__)
+from anticarla_ros.model import Agent, BuiltinStack
+from anticarla_ros.rules import KMH_PER_MPS, MEASURED_VARIABLES, Activity, Rule
 
 
 @dataclass(frozen=True)
@@ -39,14 +37,17 @@ class Style:
 _OBEYED = frozenset(Style.__dataclass_fields__)
 _SPEEDS = frozenset({"cruise_speed", "max_plan_speed", "expect_speed"})
 
-VARIABLES = MEASURED_VARIABLES - {"weather.raining"}
-"""What the pilot can tell from its own perception."""
+
+def perceived_variables(agent: Agent) -> frozenset[str]:
+    """The pilot cannot tell whether it rains, and only its lidar tells it how far it can see."""
+    on_sensors = agent.stack != BuiltinStack("ground_truth")
+    return MEASURED_VARIABLES - ({"weather.raining"} if on_sensors else {"weather.raining", "visibility"})
 
 
-def warn_of_ignored_rules(rule_set: RuleSet) -> None:
-    for rule in rule_set.rules:
-        where = f'{rule.file}:{rule.line}: rule "{rule.name}"'
-        if unknown := sorted(rule.variables - VARIABLES):
-            _log.warning("%s is ignored by the pilot, which cannot perceive %s", where, ", ".join(unknown))
-        elif unknown := sorted(rule.settings - _OBEYED):
-            _log.warning("%s sets %s, which the pilot cannot obey", where, ", ".join(unknown))
+def unheeded(rule: Rule, agent: Agent) -> str:
+    """Why the pilot will not do all that a rule says, or nothing."""
+    if unknown := sorted(rule.variables - perceived_variables(agent)):
+        return f"cannot perceive {', '.join(unknown)}, and ignores this rule"
+    if unknown := sorted(rule.settings - _OBEYED):
+        return f"cannot obey {', '.join(unknown)}"
+    return ""

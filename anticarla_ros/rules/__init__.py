@@ -8,6 +8,7 @@ from anticarla_ros.rules.explain import as_json, as_text, describe, new_findings
 from anticarla_ros.rules.monitor import RuleMonitor
 from anticarla_ros.rules.parser import load_rules, read_rules
 from anticarla_ros.rules.resolution import Policy, Resolution, resolve
+from anticarla_ros.rules.review import Review, review
 from anticarla_ros.rules.rule import Rule, RuleSet
 from anticarla_ros.rules.situation import KMH_PER_MPS, MEASURED_VARIABLES, SituationBuilder
 from anticarla_ros.rules.verdict import Conflict, Inconsistency, Verdict
@@ -21,6 +22,7 @@ __all__ = [
     "Inconsistency",
     "Policy",
     "Resolution",
+    "Review",
     "Rule",
     "RuleMonitor",
     "RuleSet",
@@ -35,6 +37,7 @@ __all__ = [
     "read_baseline",
     "read_rules",
     "resolve",
+    "review",
     "verify",
     "write_artefacts",
     "write_files",

@@ -20,8 +20,8 @@ from anticarla_ros.campaign import (
 )
 from anticarla_ros.model import Record, Status
 from anticarla_ros.nodes import open_rig, qos
-from anticarla_ros.nodes.control.clients import GeneratorClient, SamplerClient
-from anticarla_ros.nodes.control.parameters import read_parameters
+from anticarla_ros.nodes.control.clients import GeneratorClient, SamplerClient, review_rules
+from anticarla_ros.nodes.control.parameters import Parameters, read_parameters
 from anticarla_ros.nodes.interfaces import PROGRESS, RESULTS, STATUS, CampaignStatus, Progress
 from anticarla_ros.nodes.spinning import NAMESPACE, spinning
 from anticarla_ros.nodes.watch.plots import Plots
@@ -101,6 +101,12 @@ def _diagnosis(status: CampaignStatus, last_error: str | None) -> DiagnosticStat
     )
 
 
+def _open(node: Node, asked: Parameters) -> Store:
+    if asked.resume:
+        return reopen_campaign(asked.resume, force=asked.force)
+    return create_campaign(asked) if asked.in_process else create_campaign(asked, partial(review_rules, node))
+
+
 def _services(node: Node, store: Store) -> Services:
     if store.plan.setup.in_process:
         return Services()
@@ -116,7 +122,7 @@ def main(_arguments: Sequence[str]) -> int:
     node = Node("campaign", namespace=NAMESPACE)
     with spinning(node):
         asked = read_parameters(node)
-        with reopen_campaign(asked.resume, force=asked.force) if asked.resume else create_campaign(asked) as store:
+        with _open(node, asked) as store:
             reporter = Reporter(node, store)
             try:
                 conduct(

@@ -1,4 +1,4 @@
-"""The sampler and the generator as the campaign loop sees them: calls to nodes that may die or hang."""
+"""The sampler, the generator and the verifier as the campaign sees them: calls to nodes that may die or hang."""
 
 import logging
 from functools import cached_property
@@ -6,12 +6,13 @@ from functools import cached_property
 import psutil
 from rclpy.node import Node
 
-from anticarla_ros.model import EnvironmentFailure, Scene, Space, Trial, Values
+from anticarla_ros.model import EnvironmentFailure, RuleSources, Scene, Space, Trial, Values
 from anticarla_ros.nodes import interfaces
 from anticarla_ros.nodes.domain import holder, user_domain
 from anticarla_ros.nodes.endpoints import Answer, Client, Question
 from anticarla_ros.nodes.spinning import POLL
 from anticarla_ros.nodes.vigil import Vigil
+from anticarla_ros.rules import Review
 
 _ABSENCE = 60.0
 """Seconds for which a node may be missing."""
@@ -81,6 +82,13 @@ class SamplerClient:
     def tell(self, trial: Trial, margin: float | None, mode: str = "") -> None:
         self._server.call(self._tell, interfaces.Tell(self._folder, self._space, self._position, trial, margin, mode))
         self._position += 1
+
+
+def review_rules(node: Node, rules: RuleSources, policy: str | None) -> Review:
+    server = Server("rule_verifier")
+    if policy is None:
+        return server.call(Client(node, interfaces.VERIFY_RULES), interfaces.VerifyRules(rules))
+    return server.call(Client(node, interfaces.RESOLVE_RULES), interfaces.ResolveRules(rules, policy))
 
 
 class GeneratorClient:

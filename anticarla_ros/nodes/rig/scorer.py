@@ -24,6 +24,7 @@ from anticarla_ros.nodes.spinning import NAMESPACE, spin
 from anticarla_ros.nodes.watch.markers import Markers
 from anticarla_ros.nodes.watch.plots import Plots
 from anticarla_ros.nodes.watch.recorder import Recorder
+from anticarla_ros.nodes.watch.rules import RuleTopics
 
 
 class ScorerNode(Node):
@@ -38,6 +39,7 @@ class ScorerNode(Node):
         self._publish_infraction = INFRACTIONS.publisher(self)
         self._plots = Plots(self, ["speed", "throttle", "steer", "brake", "test_score", "route_completion"])
         self._markers = Markers(self)
+        self._rules = RuleTopics(self)
         self.recorder = Recorder(self, setup.agent)
         GROUND_TRUTH.subscribe(self, self._observe)
         BEGIN_SCORING.serve(self, self._begin)
@@ -47,6 +49,7 @@ class ScorerNode(Node):
         self._judge = Judge(asked.job.scene, self._setup.rules)
         self._drive, self._test = asked.drive, asked.job.test
         self._markers.begin(asked.job.scene)
+        self._rules.begin()
         self.recorder.begin(Path(asked.folder), asked.job.test, asked.room)
 
     def _observe(self, truth: GroundTruth) -> None:
@@ -62,6 +65,7 @@ class ScorerNode(Node):
         self._plots.draw(speed=frame.ego.speed, throttle=control.throttle, steer=control.steer, brake=control.brake)
         self._plots.draw(test_score=test_score, route_completion=completion)
         self._markers.draw(frame, infractions)
+        self._rules.draw(judge, self._test, frame.time)
 
     def _result(self, asked: GetResult) -> Result:
         if self._judge is None or asked.drive != self._drive:

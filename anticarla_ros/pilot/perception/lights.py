@@ -15,7 +15,7 @@ _LAMP_COLOURS = {
 }
 """Weights of blue, green and red that give grey 0, and a lit lamp about 200."""
 _LIT = 70.0
-_MEMORY = RATE
+_MEMORY = {LightState.RED: 4 * RATE, LightState.YELLOW: 4 * RATE, LightState.GREEN: RATE}
 """Steps for which a colour is believed after it was last seen."""
 
 
@@ -42,7 +42,7 @@ class LightReader:
         if scores[brightest] > _LIT:
             self._last_seen[signal.index] = brightest, step
         state, when = self._last_seen.get(signal.index, (LightState.UNKNOWN, step))
-        return state if step - when <= _MEMORY else LightState.UNKNOWN
+        return state if step - when <= _MEMORY.get(state, 0) else LightState.UNKNOWN
 
     def _glow(self, image: np.ndarray, lamp: np.ndarray, colour: tuple[float, float, float]) -> float:
         """How much of that colour is around a point in the camera's frame."""

@@ -1,0 +1,48 @@
+"""Which rules a campaign may drive with."""
+
+import logging
+from collections.abc import Callable
+
+from anticarla_ros.campaign.plan import RunOptions
+from anticarla_ros.model import Agent, InputError, OutsideStack, Place, RuleSources
+from anticarla_ros.rules import MEASURED_VARIABLES, Review, load_rules, read_rules, review
+
+Verifier = Callable[[RuleSources, str | None], Review]
+"""Is given the rules and the policy."""
+
+_log = logging.getLogger(__name__)
+
+
+def admit_rules(options: RunOptions, verifier: Verifier = review) -> RuleSources:
+    """Refuses conflicts unless the policy settles them, or they are allowed."""
+    if not options.rules and not options.repairs:
+        return RuleSources()
+    reviewed = verifier(read_rules(options.rules, options.repairs, options.vocabulary), options.policy)
+    for note in reviewed.notes:
+        _log.warning("%s", note)
+    if reviewed.objections and not options.allow_conflicts:
+        first, count = reviewed.objections[0], len(reviewed.objections)
+        fix = "mend the rules" if options.policy else "choose a --policy (permanent, repair or safer)"
+        more = f"`anticarla rules check` lists all {count}. " if count > 1 else ""
+        raise InputError(
+            Place(first.file, first.line), f"{first.text}\n{more}To drive, {fix}, or add --allow-conflicts."
+        )
+    return reviewed.rules
+
+
+def warn_of_unheeded_rules(rules: RuleSources, agent: Agent) -> None:
+    """Names the rules that will be neither obeyed nor monitored as their author expects."""
+    if not rules.files:
+        return
+    rule_set = load_rules(rules)
+    for rule in rule_set.rules:
+        if unmeasured := sorted(rule.variables - MEASURED_VARIABLES):
+            _log.warning("%s is never active, as no simulator measures %s", rule, ", ".join(unmeasured))
+    if isinstance(agent.stack, OutsideStack):
+        _log.warning("your stack is only monitored; it obeys the rules only if it reads /anticarla/rules/active")
+        return
+    from anticarla_ros.pilot import unheeded
+
+    for rule in rule_set.rules:
+        if rule.variables <= MEASURED_VARIABLES and (why := unheeded(rule, agent)):
+            _log.warning("%s: the pilot %s", rule, why)

@@ -1,0 +1,5 @@
+# What a stack is asked to do. The route begins where the ego does.
+Town town
+Route route
+float64 target_speed  # m/s
+Body body

@@ -1,0 +1,3 @@
+RuleSources rules  # As resolved
+Objection[] objections
+string[] notes

@@ -1,0 +1,3 @@
+string name
+string text
+bool repair

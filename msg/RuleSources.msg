@@ -1,0 +1,3 @@
+# Rule files, and files that extend their vocabulary.
+RuleFile[] files
+RuleFile[] vocabularies
