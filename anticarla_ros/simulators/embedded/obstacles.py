@@ -37,10 +37,10 @@ class Obstacle:
 def obstacles_among(actors: Actors) -> Iterator[Obstacle]:
     for actor in actors:
         body, velocity = Boxes.of_actors(actor), complex(velocities(actor))
-        yield Obstacle(body, velocity, _straight_claim(body, velocity))
+        yield Obstacle(body, velocity, straight_claim(body, velocity))
 
 
-def _straight_claim(body: Boxes, velocity: complex) -> Boxes | None:
+def straight_claim(body: Boxes, velocity: complex) -> Boxes | None:
     speed = abs(velocity)
     if speed < _STANDING:
         return None
@@ -70,7 +70,7 @@ class EgoWatch:
             self._last_moved = frame.time
         angle = math.remainder(ego.yaw - self._course.pose_at(self._s).yaw, math.tau)
         if abs(offset) > _ON_ROUTE_OFFSET or abs(angle) > _ON_ROUTE_ANGLE or ego.speed < -_STANDING:
-            return Obstacle(body, velocity, _straight_claim(body, velocity))
+            return Obstacle(body, velocity, straight_claim(body, velocity))
         if frame.time - self._last_moved > _PATIENCE:
             return Obstacle(body, velocity)
         return Obstacle(body, velocity, self._claim(ego, frame.lights))

@@ -114,9 +114,8 @@ class SumoTraffic:
         vehicles = actors.compress(actors["kind"] == ActorKind.VEHICLE.value)
         boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
         self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
-        on_road = self._walkers.on_road()
-        unknown_to_sumo = actors.compress([actor in HAZARD_IDS or actor in on_road for actor in actors["id"].tolist()])
-        self._cars.look([self._watch.obstacle(frame), *obstacles_among(unknown_to_sumo)], lights)
+        scripted = obstacles_among(actors.compress(actors["id"] < HAZARD_IDS.stop))
+        self._cars.look([self._watch.obstacle(frame), *scripted, *self._walkers.obstacles()], lights)
 
 
 def start_sumo(network: Network, step: float) -> None:

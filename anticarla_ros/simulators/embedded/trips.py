@@ -1,5 +1,6 @@
 """Where each car starts and which way it goes, drawn so that the traffic stays around the ego's route."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -25,6 +26,7 @@ _ROUTE_CLEARANCE = 3.0  # m beside the stretch of route on which the ego could n
 _EGO_REACTION = 2.0  # s
 _EGO_BRAKING = 3.0  # m/s²
 _PACES = (0.8, 1.0)  # shares of the speed limit
+_CROWDING = 0.6  # what each car leaves of the odds of its lane, so that queues stay within one green phase
 _DEAD_END_ODDS = 1e-6
 _NEAR_ODDS = 0.1  # those of a lane about 100 m from the route
 
@@ -68,6 +70,7 @@ def plan_trips(network: Network, scene: Scene, course: Course, ego: Ego) -> list
         random = stream(scene.seed, Subject.CAR, number)
         slot = pick(random, odds)
         odds[slot] = 0.0
+        odds[bisect_left(lanes, lanes[slot]) : bisect_right(lanes, lanes[slot])] *= _CROWDING
         pace = random.uniform(*_PACES)
         visited, legs = [lanes[slot]], [network.lanes[lanes[slot]]]
         left = distances[slot] + TOP_SPEED * (scene.duration + 1) - legs[0].length
@@ -82,7 +85,7 @@ def plan_trips(network: Network, scene: Scene, course: Course, ego: Ego) -> list
 
 @lru_cache(1)
 def _slots(network: Network) -> tuple[list[LaneId], list[float], Floats]:
-    """The places where a car may start: its lane, the distance of its front bumper, and the point of its middle."""
+    """Where a car may start, sorted by lane: the lane, its front bumper's distance, and the point of its middle."""
     lanes, distances, points = [], [], []
     for lane, leg in network.lanes.items():
         fronts = np.arange(leg.length - _END_CLEARANCE, _CAR_LENGTH + _END_CLEARANCE, -_SLOT_SPACING)

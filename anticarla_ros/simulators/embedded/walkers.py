@@ -1,5 +1,6 @@
 """SUMO's pedestrians. They wait at the kerb for a gap, and never step into the side of a vehicle."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import libsumo
@@ -12,6 +13,7 @@ from anticarla_ros.roads import distances_along
 from .beat import BEAT, SHARES
 from .boxes import SAME_LEVEL, SIZES, Boxes, Complexes, gaps, moving_actors
 from .network import Footpath, Network
+from .obstacles import Obstacle, straight_claim
 from .walks import Walk
 
 _FIRST_ID = 100_000
@@ -24,6 +26,7 @@ _VEHICLE_CLEARANCE = 3.0  # m from a crossing to the middle of a vehicle that st
 _MOVING = 0.3  # m/s
 _LOOK_AHEAD = 2.5  # m
 _SIDE_GAP = 0.15  # m
+_ARMS_LENGTH = 0.7  # m
 
 WALKER_TYPE = {
     "id": "walker",
@@ -80,13 +83,19 @@ class Walkers:
         actors = moving_actors(ActorKind.PEDESTRIAN, _FIRST_ID, centres, heights, headings)
         return actors.compress(self._present, axis=1)
 
-    def on_road(self) -> set[int]:
-        """The ids of those who are crossing."""
-        return {_FIRST_ID + number for number, walker in self._walkers.items() if walker.crossing}
+    def obstacles(self) -> Iterator[Obstacle]:
+        """Those who are crossing. One who has had to pause still claims the way on."""
+        for number, walker in self._walkers.items():
+            if walker.crossing:
+                heading = self._headings.item(number)
+                body = Boxes.of_kind(
+                    ActorKind.PEDESTRIAN, self._centres.item(number), heading, self._heights.item(number)
+                )
+                yield Obstacle(body, 0j, straight_claim(body, heading * walker.speed))
 
     def look(self, vehicles: Boxes, velocities: Complexes) -> None:
-        """Holds those who have no gap to cross in or have a vehicle in their way, and lets the others go."""
-        hindered = self._hindered(vehicles).tolist()
+        """Holds those who have no gap to cross in or have a vehicle in their way. The last vehicle is the ego."""
+        hindered = self._hindered(vehicles, velocities).tolist()
         for number, walker in self._walkers.items():
             path = self._network.paths[libsumo.person.getRoadID(walker.name)]
             if walker.crossing != path.name:
@@ -96,12 +105,16 @@ class Walkers:
                 walker.is_held = is_held
                 libsumo.person.setSpeed(walker.name, 0.0 if is_held else walker.speed)
 
-    def _hindered(self, vehicles: Boxes) -> NDArray[np.bool_]:
+    def _hindered(self, vehicles: Boxes, velocities: Complexes) -> NDArray[np.bool_]:
         centres, headings = self._centres[:, None], self._headings[:, None]
-        ahead = Boxes.of_kind(
-            ActorKind.PEDESTRIAN, centres + headings * _LOOK_AHEAD / 2, headings, self._heights[:, None]
-        )
-        return (gaps(ahead._replace(half_length=_LOOK_AHEAD / 2), vehicles) < _SIDE_GAP).any(axis=1)
+        bodies = Boxes.of_kind(ActorKind.PEDESTRIAN, centres, headings, self._heights[:, None])
+        ahead = bodies._replace(centre=centres + headings * _LOOK_AHEAD / 2, half_length=_LOOK_AHEAD / 2)
+        in_the_way = gaps(ahead, vehicles) < _SIDE_GAP
+        if in_the_way.any():
+            # A car that has stopped this near waits for the pedestrian, who must not wait for it in turn.
+            is_waiting = (gaps(bodies, vehicles) < _ARMS_LENGTH) & (np.abs(velocities) < _MOVING)
+            in_the_way[:, :-1] &= ~is_waiting[:, :-1]
+        return in_the_way.any(axis=1)
 
 
 def _has_gap(crossing: Footpath, vehicles: Boxes, velocities: Complexes) -> bool:

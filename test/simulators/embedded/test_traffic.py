@@ -50,9 +50,11 @@ def recording(request, scene_on, drive, midtown):
 
 def test_traffic_starts_near_the_route_but_not_near_the_ego_and_stays_alive(recording):
     first, ego = recording.actors[0], recording.frames[0].ego
-    to_route = abs(centres(first)[:, None] - Course(recording.scene.route).xy @ (1, 1j)).min(axis=1)
+    route = shapely.LineString(Course(recording.scene.route).xy)
+    town = shapely.points(np.concatenate([lane.centre[::20] for lane in recording.road_map.lanes]))
+    starts = shapely.points(first["x"], first["y"])
     assert recording.actors.shape == (801, 40)
-    assert np.median(to_route) < 50
+    assert shapely.distance(starts, route).mean() < 0.75 * shapely.distance(town, route).mean()
     assert abs(centres(first) - complex(ego.x, ego.y)).min() > 5
     assert (abs(velocities(recording.actors[400:])).max(axis=0) > 0.5).mean() > 0.75
 
