@@ -10,7 +10,7 @@ INTERFACES := $(shell find cmake compat msg srv) CMakeLists.txt package.xml setu
 
 .PHONY: setup demo lint test constraints clean
 
-setup: $(VENV)/.package
+setup: $(VENV)/.warm
 
 demo: setup
 	rm -rf runs/demo
@@ -47,4 +47,11 @@ $(VENV)/.dependencies: $(REQUIREMENTS) constraints.txt | $(BIN)/uv
 $(VENV)/.package: $(INTERFACES) | $(VENV)/.dependencies
 	@echo "Building the ROS interfaces; the first time takes a few minutes."
 	$(INSTALL) --no-deps --no-build-isolation --reinstall --editable .
+	touch $@
+
+# One test compiles the sensors and converts the bundled town, so that no later one has to.
+$(VENV)/.warm: | $(VENV)/.package
+	$(BIN)/python -m compileall -q anticarla_ros
+	rm -rf build/warm-up
+	$(BIN)/anticarla run --in-process --tests 1 --out build/warm-up >/dev/null
 	touch $@

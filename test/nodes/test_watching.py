@@ -107,7 +107,7 @@ def test_a_second_campaign_on_the_domain_gets_one_message_and_writes_nothing(see
 
 def test_each_node_is_on_the_graph(seen):
     names = {name for name, _ in seen.nodes}
-    assert {"campaign", "sampler", "scenario_generator", "simulator", "scorer", "pilot"} <= names
+    assert {"campaign", "sampler", "scenario_generator", "rule_verifier", "simulator", "scorer", "pilot"} <= names
 
 
 def test_results_status_and_diagnostics_say_what_the_store_does(seen):
@@ -125,7 +125,7 @@ def test_plots_and_markers_show_the_drive(seen):
     assert len(drawn["road"]) == 1
     assert len(drawn["road"][0].markers[1].points) > 1000
     assert len(drawn["route"][0].markers[1].points) == pytest.approx(100, abs=5)
-    assert {"ego", "actors", "lights"} <= {marker.ns for marker in drawn["actors"][0].markers}
+    assert {"ego", "actors", "lights"} <= {marker.ns for marker in drawn["actors"][-1].markers}
     texts = {mark.text for array in drawn["infractions"] for mark in array.markers if mark.action == Marker.ADD}
     assert "collisions_vehicle" in texts
 
