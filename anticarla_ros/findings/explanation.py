@@ -1,0 +1,104 @@
+"""What `explain` found. These values are kept in the store as JSON, so a change here is a change of its format."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from pydantic import TypeAdapter
+
+from anticarla_ros.campaign import Store
+from anticarla_ros.model import Value, Values
+
+_DOCUMENT = "explanation"
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What one property must be for a failure: one of `options`, or else within the thresholds that are given."""
+
+    name: str
+    unit: str = ""
+    at_least: float | None = None
+    at_most: float | None = None
+    options: tuple[Value, ...] = ()
+
+    def holds(self, settings: Values) -> bool:
+        value = settings.get(self.name)
+        if self.options or value is None or isinstance(value, str):
+            return value in self.options
+        return (self.at_least is None or value >= self.at_least) and (self.at_most is None or value <= self.at_most)
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """Of so many `runs` of scenes that had failed, so many failed in the same way. Errors are not counted."""
+
+    runs: int = 0
+    failures: int = 0
+
+    def __add__(self, other: "Reproduction") -> "Reproduction":
+        return Reproduction(self.runs + other.runs, self.failures + other.failures)
+
+    @property
+    def flaky(self) -> bool:
+        return self.failures < self.runs
+
+
+class Change(str, Enum):
+    WITHOUT_FAULTS = "without faults"
+    CLEAR_SENSORS = "with clear sensors"
+    DRY_GRIP = "with dry grip"
+
+
+@dataclass(frozen=True)
+class Counterfactual:
+    change: Change
+    still_fails: bool
+
+
+@dataclass(frozen=True)
+class Mode:
+    """Failures that are one finding. One that was grouped from the rows alone has only the first four fields."""
+
+    failure: str
+    """The `Result.mode` of its tests."""
+    tests: tuple[int, ...]
+    """It is empty if only the drive of a route under benign values failed so."""
+    example: int
+    """The test whose scene was minimised, or that stands for the group."""
+    sentence: str
+    conditions: tuple[Condition, ...] = ()
+    other_thresholds: tuple[int, ...] = ()
+    """Those of `tests` that need the same parameters, but lie outside `conditions`."""
+    no_adversity: bool = False
+    reproduction: Reproduction = Reproduction()
+    counterfactuals: tuple[Counterfactual, ...] = ()
+    cause: str = ""
+    """What the counterfactuals come to, in words."""
+    avoidable: bool | None = None
+    """Whether the ground-truth pilot avoids the minimised scene. None where that is not known."""
+    file: str = ""
+    """The minimised scene, within the campaign's folder. Empty if there is none."""
+    scene_text: str = ""
+    notes: tuple[str, ...] = ()
+    """What was left undone for this mode, and what else limits it."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    modes: tuple[Mode, ...]
+    """Those with no adversity come first. Mode N is `modes[N - 1]`."""
+    budget: int
+    extra_tests: int
+    undone: tuple[str, ...] = ()
+
+
+_CODEC = TypeAdapter(Explanation)
+
+
+def load_explanation(store: Store) -> Explanation | None:
+    text = store.document(_DOCUMENT)
+    return None if text is None else _CODEC.validate_json(text)
+
+
+def save_explanation(store: Store, explanation: Explanation) -> None:
+    store.put_document(_DOCUMENT, _CODEC.dump_json(explanation).decode())
