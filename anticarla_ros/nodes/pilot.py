@@ -1,0 +1,123 @@
+"""The `pilot` node: the reference stack, driving through the bridge's topics."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from carla_msgs.msg import CarlaEgoVehicleControl, CarlaTrafficLightStatusList
+from derived_object_msgs.msg import ObjectArray
+from nav_msgs import msg as nav
+from rclpy.node import Node
+from rclpy.subscription import SubscriptionEventCallbacks
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Bool, Float32
+
+from anticarla_ros.model import ACTOR, Agent, Mission, Observation, Odometry, Setup
+from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.bridge import Names, lights, messages, sensor_messages
+from anticarla_ros.nodes.bridge.discovery import includes
+from anticarla_ros.nodes.bridge.pilot_link import MISSION
+from anticarla_ros.nodes.rig.plan import RigPlan
+from anticarla_ros.nodes.spinning import NAMESPACE, spin
+from anticarla_ros.pilot import Driver, Pilot
+
+_DISCOVERY_POLL = 0.02  # s
+_NO_GROUND_TRUTH = {
+    "odometry": Odometry((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0), 0.0),
+    "objects": np.empty(0, ACTOR),
+    "lights": np.empty(0, np.uint8),
+}
+
+
+@dataclass(frozen=True)
+class _Input:
+    topic: str
+    message_type: Any
+    decode: Callable[[Any], Any]
+    period: int = 1
+
+
+class PilotNode(Node):
+    """Answers a step once every input that is due in it has come. The simulator sends no more until then."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__("pilot", namespace=NAMESPACE, start_parameter_services=False)
+        names = Names(setup.agent)
+        self._pilot = Pilot(setup.agent, setup.rules)
+        self._driver: Driver | None = None
+        self._step = 0
+        self._received: dict[str, Any] = {}
+        self._sensor_inputs = _sensor_inputs(setup.agent, self._pilot, names)
+        self._state_inputs = _state_inputs(names, on_ground_truth=not self._sensor_inputs)
+        self._inputs = [*self._sensor_inputs.values(), *self._state_inputs.values()]
+        self._commands = self.create_publisher(CarlaEgoVehicleControl, names.command_topic, qos.STREAM)
+        self._status = self.create_publisher(Bool, names.topic("status"), qos.LATCHED)
+        self._discovery = self.create_timer(_DISCOVERY_POLL, self._report_once_connected)
+        self._discovery.cancel()
+        for source in self._inputs:
+            # rclpy's default event handlers would slow every wait of the executor.
+            no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+            receive = partial(self._receive, source.topic)
+            self.create_subscription(source.message_type, source.topic, receive, qos.STREAM, event_callbacks=no_events)
+        MISSION.subscribe(self, self._begin)
+
+    def _begin(self, mission: Mission) -> None:
+        self._driver, self._step, self._received = self._pilot.driver(mission), 0, {}
+        self._discovery.reset()
+
+    def _report_once_connected(self) -> None:
+        """A Leaderboard agent says that it is ready in the same way."""
+        is_heard = includes(self.get_subscriptions_info_by_topic(self._commands.topic_name), "simulator")
+        if is_heard and all(self.count_publishers(source.topic) for source in self._inputs):
+            self._discovery.cancel()
+            self._status.publish(Bool(data=True))
+
+    def _receive(self, topic: str, message: Any) -> None:
+        self._received[topic] = message
+        is_missing = (self._step % due.period == 0 and due.topic not in self._received for due in self._inputs)
+        if self._driver is None or any(is_missing):
+            return
+        state = self._decode(self._state_inputs)
+        stamp = state.pop("stamp")
+        observation = Observation(self._step, **_NO_GROUND_TRUTH | state, readings=self._decode(self._sensor_inputs))
+        command = messages.control_message(self._driver.drive(observation))
+        command.header.stamp = stamp
+        self._step, self._received = self._step + 1, {}
+        self._commands.publish(command)
+
+    def _decode(self, inputs: dict[str, _Input]) -> dict[str, Any]:
+        received = self._received
+        return {name: found.decode(received[found.topic]) for name, found in inputs.items() if found.topic in received}
+
+
+def _sensor_inputs(agent: Agent, pilot: Pilot, names: Names) -> dict[str, _Input]:
+    return {
+        sensor.id: _Input(
+            names.topic(sensor_messages.sensor_topic(sensor)),
+            sensor_messages.message_type(sensor),
+            partial(sensor_messages.reading_of, sensor),
+            sensor.period,
+        )
+        for sensor in agent.sensors
+        if sensor.id in pilot.reads()
+    }
+
+
+def _state_inputs(names: Names, on_ground_truth: bool) -> dict[str, _Input]:
+    """By their fields in an `Observation`, and the stamp."""
+    inputs = {
+        "stamp": _Input(names.topic("/clock"), Clock, attrgetter("clock")),
+        "speed": _Input(names.topic("speedometer"), Float32, attrgetter("data")),
+    }
+    if on_ground_truth:
+        inputs["odometry"] = _Input(names.topic("odometry"), nav.Odometry, messages.odometry_of)
+        inputs["objects"] = _Input(names.topic("objects"), ObjectArray, messages.actors_of)
+        inputs["lights"] = _Input(names.topic(lights.STATUS), CarlaTrafficLightStatusList, lights.lights_of)
+    return inputs
+
+
+def main(arguments: Sequence[str]) -> None:
+    spin(PilotNode(RigPlan.load(arguments[0]).setup))
