@@ -20,7 +20,7 @@ from anticarla_ros.nodes.warden import GRACE
 
 NODES = {
     "campaign": "anticarla_ros.nodes.control.campaign",
-    "fault_injector": "anticarla_ros.nodes.fault_injector",
+    "fault_injector": "anticarla_ros.nodes.carla.fault_injector",
     "pilot": "anticarla_ros.nodes.pilot",
     "rule_verifier": "anticarla_ros.nodes.control.rule_verifier",
     "sampler": "anticarla_ros.nodes.control.sampler",

@@ -134,7 +134,7 @@ class Vehicle(Solid):
 class Light(Actor):
     """Unless it is frozen it changes every second, whatever a client has set. Its box is its trigger volume."""
 
-    extent = [1.2, 1.5, 1.0]
+    extent = (1.2, 1.5, 1.0)
     colour, frozen = RED, False
 
     def __init__(self, number, landmark, stop):

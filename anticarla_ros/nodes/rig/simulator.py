@@ -91,10 +91,20 @@ class Driver:
         self._host.waiting_for = ""
 
 
-def _open_simulator(host: Host) -> Simulator:
+def _open(host: Host, resources: ExitStack) -> tuple[Simulator, BridgeStack]:
+    setup = host.plan.setup
+    if setup.simulator == "carla":
+        from anticarla_ros.nodes.carla.feed import BridgeFeed
+        from anticarla_ros.simulators.carla import CarlaSimulator
+
+        server = setup.servers[host.plan.worker]
+        carla = resources.enter_context(closing(CarlaSimulator(setup.agent, server)))
+        return carla, resources.enter_context(closing(BridgeStack(host, BridgeFeed(host, server, carla))))
+    # The stack comes first, so that its processes start while the simulator's libraries load.
+    stack = resources.enter_context(closing(BridgeStack(host)))
     from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
-    return EmbeddedSimulator(host.plan.setup.agent)
+    return resources.enter_context(closing(EmbeddedSimulator(setup.agent))), stack
 
 
 def main(arguments: Sequence[str]) -> None:
@@ -104,6 +114,4 @@ def main(arguments: Sequence[str]) -> None:
         executor = SingleThreadedExecutor()
         executor.add_node(node)
         host = Host(node, executor, RigPlan.load(arguments[0]), resources.enter_context(closing(Supervisor())))
-        stack = resources.enter_context(closing(BridgeStack(host)))
-        simulator = resources.enter_context(closing(_open_simulator(host)))
-        Driver(host, simulator, stack).serve()
+        Driver(host, *_open(host, resources)).serve()

@@ -14,6 +14,7 @@ from .coordinates import planar, transform_at, transform_of, underside
 
 _CENTIMETRE = 0.01  # m
 _SEEDS = 2**31
+_AT_ORIGIN = Mount()
 _HEADLIGHTS = carla.VehicleLightState(carla.VehicleLightState.Position | carla.VehicleLightState.LowBeam)
 
 
@@ -33,7 +34,7 @@ class EgoCar:
         self._box = self.actor.bounding_box
         self._body = _body_of(self._box, self.actor.get_physics_control())
 
-    def attach(self, name: str, role: str, mount: Mount = Mount(), **attributes: str) -> carla.Sensor:
+    def attach(self, name: str, role: str, mount: Mount = _AT_ORIGIN, **attributes: str) -> carla.Sensor:
         blueprint = find_blueprint(self._library, name, role)
         for attribute, value in attributes.items():
             if not blueprint.has_attribute(attribute):
@@ -43,7 +44,7 @@ class EgoCar:
         return self.sensors[-1]
 
     def mount(self, sensor: Sensor, seed: int) -> None:
-        """It reads at every tick. CARLA's own `sensor_tick` drifts against the steps, so the injector keeps the rate."""
+        """It reads at every tick. CARLA's own `sensor_tick` drifts against the steps, so the injector sets the rate."""
         attributes = {name: str(value).removesuffix(".0") for name, value in sensor.attributes.items()}
         if self._library.find(sensor.kind.value).has_attribute("noise_seed"):
             attributes.setdefault("noise_seed", str(zlib.crc32(sensor.id.encode(), seed) % _SEEDS))

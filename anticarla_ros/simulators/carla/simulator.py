@@ -62,6 +62,10 @@ class CarlaSimulator:
             self._reconnect(may_wait=is_new and self._found is not None)
         return self._call("reset", self._agent, scene)
 
+    def check(self) -> None:
+        """Raises if the server or the client has gone, as any call would."""
+        self._call("world.grip")
+
     def hold(self) -> None:
         self._call("world.tick")
 

@@ -17,5 +17,5 @@ def visible_weather(scene: Scene) -> Weather:
 
 
 def grip_in(scene: Scene, *, wet_grip: bool) -> float:
-    """CARLA's weather is only seen. With `wet_grip`, water takes the same share of grip as on the embedded simulator."""
+    """CARLA's weather is only seen. With `wet_grip`, water takes as much grip as on the embedded simulator."""
     return (surface_in(scene.weather) if wet_grip and not scene.dry_grip else DRY).peak

@@ -1,0 +1,62 @@
+"""The `fault_injector` node, which stands between the real bridge and the stack."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from rclpy.node import Node
+from std_msgs.msg import Float32
+
+from anticarla_ros.model import Agent, BuiltinStack
+from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.bridge import Names
+from anticarla_ros.nodes.bridge.discovery import includes
+from anticarla_ros.nodes.bridge.outlets import Outlet
+from anticarla_ros.nodes.bridge.pilot_link import MISSION
+from anticarla_ros.nodes.carla import topics
+from anticarla_ros.nodes.carla.relay import Relay
+from anticarla_ros.nodes.rig.plan import RigPlan
+from anticarla_ros.nodes.spinning import NAMESPACE, spin
+
+_REPORT_PERIOD = 0.5  # s
+
+
+class FaultInjectorNode(Node):
+    """Reports each tick that it has passed on and, now and then, what it is waiting for."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__("fault_injector", namespace=NAMESPACE, start_parameter_services=False)
+        names = Names(agent)
+        self._serves_pilot = isinstance(agent.stack, BuiltinStack)
+        self._relay = Relay(agent, lambda topic, message: self._outlets[topic].offer(lambda: message))
+        self._outlets = {topics.SPEEDOMETER: Outlet(self, Float32, names.topic(topics.SPEEDOMETER))}
+        for topic, message_type in (topics.periodic(agent) | topics.INCIDENTAL).items():
+            profile = qos.TRANSFORMS if topic == topics.TRANSFORMS else qos.STREAM
+            self._outlets[topic] = Outlet(self, message_type, names.topic(topic), profile)
+            self.create_subscription(
+                message_type, topics.upstream(agent, topic), partial(self._receive, topic), profile
+            )
+        self._reported = self._relay.advance()
+        self._publish_report = topics.RELAY_REPORT.publisher(self)
+        self.create_timer(_REPORT_PERIOD, lambda: self._publish_report(self._reported))
+        topics.CUE.subscribe(self, self._note_cue)
+
+    def _note_cue(self, cue: topics.Cue) -> None:
+        # The pilot is shown each step only once, and a publisher sends nothing to a subscriber that it has not found.
+        is_first = self._serves_pilot and cue.step == 0
+        if not is_first or includes(self.get_subscriptions_info_by_topic(MISSION.path), "pilot"):
+            self._relay.cue(cue)
+            self._advance()
+
+    def _receive(self, topic: str, message: Any) -> None:
+        self._relay.receive(topic, message)
+        self._advance()
+
+    def _advance(self) -> None:
+        previous, self._reported = self._reported, self._relay.advance()
+        if self._reported is not previous and not self._reported.missing:
+            self._publish_report(self._reported)
+
+
+def main(arguments: Sequence[str]) -> None:
+    spin(FaultInjectorNode(RigPlan.load(arguments[0]).setup.agent))
