@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from anticarla_ros.model import Choice, Integer, Normal, Parameter, Value, Values
@@ -76,6 +77,10 @@ class Axes:
     def unscaled(self, shares: Floats) -> Floats:
         rows = self.whole.low + shares * self.widths
         return self.whole.clip(np.where(self.discrete, np.floor(rows), rows))
+
+    def jittered(self, rng: Generator, rows: Floats, share: float) -> Floats:
+        """Moves each number by about that share of its range. Choices stay."""
+        return self.unscaled(self.scaled(rows) + rng.normal(0, share, rows.shape) * ~self.categorical)
 
     def features(self, rows: Floats) -> Floats:
         """Scaled numbers, then one indicator for each option of each choice, because options have no order."""

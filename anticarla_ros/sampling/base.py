@@ -57,7 +57,7 @@ class BaseSampler(ABC, Generic[OptionsT]):
         self.in_flight: dict[int, Floats] = {}
         self.previous: Floats | None = None
         self.asked = 0
-        self._destination: Floats | None = None
+        self.destination: Floats | None = None
         self._turns = dict(self._turn(name) for name in options.in_order)
         self._start = self._starting_row()
 
@@ -96,9 +96,9 @@ class BaseSampler(ABC, Generic[OptionsT]):
         """A global draw. Under `gradual`, limited columns keep heading for one draw until they reach it."""
         if not self.search.gradual or self.previous is None:
             return self.domain.mend(self.rng, row, window)
-        destination = row if self._destination is None else self._destination
+        destination = row if self.destination is None else self.destination
         step = self.domain.mend(self.rng, np.where(self.axes.limited, destination, row), window)
-        self._destination = destination if self.is_under_way(step, destination) else None
+        self.destination = destination if self.is_under_way(step, destination) else None
         return step
 
     def is_under_way(self, step: Floats, destination: Floats) -> bool:

@@ -42,13 +42,12 @@ class GridSampler(BaseSampler[GridOptions]):
         self._levels = [self._spaced(column, count) for column, count in enumerate(counts)]
         self._rows = self._allowed_rows()
         self._visited: set[bytes] = set()
-        self._destination_row: Floats | None = None
 
     def suggest(self, window: Box) -> Floats:
-        for row in chain([] if self._destination_row is None else [self._destination_row], self._rows):
+        for row in chain([] if self.destination is None else [self.destination], self._rows):
             step = self.domain.mend(self.rng, row, window)
-            self._destination_row = row if self.is_under_way(step, row) else None
-            if self._destination_row is not None or step.tobytes() not in self._visited:
+            self.destination = row if self.is_under_way(step, row) else None
+            if self.destination is not None or step.tobytes() not in self._visited:
                 self._visited.add(step.tobytes())
                 return step
         raise Exhausted

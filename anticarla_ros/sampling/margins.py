@@ -5,10 +5,11 @@ import numpy as np
 from anticarla_ros.sampling.axes import Floats
 
 _FAILURE = -0.25
+_TYPICAL_QUANTILE = 0.65
 
 
 def levelled(margins: Floats) -> Floats:
-    """Passes as a share of the median pass, up to 1. Failures are all alike: a score says nothing about nearness."""
+    """Passes as a share of an uneventful one, up to 1. Failures are all alike: a score says nothing about nearness."""
     passes = margins[(margins > 0) & np.isfinite(margins)]
-    typical = np.median(passes) if len(passes) else 1.0
+    typical = np.quantile(passes, _TYPICAL_QUANTILE) if len(passes) else 1.0
     return np.where(margins < 0, _FAILURE, np.minimum(margins / typical, 1.0))

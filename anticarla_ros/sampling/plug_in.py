@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ConfigDict
 
+from anticarla_ros.files import Document
 from anticarla_ros.model import InputError, Place, Sampler, Trial
 from anticarla_ros.sampling.axes import Box, Floats
 from anticarla_ros.sampling.base import BaseSampler, Search
@@ -21,17 +22,12 @@ class PlugInOptions(Options):
 class PlugIn(BaseSampler[PlugInOptions]):
     """Holds the user's sampler to `require` and `gradual`, and tells it the values that were really tested."""
 
-    def __init__(self, search: Search, options: PlugInOptions, name: str, place: Place) -> None:
+    def __init__(self, search: Search, options: PlugInOptions, name: str) -> None:
         super().__init__(search, options)
         self._place = Place(name)
         self._own_numbers: dict[int, int] = {}
-        factory = _load(name, place)
-        arguments = {"seed": search.seed, **(options.model_extra or {})}
-        try:
-            inspect.signature(factory).bind(search.space, **arguments)
-        except TypeError as error:
-            raise OptionError((), f"{name} is built as Class(space, seed=N, **options), but {error}") from error
-        self._sampler: Sampler = factory(search.space, **arguments)
+        factory = pkgutil.resolve_name(name)
+        self._sampler: Sampler = factory(search.space, seed=search.seed, **(options.model_extra or {}))
 
     def suggest(self, window: Box) -> Floats:
         trial = self._sampler.ask()
@@ -46,6 +42,17 @@ class PlugIn(BaseSampler[PlugInOptions]):
         self.in_flight.pop(trial.number, None)
         if trial.number in self._own_numbers:
             self._sampler.tell(Trial(self._own_numbers.pop(trial.number), trial.values), margin, mode)
+
+
+def plug_in_options(name: str, named_at: Place, document: Document, options: dict[str, Any]) -> PlugInOptions:
+    """Checks that the class loads, is a sampler, and takes these options."""
+    checked = document.check(PlugInOptions, "options", section=options)
+    try:
+        inspect.signature(_load(name, named_at)).bind("space", seed=0, **(checked.model_extra or {}))
+    except TypeError as error:
+        message = f"'{name}' cannot be built as Class(space, seed=N, **options): {error}; make the two agree"
+        raise InputError(document.place("options") if options else named_at, message) from error
+    return checked
 
 
 def _load(name: str, place: Place) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from anticarla_ros.files import Document
+from anticarla_ros.files import Document, Schema
 from anticarla_ros.model import InputError, Place, Sampler, SamplerSettings, Space, suggest
 from anticarla_ros.sampling.base import Search
 from anticarla_ros.sampling.gbo import GboSampler
@@ -11,7 +11,7 @@ from anticarla_ros.sampling.grid import GridSampler
 from anticarla_ros.sampling.manual import ManualSampler
 from anticarla_ros.sampling.niche import NicheSampler
 from anticarla_ros.sampling.passive import HaltonSampler, RandomSampler
-from anticarla_ros.sampling.plug_in import PlugIn, PlugInOptions
+from anticarla_ros.sampling.plug_in import PlugIn, plug_in_options
 from anticarla_ros.sampling.rns import RnsSampler
 
 _SAMPLERS: dict[str, Any] = {
@@ -43,14 +43,18 @@ def make_sampler(
     if seed < 0:
         raise InputError(Place("seed"), f"the seed is {seed}; use 0 or more")
     search = Search(space, seed, tests or SamplerSettings.tests, gradual)
-    return build(name, Place("sampler"), search, Document("options", None), dict(options or {}))
+    checked = check_options(name, Place("sampler"), Document("options", None), dict(options or {}))
+    return build(name, search, checked)
 
 
-def build(name: str, named_at: Place, search: Search, document: Document, options: dict[str, Any]) -> Sampler:
-    """`document` is where the options came from."""
+def check_options(name: str, named_at: Place, document: Document, options: dict[str, Any]) -> Schema:
+    """Checks all that needs no space. `document` is where the options came from."""
     if ":" in name:
-        return PlugIn(search, document.check(PlugInOptions, "options", section=options), name, named_at)
+        return plug_in_options(name, named_at, document, options)
     if name.lower() not in _SAMPLERS:
         raise InputError(named_at, f"unknown sampler '{name}'; {suggest(name, _SAMPLERS)}")
-    kind = _SAMPLERS[name.lower()]
-    return kind(search, document.check(kind.schema, "options", section=options))
+    return document.check(_SAMPLERS[name.lower()].schema, "options", section=options)
+
+
+def build(name: str, search: Search, options: Any) -> Sampler:
+    return PlugIn(search, options, name) if ":" in name else _SAMPLERS[name.lower()](search, options)

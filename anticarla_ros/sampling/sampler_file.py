@@ -10,7 +10,7 @@ from anticarla_ros.files import Document, Schema, read_yaml
 from anticarla_ros.model import InputError, Place, SamplerSettings, Space
 from anticarla_ros.sampling.base import Search
 from anticarla_ros.sampling.options import OptionError
-from anticarla_ros.sampling.registry import SAMPLER_NAMES, build
+from anticarla_ros.sampling.registry import SAMPLER_NAMES, build, check_options
 from anticarla_ros.sampling.scene_table import read_scene_table
 from anticarla_ros.sampling.warm_start import ReadCampaign, read_warm_start
 
@@ -25,9 +25,12 @@ class _SamplerFile(Schema):
     options: dict[str, Any] | None = None
 
 
-def load_sampler(name_or_path: str | Path, space: Space, read_campaign: ReadCampaign | None = None) -> SamplerSettings:
+def load_sampler(
+    name_or_path: str | Path, space: Space | None, read_campaign: ReadCampaign | None = None
+) -> SamplerSettings:
     """Checks a sampler's name, a plug-in, a sampler file or a CSV of scenes, and reads in what it refers to.
 
+    Without a space, all that needs none is checked, and the settings are good for nothing else.
     Without `read_campaign`, a warm start must be an exported JSON file and cannot be a campaign's folder.
     """
     given, path = str(name_or_path), Path(name_or_path)
@@ -39,7 +42,7 @@ def load_sampler(name_or_path: str | Path, space: Space, read_campaign: ReadCamp
                 _COMMAND_LINE, "'manual' needs scenes; name a CSV of them, or a sampler file with `scenes`"
             )
         name = given if ":" in given else given.lower()
-        build(name, _COMMAND_LINE, Search(space, 0, SamplerSettings.tests, gradual=False), Document(given, None), {})
+        check_options(name, _COMMAND_LINE, Document(given, None), {})
         return SamplerSettings(name)
     else:
         document, folder = read_yaml(path), path.parent
@@ -52,7 +55,9 @@ def _is_name(given: str) -> bool:
     return given.lower() in SAMPLER_NAMES or not looks_like_file
 
 
-def _settings(document: Document, folder: Path, space: Space, read_campaign: ReadCampaign | None) -> SamplerSettings:
+def _settings(
+    document: Document, folder: Path, space: Space | None, read_campaign: ReadCampaign | None
+) -> SamplerSettings:
     file = document.check(_SamplerFile)
     name = file.name if ":" in file.name else file.name.lower()
     options = dict(file.options or {})
@@ -66,10 +71,11 @@ def _settings(document: Document, folder: Path, space: Space, read_campaign: Rea
             tests = len(options[key]) if isinstance(options[key], list) else tests
         elif name in {"gbo", "niche"} and key.lower() == "warm_start" and isinstance(value, str):
             options[key] = read_warm_start(folder / value, space, place, read_campaign)
-    search = Search(space, file.seed, file.tests or tests, file.gradual)
+    tests, checked = file.tests or tests, check_options(name, document.place("name"), document, options)
     try:
-        build(name, document.place("name"), search, document, options)
+        if space is not None:
+            build(name, Search(space, file.seed, tests, file.gradual), checked)
     except OptionError as error:
         place = row_places[int(error.keys[1])] if row_places else document.place("options", *error.keys)
         raise InputError(place, error.message) from error
-    return SamplerSettings(name, search.tests, file.seed, file.gradual, json.loads(json.dumps(options, default=str)))
+    return SamplerSettings(name, tests, file.seed, file.gradual, json.loads(json.dumps(options, default=str)))

@@ -21,13 +21,16 @@ class SceneTable:
     places: list[Place]
 
 
-def read_scene_table(path: Path, space: Space, named_at: Place | None = None) -> SceneTable:
+def read_scene_table(path: Path, space: Space | None, named_at: Place | None = None) -> SceneTable:
     """A column with no dot in its name, such as `note` or `status`, is the user's own and is passed over."""
     rows = list(_rows(read_text(path, named_at=named_at), str(path)))
     if len(rows) < 2:
         raise InputError(Place(str(path), 1), "there are no scenes; write parameter names, then one scene a row")
     (header_place, header), *body = rows
-    columns = _columns(header, header_place, space, [cells for _, cells in body])
+    if space is None:
+        columns = {title: index for index, title in enumerate(header)}
+    else:
+        columns = _columns(header, header_place, space, [cells for _, cells in body])
     for place, cells in body:
         if any(cells[len(header) :]):
             fix = "if a number has a decimal comma, use a decimal point"

@@ -25,9 +25,13 @@ class _ExportedRow(BaseModel):
     infractions: tuple[Infraction, ...] = ()
 
 
-def read_warm_start(path: Path, space: Space, place: Place, read_campaign: ReadCampaign | None) -> list[dict[str, Any]]:
+def read_warm_start(
+    path: Path, space: Space | None, place: Place, read_campaign: ReadCampaign | None
+) -> list[dict[str, Any]]:
     """Errors, and tests that lie outside this space, are left out."""
     records = read_campaign(path) if read_campaign and path.is_dir() else _read_export(path, place)
+    if space is None:
+        return []
     names = {parameter.name for parameter in space.parameters}
     earlier, reason = [], "it has no finished test"
     for record in records:
