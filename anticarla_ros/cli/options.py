@@ -16,6 +16,7 @@ Sampler = Annotated[
 ]
 Tests = Annotated[int | None, Option(metavar="N", help="How many tests. Default: the sampler file's, or 100.")]
 Seed = Annotated[int | None, Option(metavar="N", help="Fixes the samples and the traffic. Default: 0.")]
+Out = Annotated[Path | None, Option(metavar="DIR", help="The campaign's folder. Default: a new one in runs/.")]
 Rules = Annotated[list[Path] | None, Option(metavar="FILE", help="Permanent driving rules. May be repeated.")]
 Repairs = Annotated[list[Path] | None, Option(metavar="FILE", help="Temporary repair rules. May be repeated.")]
 Vocabulary = Annotated[list[Path] | None, Option(metavar="FILE", help="More words for rules. May be repeated.")]

@@ -7,6 +7,7 @@ from typer import Argument, Exit, Option
 
 from anticarla_ros.campaign import RunOptions, Services, Store, conduct, create_campaign, exit_status, reopen_campaign
 from anticarla_ros.cli import options
+from anticarla_ros.findings import reporting
 
 
 def run(  # noqa: PLR0913
@@ -16,9 +17,7 @@ def run(  # noqa: PLR0913
     sampler: options.Sampler = RunOptions.sampler,
     tests: options.Tests = None,
     seed: options.Seed = None,
-    out: Annotated[
-        Path | None, Option(metavar="DIR", help="The campaign's folder. Default: a new one in runs/.")
-    ] = None,
+    out: options.Out = None,
     rules: options.Rules = None,
     repairs: options.Repairs = None,
     vocabulary: options.Vocabulary = None,
@@ -87,6 +86,6 @@ def resume(
 
 
 def _in_process(store: Store, workers: int | None, cluster: str | None, *, fail_on_findings: bool) -> int:
-    with store:
+    with store, reporting(store):
         conduct(store, Services(), workers=workers, cluster=cluster)
         return exit_status(store, fail_on_findings=fail_on_findings)

@@ -84,8 +84,6 @@ class Driver:
         if self._rules is None:
             return self._style
         situations, evaluator = self._rules
-        visibility = self._perception.visibility()
-        situation = situations.build(
-            belief.progress, belief.ego, belief.obstacles, belief.light, visibility, raining=False
-        )
+        weather = {"visibility": self._perception.visibility()}
+        situation = situations.build(belief.progress, belief.ego, belief.obstacles, belief.light, weather)
         return self._style.under(evaluator.step(situation))

@@ -1,11 +1,11 @@
 """Driving rules: reading them, verifying them, settling their conflicts, and following them through a drive."""
 
 from anticarla_ros.rules.artefacts import write_artefacts, write_files
-from anticarla_ros.rules.constraint import Situation
+from anticarla_ros.rules.constraint import Constraint, Situation
 from anticarla_ros.rules.detect import verify
 from anticarla_ros.rules.evaluate import Activity, Evaluator
 from anticarla_ros.rules.explain import as_json, as_text, describe, new_findings, read_baseline
-from anticarla_ros.rules.monitor import RuleMonitor
+from anticarla_ros.rules.monitor import RuleMonitor, weather_situation
 from anticarla_ros.rules.parser import load_rules, read_rules
 from anticarla_ros.rules.resolution import Policy, Resolution, resolve
 from anticarla_ros.rules.review import Review, review
@@ -18,6 +18,7 @@ __all__ = [
     "MEASURED_VARIABLES",
     "Activity",
     "Conflict",
+    "Constraint",
     "Evaluator",
     "Inconsistency",
     "Policy",
@@ -39,6 +40,7 @@ __all__ = [
     "resolve",
     "review",
     "verify",
+    "weather_situation",
     "write_artefacts",
     "write_files",
 ]

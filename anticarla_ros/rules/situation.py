@@ -49,10 +49,8 @@ class SituationBuilder:
         in_range = index < len(self._lights) and self._light_lines[index] - progress <= _RANGE
         return self._lights[index].signal if in_range else None
 
-    def build(
-        self, progress: float, ego: Ego, obstacles: Actors, light: LightState, visibility: float, *, raining: bool
-    ) -> Situation:
-        """A value for each of `MEASURED_VARIABLES`. Of `ego` it reads the pose, the speed and the body."""
+    def build(self, progress: float, ego: Ego, obstacles: Actors, light: LightState, weather: Situation) -> Situation:
+        """Adds the rest of `MEASURED_VARIABLES` to `weather`. Of `ego` it reads the pose, the speed and the body."""
 
         def distance_to(places: Sequence[float]) -> float:
             index = bisect_left(places, progress)
@@ -73,8 +71,7 @@ class SituationBuilder:
             "intersection_distance": to_junction,
             "intersection_ahead": to_junction <= _NEARBY,
             "road.intersection": position.lane.junction is not None,
-            "visibility": visibility,
-            "weather.raining": raining,
+            **weather,
         }
 
     def _obstacle_variables(self, progress: float, ego: Ego, obstacles: Actors) -> dict[str, Value]:

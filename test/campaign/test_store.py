@@ -131,3 +131,19 @@ def test_options_that_cannot_work_are_refused_before_anything_is_written(options
     with pytest.raises(InputError, match=words):
         create_campaign(options(agent=tmp_path / "agent.yaml", **changes))
     assert not options().out.exists()
+
+
+def test_the_quota_stops_recordings_but_never_logs(options, tmp_path):
+    (tmp_path / "agent.yaml").write_text("record: {quota_gb: 0.0000015}")
+    create_campaign(options(agent=tmp_path / "agent.yaml")).close()
+    for test in ("0001", "0002"):
+        files = {f"bags/{test}/{test}.mcap": tmp_path / "bag", f"logs/{test}/stack.log": tmp_path / "log"}
+        for scratch in files.values():
+            scratch.write_bytes(bytes(1000))
+        with reopen_campaign(options().out) as store:
+            store.adopt({relative: str(scratch) for relative, scratch in files.items()})
+    assert sorted(str(path.relative_to(store.folder)) for path in store.folder.glob("*/*")) == [
+        "bags/0001",
+        "logs/0001",
+        "logs/0002",
+    ]

@@ -6,7 +6,7 @@ import pytest
 
 from anticarla_ros.model import ACTOR, ActorKind, Ego, Frame, LightState, RuleConflict, Scene, Weather
 from anticarla_ros.roads import Course, find_town, generate_route, load_map, stops_on
-from anticarla_ros.rules import MEASURED_VARIABLES, RuleMonitor, SituationBuilder, verify
+from anticarla_ros.rules import MEASURED_VARIABLES, RuleMonitor, SituationBuilder, verify, weather_situation
 
 HALF_EGO = 2.45
 
@@ -43,7 +43,7 @@ def boxes(scene, *placed):
 )
 def test_gaps_are_measured_between_bodies(scene, placed, expected):
     builder = SituationBuilder(load_map(scene.town), scene.route)
-    situation = builder.build(10.0, ego_at(scene, 10.0), boxes(scene, *placed), LightState.RED, 500.0, raining=False)
+    situation = builder.build(10.0, ego_at(scene, 10.0), boxes(scene, *placed), LightState.RED, weather_situation(Weather()))
     assert situation.keys() == MEASURED_VARIABLES
     assert {name: situation[name] for name in expected} == pytest.approx(expected, abs=0.05)
 
