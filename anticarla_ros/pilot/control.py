@@ -13,10 +13,11 @@ _FULL_THROTTLE = 4.5  # m/s²
 _POWER = 90.0  # W/kg
 _FULL_BRAKE = 10.0  # m/s²
 _COASTING = 0.4  # m/s²
+_GRAVITY = 9.81  # m/s²
 
 
 def follow(course: Course, progress: float, ego: Ego, acceleration: float) -> Control:
-    push = acceleration + _COASTING
+    push = acceleration + _COASTING - _GRAVITY * math.sin(ego.pitch)
     throttle = push / min(_FULL_THROTTLE, _POWER / max(ego.speed, 1.0))
     steer = -_wheel_angle(course, progress, ego) / ego.body.max_steer
     # The command's fields are float32 on the wire.
