@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from rclpy.node import Node
+from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
+from rclpy.subscription import SubscriptionEventCallbacks
 
 from anticarla_ros.nodes.convert import from_message, to_message
 from anticarla_ros.nodes.flat import PROBLEMS
@@ -19,6 +21,12 @@ Question = TypeVar("Question")
 Answer = TypeVar("Answer")
 
 _RESEND = 1.0  # s
+
+
+def plain_publisher(node: Node, message_type: type, topic: str, qos: QoSProfile) -> Publisher:
+    """One without rclpy's default event handlers, which slow every wait of the node's executor."""
+    no_events = PublisherEventCallbacks(use_default_callbacks=False)
+    return node.create_publisher(message_type, topic, qos, event_callbacks=no_events)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +41,16 @@ class Topic(Generic[T]):
         return f"/{NAMESPACE}/{self.name}"
 
     def publisher(self, node: Node) -> Callable[[T], None]:
-        publisher = node.create_publisher(self.message_type, self.path, self.qos)
+        publisher = plain_publisher(node, self.message_type, self.path, self.qos)
         return lambda value: publisher.publish(to_message(value, self.message_type))
 
     def subscribe(self, node: Node, receive: Callable[[T], object]) -> None:
         node.create_subscription(
-            self.message_type, self.path, lambda message: receive(from_message(message, self.value_type)), self.qos
+            self.message_type,
+            self.path,
+            lambda message: receive(from_message(message, self.value_type)),
+            self.qos,
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
         )
 
 

@@ -5,7 +5,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 STREAM = QoSProfile(depth=10)
 """The bridge's clock, sensors and commands."""
 TRANSFORMS = QoSProfile(depth=100)
-UNHURRIED = QoSProfile(depth=100)
+UNHURRIED = QoSProfile(depth=1000)
 """For a subscriber to a stream that may fall behind, and must miss nothing."""
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 """A state: a late subscriber gets the latest message."""

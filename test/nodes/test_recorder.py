@@ -4,7 +4,6 @@ import pytest
 from builtin_interfaces.msg import Time
 from mcap.reader import make_reader
 from rclpy.context import Context
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
@@ -20,18 +19,16 @@ def desk(ros_domain, eventually):
     context = Context()
     context.init(args=[], initialize_logging=False)
     node = Node("desk", context=context, enable_rosout=False)
-    executor = SingleThreadedExecutor(context=context)
-    executor.add_node(node)
-    recorder = Recorder(node, Agent())
-    clock = node.create_publisher(Clock, "/clock", qos.STREAM)
+    recorder = Recorder(Agent(), context)
+    clock = node.create_publisher(Clock, "/clock", qos.UNHURRIED)
     eventually(clock.get_subscription_count)
 
     def tick(count):
         for second in range(count):
             clock.publish(Clock(clock=Time(sec=second)))
-            executor.spin_once(timeout_sec=5)
 
     yield SimpleNamespace(recorder=recorder, clock=clock, tick=tick)
+    recorder.close()
     node.destroy_node()
     context.shutdown()
 
@@ -41,10 +38,10 @@ def count_messages(path):
         return sum(1 for _ in make_reader(file).iter_messages())
 
 
-def test_a_bag_that_reaches_the_quota_ends_there_and_is_whole(desk, tmp_path):
+def test_a_bag_that_reaches_the_quota_ends_there_and_is_whole(desk, eventually, tmp_path):
     desk.recorder.begin(tmp_path, test=7, room=1000)
     desk.tick(60)
-    assert (tmp_path / "bags/0007/metadata.yaml").exists()
+    eventually(lambda: desk.recorder.collect() or (tmp_path / "bags/0007/metadata.yaml").exists())
     assert 10 < count_messages(tmp_path / "bags/0007/0007.mcap") < 20
 
 

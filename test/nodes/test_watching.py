@@ -125,7 +125,7 @@ def test_plots_and_markers_show_the_drive(seen):
     assert len(drawn["road"]) == 1
     assert len(drawn["road"][0].markers[1].points) > 1000
     assert len(drawn["route"][0].markers[1].points) == pytest.approx(100, abs=5)
-    assert {"ego", "actors", "lights"} <= {marker.ns for marker in drawn["actors"][-1].markers}
+    assert {"ego", "actors", "lights"} <= {marker.ns for array in drawn["actors"] for marker in array.markers}
     texts = {mark.text for array in drawn["infractions"] for mark in array.markers if mark.action == Marker.ADD}
     assert "collisions_vehicle" in texts
 

@@ -20,7 +20,7 @@ from anticarla_ros.nodes.interfaces import (
     Score,
 )
 from anticarla_ros.nodes.rig.plan import RigPlan
-from anticarla_ros.nodes.spinning import NAMESPACE, spin
+from anticarla_ros.nodes.spinning import NAMESPACE, POLL, spin
 from anticarla_ros.nodes.watch.markers import Markers
 from anticarla_ros.nodes.watch.plots import Plots
 from anticarla_ros.nodes.watch.recorder import Recorder
@@ -30,8 +30,8 @@ from anticarla_ros.nodes.watch.rules import RuleTopics
 class ScorerNode(Node):
     """Judges one drive at a time. It also draws and records it, which so costs the simulator's steps nothing."""
 
-    def __init__(self, setup: Setup) -> None:
-        super().__init__("scorer", namespace=NAMESPACE)
+    def __init__(self, setup: Setup, recorder: Recorder) -> None:
+        super().__init__("scorer", namespace=NAMESPACE, start_parameter_services=False)
         self._setup = setup
         self._judge: Judge | None = None
         self._drive = self._test = 0
@@ -40,7 +40,8 @@ class ScorerNode(Node):
         self._plots = Plots(self, ["speed", "throttle", "steer", "brake", "test_score", "route_completion"])
         self._markers = Markers(self)
         self._rules = RuleTopics(self)
-        self.recorder = Recorder(self, setup.agent)
+        self._recorder = recorder
+        self.create_timer(POLL, recorder.collect)
         GROUND_TRUTH.subscribe(self, self._observe)
         BEGIN_SCORING.serve(self, self._begin)
         GET_RESULT.serve(self, self._result)
@@ -50,7 +51,7 @@ class ScorerNode(Node):
         self._drive, self._test = asked.drive, asked.job.test
         self._markers.begin(asked.job.scene)
         self._rules.begin()
-        self.recorder.begin(Path(asked.folder), asked.job.test, asked.room)
+        self._recorder.begin(Path(asked.folder), asked.job.test, asked.room)
 
     def _observe(self, truth: GroundTruth) -> None:
         judge, frame = self._judge, truth.frame
@@ -70,11 +71,11 @@ class ScorerNode(Node):
     def _result(self, asked: GetResult) -> Result:
         if self._judge is None or asked.drive != self._drive:
             raise EnvironmentFailure(f"the scorer has not seen drive {asked.drive}")
-        self.recorder.close()
+        self._recorder.finish()
         return self._judge.result()
 
 
 def main(arguments: Sequence[str]) -> None:
-    node = ScorerNode(RigPlan.load(arguments[0]).setup)
-    with closing(node.recorder):
-        spin(node)
+    setup = RigPlan.load(arguments[0]).setup
+    with closing(Recorder(setup.agent)) as recorder:
+        spin(ScorerNode(setup, recorder))

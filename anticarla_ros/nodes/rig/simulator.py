@@ -109,7 +109,7 @@ def _open(host: Host, resources: ExitStack) -> tuple[Simulator, BridgeStack]:
 
 def main(arguments: Sequence[str]) -> None:
     with ExitStack() as resources:
-        node = Node("simulator", namespace=NAMESPACE)
+        node = Node("simulator", namespace=NAMESPACE, start_parameter_services=False)
         resources.callback(node.destroy_node)
         executor = SingleThreadedExecutor()
         executor.add_node(node)

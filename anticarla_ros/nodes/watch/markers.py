@@ -12,6 +12,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from anticarla_ros.model import HAZARD_IDS, ActorKind, Frame, Infraction, LightState, Scene
 from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.endpoints import plain_publisher
 from anticarla_ros.nodes.spinning import NAMESPACE
 from anticarla_ros.roads import RoadMap, load_map
 
@@ -28,7 +29,7 @@ _LINE_WIDTH, _ROUTE_WIDTH, _STOP_LINE_DEPTH, _TEXT_HEIGHT = 0.15, 0.6, 0.5, 1.5 
 class Markers:
     def __init__(self, node: Node) -> None:
         self._publishers = {
-            layer: node.create_publisher(MarkerArray, f"/{NAMESPACE}/markers/{layer}", qos.LATCHED)
+            layer: plain_publisher(node, MarkerArray, f"/{NAMESPACE}/markers/{layer}", qos.LATCHED)
             for layer in ("road", "route", "actors", "infractions")
         }
         self._drawn: dict[str, object] = {}

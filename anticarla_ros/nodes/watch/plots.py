@@ -6,13 +6,14 @@ from rclpy.node import Node
 from std_msgs.msg import Float64
 
 from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.endpoints import plain_publisher
 from anticarla_ros.nodes.spinning import NAMESPACE
 
 
 class Plots:
     def __init__(self, node: Node, names: Iterable[str]) -> None:
         self._publishers = {
-            name: node.create_publisher(Float64, f"/{NAMESPACE}/plot/{name}", qos.STREAM) for name in names
+            name: plain_publisher(node, Float64, f"/{NAMESPACE}/plot/{name}", qos.STREAM) for name in names
         }
 
     def draw(self, **values: float | None) -> None:
