@@ -72,5 +72,5 @@ def _parse(package: str, name: str) -> dict[str, Any]:
     for slot in getattr(module, name).SLOT_TYPES:
         part = getattr(slot, "value_type", slot)
         if isinstance(part, NamespacedType):
-            types |= _parse(part.namespaces[0], part.name)
+            types |= _parse(next(iter(part.namespaces)), part.name)
     return types
