@@ -18,6 +18,7 @@ from anticarla_ros.campaign import (
     exit_status,
     reopen_campaign,
 )
+from anticarla_ros.findings import reporting
 from anticarla_ros.model import Record, Status
 from anticarla_ros.nodes import open_rig, qos
 from anticarla_ros.nodes.control.clients import GeneratorClient, SamplerClient, review_rules
@@ -122,7 +123,7 @@ def main(_arguments: Sequence[str]) -> int:
     node = Node("campaign", namespace=NAMESPACE)
     with spinning(node):
         asked = read_parameters(node)
-        with _open(node, asked) as store:
+        with _open(node, asked) as store, reporting(store):
             reporter = Reporter(node, store)
             try:
                 conduct(
