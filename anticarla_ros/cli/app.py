@@ -6,7 +6,21 @@ import typer
 
 from anticarla_ros import __version__
 from anticarla_ros.campaign import ExitStatus, run_to_exit
-from anticarla_ros.cli import check, doctor, export, import_original, reach, report, rules, run, sample
+from anticarla_ros.cli import (
+    check,
+    compare,
+    doctor,
+    explain,
+    export,
+    import_original,
+    reach,
+    regress,
+    replay,
+    report,
+    rules,
+    run,
+    sample,
+)
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(run.run)
@@ -14,7 +28,11 @@ app.command()(run.resume)
 app.command()(check.check)
 app.command()(sample.sample)
 app.command()(export.export)
+app.command()(replay.replay)
+app.command()(explain.explain)
 app.command()(report.report)
+app.command()(regress.regress)
+app.command()(compare.compare)
 app.command()(doctor.doctor)
 app.command("import")(import_original.import_original)
 rules.app.command()(reach.reach)

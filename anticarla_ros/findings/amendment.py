@@ -1,0 +1,47 @@
+"""The set-up of a regression run: a campaign's, or the defaults, with what the options change."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from anticarla_ros.agent import default_agent_file, load_agent
+from anticarla_ros.campaign import Plan, RunOptions, admit_rules, carla_servers, warn_of_unheeded_rules
+from anticarla_ros.model import BuiltinStack, RuleSources, Setup
+from anticarla_ros.rules import Review, review
+
+_log = logging.getLogger(__name__)
+
+
+def amended_setup(plan: Plan | None, options: RunOptions, simulator: str | None) -> Setup:
+    """A `simulator` of None keeps the campaign's. The result runs in process if the campaign did, and still can."""
+    if plan is None:
+        setup = Setup(load_agent(options.agent or default_agent_file()))
+    elif options.agent:
+        setup = replace(plan.setup, agent=load_agent(options.agent))
+    else:
+        setup = plan.setup
+        _warn_if_edited(plan)
+    if simulator or options.carla:
+        setup = replace(setup, simulator=options.simulator, servers=carla_servers(options))
+    if options.rules or options.repairs:
+        earlier = setup.rules
+
+        def verifier(given: RuleSources, policy: str | None) -> Review:
+            return review(_merged(earlier, given), policy)
+
+        setup = replace(setup, rules=admit_rules(options, verifier))
+        warn_of_unheeded_rules(setup.rules, setup.agent)
+    can_stay = isinstance(setup.agent.stack, BuiltinStack) and setup.simulator == "embedded"
+    return replace(setup, in_process=options.in_process or (setup.in_process and can_stay))
+
+
+def _warn_if_edited(plan: Plan) -> None:
+    if Path(plan.agent_file).is_file() and load_agent(plan.agent_file) != plan.setup.agent:
+        _log.warning("%s has changed since the campaign; name it with --agent to use it as it is now", plan.agent_file)
+
+
+def _merged(earlier: RuleSources, given: RuleSources) -> RuleSources:
+    """New permanent rules replace the permanent ones, and new repairs the repairs."""
+    replaced = {file.repair for file in given.files}
+    files = (*(file for file in earlier.files if file.repair not in replaced), *given.files)
+    return RuleSources(tuple(sorted(files, key=lambda file: file.repair)), given.vocabularies or earlier.vocabularies)

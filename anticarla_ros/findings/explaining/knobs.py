@@ -1,0 +1,164 @@
+"""The properties of a scene that can be turned, and how far its `require` lines let them go."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from anticarla_ros.model import Choice, Distribution, Integer, Value, Values
+from anticarla_ros.sdl import Scenario
+
+MARKS_IN_RANGE = 25
+"""At least, so that a threshold is found to within 4% of its parameter's range."""
+MAX_MARKS = 1000
+"""Between a value and a benign one that lies far outside the range."""
+MAX_OPTIONS = 6
+"""Of a choice's options, no more than these are tried."""
+
+ROUTE = ("track.town", "track.routes", "track.route")
+_UNORDERED = (*ROUTE, "track.seed")
+_PLACING = ("at", "start")
+
+
+@dataclass(frozen=True)
+class Knob:
+    """An adversity has a `benign` value, and a circumstance has none. It has a range, or else `options`."""
+
+    name: str
+    unit: str
+    benign: Value | None
+    sampled: bool
+    low: float = 0.0
+    high: float = 0.0
+    whole: bool = False
+    options: tuple[Value, ...] = ()
+
+    @property
+    def places(self) -> bool:
+        """Whether it says where or when something happens. One bug shows in many places."""
+        return self.name in _UNORDERED or self.name.partition(".")[2] in _PLACING
+
+    def is_present(self, settings: Values) -> bool:
+        """A hazard or fault that has been removed takes its properties with it."""
+        return settings.get(f"{self.name.partition('.')[0]}.kind") != "none"
+
+    def is_adverse(self, settings: Values) -> bool:
+        return self.benign is not None and self.is_present(settings) and settings[self.name] != self.benign
+
+    @property
+    def step(self) -> float:
+        """The distance between marks: a round number."""
+        return max(1, math.floor(self._finest * 10**self._digits)) / 10**self._digits
+
+    def rounded(self, value: float) -> float:
+        return round(value) if self.whole else round(value, self._digits) + 0.0
+
+    def marks(self, start: float, end: float) -> list[float]:
+        """The round values between the two, and then `end` itself."""
+        low, high = sorted((start, end))
+        multiples = range(math.floor(low / self.step), math.ceil(high / self.step))
+        between = [mark for mark in (self.rounded(n * self.step) for n in multiples) if low < mark < high]
+        last = round(end) if self.whole else float(end)
+        return [*(between if start < end else reversed(between)), last] if start != end else []
+
+    @property
+    def _finest(self) -> float:
+        reach = 0.0 if self.benign is None else max(abs(end - float(self.benign)) for end in (self.low, self.high))
+        return max((self.high - self.low) / MARKS_IN_RANGE, reach / MAX_MARKS) or 1.0
+
+    @property
+    def _digits(self) -> int:
+        digits = -math.floor(math.log10(self._finest))
+        return min(digits, 0) if self.whole else digits
+
+
+class Knobs:
+    """Those of one scene: what is sampled, and what is fixed but has a benign value."""
+
+    def __init__(self, scenario: Scenario, settings: Values) -> None:
+        self.allows = scenario.allows
+        sampled = {parameter.name: parameter.distribution for parameter in scenario.space.parameters}
+        self.all = tuple(
+            _knob(scenario, name, value, sampled.get(name))
+            for name, value in settings.items()
+            if name in sampled or scenario.benign(name) is not None
+        )
+
+    def adversities(self, settings: Values) -> list[Knob]:
+        """Whole hazards and faults first, and then traffic, without which a test is quicker."""
+        adverse = (knob for knob in self.all if knob.is_adverse(settings))
+        return sorted(adverse, key=lambda knob: (not knob.options, not knob.name.startswith("traffic.")))
+
+    def circumstances(self, settings: Values) -> list[Knob]:
+        return [knob for knob in self.all if knob.benign is None and knob.is_present(settings)]
+
+    def harshness(self, settings: Values) -> float:
+        """Each adversity adds up to about 1."""
+        return sum(
+            1.0
+            if knob.options
+            else abs(float(settings[knob.name]) - float(knob.benign or 0)) / knob.step / MARKS_IN_RANGE
+            for knob in self.adversities(settings)
+        )
+
+    def calmed(self, settings: Values, keeping: Collection[str] = ()) -> Values:
+        """With every other adversity removed, or else as near to that as is allowed."""
+        loose = [knob for knob in self.adversities(settings) if knob.name not in keeping]
+        if self.allows(calm := without(settings, loose)):
+            return calm
+        while True:
+            before = settings
+            for knob in loose:
+                settings = self.furthest(settings, knob, knob.benign)
+            if settings == before:
+                return settings
+
+    def furthest(self, settings: Values, knob: Knob, end: Value | None, spare: Sequence[Knob] = ()) -> Values:
+        """With the knob as near to `end` as is allowed, which may be where it is."""
+        return next(self._allowed(settings, knob, _way(settings, knob, end)[::-1], spare), settings)
+
+    def path(self, settings: Values, knob: Knob, end: Value, spare: Sequence[Knob] = ()) -> list[Values]:
+        """Each allowed scene on the knob's way to `end`."""
+        return list(self._allowed(settings, knob, _way(settings, knob, end), spare))
+
+    def _allowed(self, settings: Values, knob: Knob, way: Sequence[Value], spare: Sequence[Knob]) -> Iterator[Values]:
+        """Where a `require` line is in the way, one of the `spare` knobs, which do not matter, gives way."""
+        for value in way:
+            yield from islice(filter(self.allows, _mended({**settings, knob.name: value}, knob, spare)), 1)
+
+
+def without(settings: Values, adversities: Sequence[Knob]) -> Values:
+    return {**settings, **{knob.name: knob.benign for knob in adversities if knob.benign is not None}}
+
+
+def _way(settings: Values, knob: Knob, end: Value | None) -> Sequence[Value]:
+    if end is None:
+        return ()
+    return (end,) if knob.options else knob.marks(float(settings[knob.name]), float(end))
+
+
+def _mended(settings: Values, turned: Knob, spare: Sequence[Knob]) -> Iterator[Values]:
+    yield settings
+    for knob in spare:
+        if knob is not turned:
+            now = float(settings[knob.name])
+            for value in (*knob.marks(now, knob.high), *knob.marks(now, knob.low)):
+                yield {**settings, knob.name: value}
+
+
+def _knob(scenario: Scenario, name: str, value: Value, distribution: Distribution | None) -> Knob:
+    benign = scenario.benign(name)
+    head = (name, scenario.unit(name), benign, distribution is not None)
+    if isinstance(distribution, Integer) and name in _UNORDERED:
+        return Knob(*head, options=tuple(range(distribution.low, distribution.high + 1)[:MAX_OPTIONS]))
+    if isinstance(distribution, Choice) and benign is None:
+        return Knob(*head, options=distribution.options[:MAX_OPTIONS])
+    if isinstance(value, str):
+        return Knob(*head, options=(value,))
+    if distribution is None:
+        ends = [value, float(benign or 0)]
+    elif isinstance(distribution, Choice):
+        ends = [float(option) for option in distribution.options]
+    else:
+        ends = [distribution.low, distribution.high]
+    return Knob(*head, min(ends), max(ends), whole=isinstance(value, int))

@@ -1,0 +1,93 @@
+"""Drives that are no part of a campaign's rows: through its own runner, and within a budget."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+
+from anticarla_ros.campaign import OpenRunner, Pool, check_setup, open_local_runner, open_pool
+from anticarla_ros.model import Job, Outcome, Recording, Scene, Setup, Status
+
+ERRORS_IN_A_ROW = 3
+"""After this many, nothing more is driven."""
+
+Progress = Callable[[str], None]
+
+
+def silent(_line: str) -> None:
+    """A `Progress` that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Who drives. `count` and `cluster` are as for a campaign."""
+
+    open_runner: OpenRunner = open_local_runner
+    count: int | None = None
+    cluster: str | None = None
+
+
+@dataclass
+class Budget:
+    total: int
+    used: int = 0
+    reserved: int = 0
+    breakdown: str = ""
+    """The last of the errors in a row that ended the driving."""
+
+    @property
+    def left(self) -> int:
+        return 0 if self.breakdown else max(0, self.total - self.used - self.reserved)
+
+    @property
+    def why_spent(self) -> str:
+        if self.breakdown:
+            return f"{ERRORS_IN_A_ROW} tests in a row ended in an error ({self.breakdown})"
+        return f"the --budget of {self.total} ran out"
+
+
+class ExtraTests:
+    def __init__(self, pool: Pool, budget: Budget) -> None:
+        self.budget = budget
+        self.workers = pool.workers
+        self._pool = pool
+        self._errors_in_a_row = 0
+
+    def drive(self, scenes: Iterable[Scene], *, real_time: bool = False) -> Iterator[Outcome]:
+        """The outcomes, in order. They end early if the budget does. Take them all before the next call."""
+        waiting = iter(scenes)
+        driving: set[int] = set()
+        finished: dict[int, Outcome] = {}
+        due = self.budget.used + 1
+        while True:
+            for scene in islice(waiting, min(self.workers - len(driving), self.budget.left)):
+                self.budget.used += 1
+                driving.add(self.budget.used)
+                self._pool.submit(Job(self.budget.used, scene, real_time=real_time))
+            if not driving:
+                return
+            job, outcome = self._pool.take()
+            driving.remove(job.test)
+            finished[job.test] = outcome
+            self._note(outcome)
+            while due in finished:
+                yield finished.pop(due)
+                due += 1
+
+    def _note(self, outcome: Outcome) -> None:
+        for scratch in outcome.files.values():
+            Path(scratch).unlink(missing_ok=True)
+        self._errors_in_a_row = self._errors_in_a_row + 1 if outcome.result.status is Status.ERROR else 0
+        if self._errors_in_a_row == ERRORS_IN_A_ROW:
+            self.budget.breakdown = outcome.result.error or "of no known cause"
+
+
+@contextmanager
+def extra_tests(setup: Setup, workers: Workers, budget: Budget) -> Iterator[ExtraTests]:
+    """They record no bags, and their logs are dropped."""
+    setup = replace(setup, agent=replace(setup.agent, record=Recording("none")))
+    check_setup(setup, 1 if workers.count is None else workers.count)
+    with closing(open_pool(setup, workers.open_runner, workers.count, workers.cluster)) as pool:
+        check_setup(setup, pool.workers)
+        yield ExtraTests(pool, budget)

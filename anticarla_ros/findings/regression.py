@@ -1,0 +1,116 @@
+"""Runs a suite against a changed stack or rule set, and says what has become of each scene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+
+from anticarla_ros.campaign import ExitStatus
+from anticarla_ros.findings.exports import Case, describe_failure
+from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, extra_tests, silent
+from anticarla_ros.findings.suites import Entry, fired
+from anticarla_ros.findings.wording import counted, listed
+from anticarla_ros.model import BuiltinStack, Result, Setup, Status
+
+PASSES_IF_UNREPEATABLE = 3
+"""For a fix to count where a drive need not repeat exactly: with an outside stack, or on CARLA."""
+PASSES_IF_FLAKY = 10
+
+
+class Standing(str, Enum):
+    NEWLY_FAILING = "newly failing"
+    STILL_FAILING = "still failing"
+    NOT_EXERCISED = "not exercised"
+    ERROR = "error"
+    UNFINISHED = "unfinished"
+    FIXED = "fixed"
+    STILL_PASSING = "still passing"
+
+    @property
+    def status(self) -> Status:
+        if self in {Standing.FIXED, Standing.STILL_PASSING}:
+            return Status.PASSED
+        return Status.ERROR if self in {Standing.ERROR, Standing.UNFINISHED} else Status.FAILED
+
+
+@dataclass(frozen=True)
+class Verdict:
+    name: str
+    standing: Standing
+    detail: str
+    seconds: float
+
+    @property
+    def case(self) -> Case:
+        return Case(self.name, self.standing.status, f"{self.standing.value}: {self.detail}", seconds=self.seconds)
+
+
+def regress(
+    suite: Sequence[Entry], setup: Setup, workers: Workers, budget: Budget, progress: Progress = silent
+) -> list[Verdict]:
+    """Every scene is driven once before any is driven again."""
+    repeatable = isinstance(setup.agent.stack, BuiltinStack) and setup.simulator == "embedded"
+    trials = [_Trial(entry, _passes_needed(entry, repeatable=repeatable)) for entry in suite]
+    with extra_tests(setup, workers, budget) as tests:
+        while budget.left and (unfinished := [trial for trial in trials if trial.standing is Standing.UNFINISHED]):
+            outcomes = tests.drive(trial.entry.scene() for trial in unfinished)
+            for index, outcome in enumerate(outcomes):
+                unfinished[index].results.append(outcome.result)
+                progress(f"{unfinished[index].entry.name}: {outcome.result.status.value} {outcome.result.mode}".strip())
+    return [trial.verdict(budget) for trial in trials]
+
+
+def gate(verdicts: Sequence[Verdict]) -> ExitStatus:
+    """It never passes with an error left, a scene unfinished, or no test done."""
+    statuses = {verdict.standing.status for verdict in verdicts}
+    if Status.FAILED in statuses:
+        return ExitStatus.FOUND
+    return ExitStatus.DONE if statuses == {Status.PASSED} else ExitStatus.ENVIRONMENT
+
+
+def _passes_needed(entry: Entry, *, repeatable: bool) -> int:
+    if entry.flaky:
+        return PASSES_IF_FLAKY
+    return PASSES_IF_UNREPEATABLE if entry.failed_before and not repeatable else 1
+
+
+@dataclass
+class _Trial:
+    """An entry is driven until a drive settles it, so only the last one can be other than a clean pass."""
+
+    entry: Entry
+    passes_needed: int
+    results: list[Result] = field(default_factory=list)
+
+    @property
+    def standing(self) -> Standing:
+        if not self.results:
+            return Standing.UNFINISHED
+        status = self.results[-1].status
+        if status is Status.ERROR:
+            return Standing.ERROR
+        if not self.entry.failed_before:
+            return Standing.STILL_PASSING if status is Status.PASSED else Standing.NEWLY_FAILING
+        if status is Status.FAILED:
+            return Standing.STILL_FAILING
+        if self._unfired:
+            return Standing.NOT_EXERCISED
+        return Standing.FIXED if len(self.results) == self.passes_needed else Standing.UNFINISHED
+
+    def verdict(self, budget: Budget) -> Verdict:
+        seconds = sum(result.wall_seconds for result in self.results)
+        return Verdict(self.entry.name, self.standing, self._detail(budget), seconds)
+
+    @property
+    def _unfired(self) -> list[str]:
+        return sorted(self.entry.must_fire - fired(self.results[-1]))
+
+    def _detail(self, budget: Budget) -> str:
+        standing, drives = self.standing, len(self.results)
+        if standing is Standing.UNFINISHED:
+            return f"{drives} of {counted(self.passes_needed, 'drive')} done; {budget.why_spent}"
+        if standing is Standing.NOT_EXERCISED:
+            return f"it passed, but {listed(self._unfired)} never fired"
+        if standing.status is Status.PASSED:
+            return f"passed {counted(drives, 'drive')}"
+        last = self.results[-1]
+        return (describe_failure(last) or last.error or "") + (f", in drive {drives}" if drives > 1 else "")

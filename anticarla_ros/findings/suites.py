@@ -1,0 +1,73 @@
+"""What a regression run drives: tests of a campaign, or a folder of scene files."""
+
+import random
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from anticarla_ros.campaign import Store, seed_of
+from anticarla_ros.findings.groups import modes_of
+from anticarla_ros.findings.scene_files import FLAKY_MARK
+from anticarla_ros.model import InputError, Place, Result, SamplerSettings, Scene, Sensor, Status
+from anticarla_ros.sdl import load_scenario, restore_scenario
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    scene: Callable[[], Scene]
+    """Loads it, so that a large suite is never in memory at once."""
+    failed_before: bool
+    must_fire: frozenset[str]
+    """The hazards and faults without which a pass shows nothing."""
+    flaky: bool = False
+
+
+def fired(result: Result) -> frozenset[str]:
+    hazards = (hazard.name for hazard in result.hazards if hazard.fired)
+    return frozenset((*hazards, *(fault.name for fault in result.faults if fault.fired)))
+
+
+def campaign_suite(store: Store, sensors: Iterable[Sensor], passes: int) -> list[Entry]:
+    """Every failure, the modes taking turns, and then a sample of the passes that is the same each time."""
+    restore_scenario(store.plan.scenario).check_sensors(sensors)
+    modes = modes_of(store)
+    flaky = {test for mode in modes if mode.reproduction.flaky for test in mode.tests}
+    failed = filter(None, chain.from_iterable(zip_longest(*(mode.tests for mode in modes))))
+    passed = [test for test, status in store.statuses().items() if status is Status.PASSED]
+    sample = random.Random(store.plan.sampler.seed).sample(passed, min(passes, len(passed)))  # noqa: S311
+
+    def entry(test: int) -> Entry:
+        result = store.record(test).result
+        failed_before = result.status is Status.FAILED
+        return Entry(f"test {test}", partial(store.scene, test), failed_before, fired(result), test in flaky)
+
+    return [entry(test) for test in (*failed, *sorted(sample))]
+
+
+def file_suite(path: Path, sensors: Iterable[Sensor]) -> list[Entry]:
+    """A scene file, or those in a folder and below it. Each is taken to have failed once."""
+    if not path.exists():
+        raise InputError(Place(str(path)), "there is no such folder; name a campaign, or a folder of .sdl files")
+    found = (file for file in path.rglob("*") if file.suffix.lower() == ".sdl" and not file.name.startswith("."))
+    files = sorted(found, key=lambda file: (file.parent, len(file.name), file.name)) if path.is_dir() else [path]
+    if not files:
+        raise InputError(Place(str(path)), "there is neither a campaign nor an .sdl file here; name another folder")
+    folder = path if path.is_dir() else path.parent
+    return [_file_entry(file, str(file.relative_to(folder)), tuple(sensors)) for file in files]
+
+
+def _file_entry(file: Path, name: str, sensors: tuple[Sensor, ...]) -> Entry:
+    scenario = load_scenario(file)
+    scenario.check_sensors(sensors)
+    if sampled := scenario.space.parameters:
+        fix = "give it one value, or name the folder of a campaign of this scenario"
+        raise InputError(Place(str(file), 1), f"{sampled[0].name} is sampled, so this is not one scene; {fix}")
+    # With no track.seed, it is the scene that `anticarla run` drives first.
+    scene = scenario.scene({}, seed_of(SamplerSettings.seed, 1))
+    names = (*(hazard.name for hazard in scene.hazards), *(fault.name for fault in scene.faults))
+    lines = scenario.sources.files[scenario.sources.main].decode().splitlines()
+    flaky = any(line.strip().startswith(FLAKY_MARK) for line in lines)
+    return Entry(name, lambda: scene, failed_before=True, must_fire=frozenset(names), flaky=flaky)
