@@ -31,7 +31,7 @@ class Calls:
             {"blueprint": actor.blueprint, **vars(actor), "parent": actor.parent and actor.parent.id}
             for actor in world.actors.values()
         ]
-        shown = ("id", "blueprint", "attributes", "pose", "mount", "parent", "friction", "lamps", "frozen")
+        shown = ("id", "blueprint", "attributes", "pose", "mount", "parent", "speed", "lamps", "frozen")
         actors = [{key: value for key, value in actor.items() if key in shown} for actor in actors]
         return {"town": world.town, "settings": world.settings, "weather": world.weather, "actors": actors}
 

@@ -10,7 +10,7 @@ from std_msgs.msg import Float32
 from anticarla_ros.model import Agent, BuiltinStack
 from anticarla_ros.nodes import qos
 from anticarla_ros.nodes.bridge import Names
-from anticarla_ros.nodes.bridge.discovery import includes
+from anticarla_ros.nodes.bridge.discovery import includes, is_the_stacks
 from anticarla_ros.nodes.bridge.outlets import Outlet
 from anticarla_ros.nodes.bridge.pilot_link import MISSION
 from anticarla_ros.nodes.carla import topics
@@ -28,7 +28,7 @@ class FaultInjectorNode(Node):
         super().__init__("fault_injector", namespace=NAMESPACE, start_parameter_services=False)
         names = Names(agent)
         self._serves_pilot = isinstance(agent.stack, BuiltinStack)
-        self._relay = Relay(agent, lambda topic, message: self._outlets[topic].offer(lambda: message))
+        self._relay = Relay(agent, self._publish, self._is_read)
         self._outlets = {topics.SPEEDOMETER: Outlet(self, Float32, names.topic(topics.SPEEDOMETER))}
         for topic, message_type in (topics.periodic(agent) | topics.INCIDENTAL).items():
             profile = qos.TRANSFORMS if topic == topics.TRANSFORMS else qos.STREAM
@@ -40,6 +40,13 @@ class FaultInjectorNode(Node):
         self._publish_report = topics.RELAY_REPORT.publisher(self)
         self.create_timer(_REPORT_PERIOD, lambda: self._publish_report(self._reported))
         topics.CUE.subscribe(self, self._note_cue)
+
+    def _publish(self, topic: str, message: Any) -> None:
+        self._outlets[topic].offer(lambda: message)
+
+    def _is_read(self, topic: str) -> bool:
+        readers = self.get_subscriptions_info_by_topic(self._outlets[topic].publisher.topic_name)
+        return includes(readers, "pilot") or any(map(is_the_stacks, readers))
 
     def _note_cue(self, cue: topics.Cue) -> None:
         # The pilot is shown each step only once, and a publisher sends nothing to a subscriber that it has not found.

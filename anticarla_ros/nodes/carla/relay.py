@@ -6,7 +6,7 @@ from typing import Any
 
 from anticarla_ros.faults import FaultInjector
 from anticarla_ros.model import STEP, STEP_NANOSECONDS, Agent
-from anticarla_ros.nodes.bridge import Names, messages
+from anticarla_ros.nodes.bridge import Names, messages, sensor_messages
 from anticarla_ros.nodes.carla.damage import Damage
 from anticarla_ros.nodes.carla.topics import INCIDENTAL, Cue, RelayReport, periodic, usual
 
@@ -18,10 +18,12 @@ _BACKLOG = 1000  # messages
 class Relay:
     """The server's clock starts again with each test, and the stack's does not: a cue says how the two now stand."""
 
-    def __init__(self, agent: Agent, publish: Callable[[str, Any], None]) -> None:
+    def __init__(self, agent: Agent, publish: Callable[[str, Any], None], is_read: Callable[[str], bool]) -> None:
+        """`is_read` says whether the stack subscribes to a topic."""
         self._agent = agent
         self._names = Names(agent)
         self._publish = publish
+        self._is_read = is_read
         self._periodic = periodic(agent)
         self._latest: dict[str, Any] = {}
         self._incidental: deque[tuple[str, Any]] = deque(maxlen=_BACKLOG)
@@ -57,12 +59,18 @@ class Relay:
             self._adapt(message, cue.stamp)
         for topic, message in self._damage.apply(cue.step, tick):
             self._publish(topic, message)
-        self._done = RelayReport(cue.stamp, events=self._damage.faults.take_events())
+        self._done = RelayReport(cue.stamp, events=self._damage.faults.take_events(self._ignored()))
         return self._done
 
     def _new_damage(self) -> Damage:
         cue, sensors = self._cue, self._agent.sensors
         return Damage(sensors, FaultInjector(() if cue.held else cue.faults, sensors, cue.seed))
+
+    def _ignored(self) -> list[str]:
+        """No fault fires on a sensor that only somebody who watches reads."""
+        targets = {target for fault in self._cue.faults for target in fault.sensors}
+        faulty = (sensor for sensor in self._agent.sensors if sensor.id in targets)
+        return [sensor.id for sensor in faulty if not self._is_read(sensor_messages.sensor_topic(sensor))]
 
     def _has(self, topic: str) -> bool:
         return topic in self._latest and self._steps_after_cue(self._latest[topic]) == 0

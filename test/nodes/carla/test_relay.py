@@ -1,0 +1,164 @@
+"""The fault injector's logic, on messages like the bridge's."""
+
+import numpy as np
+import pytest
+from carla_msgs.msg import CarlaCollisionEvent, CarlaEgoVehicleStatus
+from geometry_msgs.msg import TransformStamped
+from tf2_msgs.msg import TFMessage
+
+from anticarla_ros.model import (
+    ACTOR,
+    STEP,
+    STEP_NANOSECONDS,
+    Agent,
+    Ego,
+    EventKind,
+    Fault,
+    Odometry,
+    OutsideStack,
+    Sensor,
+    SensorKind,
+)
+from anticarla_ros.nodes.bridge import messages, sensor_messages
+from anticarla_ros.nodes.carla.relay import Relay
+from anticarla_ros.nodes.carla.topics import Cue, remappings
+
+CAMERA, LIDAR = Sensor("eye", SensorKind.RGB, tick=0.1), Sensor("lidar", SensorKind.LIDAR, tick=0.1)
+STACK = OutsideStack(frames={"map": "world", "hero": "base_link"}, topics={"/carla/hero/vehicle_info": "/car"})
+AGENT = Agent("hero", stack=STACK, sensors=(CAMERA, LIDAR))
+SERVER_START, STACK_START = 7.73, 500 * 10**9
+OTHERS = np.array([(7, 0, 20, 0, 0, 0, 0, 0, 4, 2, 1.5)], ACTOR)
+
+
+def header(step, frame="map"):
+    """The bridge truncates its stamps."""
+    return messages.header(int((SERVER_START + step * STEP) * 1e9) - 1, frame)
+
+
+def tick(step):
+    odometry = Odometry((float(step), 2.0, 0.0), (0.0, 0.0, 0.0, 1.0), (3.0, 0.0, 0.0), 0.0)
+    return {
+        "odometry": messages.odometry_message(odometry, header(step), "hero"),
+        "objects": messages.ObjectList().message(OTHERS, header(step)),
+        "/carla/objects": messages.ObjectList().message(messages.with_ego(OTHERS, Ego(1, 2)), header(step)),
+        "vehicle_status": CarlaEgoVehicleStatus(header=header(step)),
+        "eye/image": sensor_messages.reading_message(
+            CAMERA, np.full((4, 4, 4), 200, np.uint8), header(step, "hero/eye")
+        ),
+        "eye/camera_info": sensor_messages.camera_info_message(CAMERA, header(step, "hero/eye")),
+        "lidar": sensor_messages.reading_message(LIDAR, np.full((1, 4), step, np.float32), header(step, "hero/lidar")),
+    }
+
+
+class Bench:
+    def __init__(self, *faults, held=False, read=True):
+        self._faults, self._held = faults, held
+        self.sent = []
+        self.relay = Relay(AGENT, lambda topic, message: self.sent.append((topic, message)), lambda topic: read)
+
+    def cue(self, step, server_step=None):
+        server_time = SERVER_START + (step if server_step is None else server_step) * STEP
+        self.relay.cue(Cue(server_time, STACK_START + step * STEP_NANOSECONDS, step, self._held, 1, self._faults))
+
+    def receive(self, by_topic):
+        for topic, message in by_topic.items():
+            self.relay.receive(topic, message)
+        return self.relay.advance()
+
+    def run(self, steps):
+        reports = []
+        for step in range(steps):
+            self.cue(step)
+            reports.append(self.receive(tick(step)))
+        return [event for report in reports for event in report.events]
+
+    def on(self, wanted):
+        return [message for topic, message in self.sent if topic == wanted]
+
+    def steps_on(self, topic):
+        return [(messages.nanoseconds(sent.header.stamp) - STACK_START) / STEP_NANOSECONDS for sent in self.on(topic)]
+
+
+def fault(kind, target):
+    return Fault("broken", kind, (target,), start=0.1, duration=0.1, severity=1.0)
+
+
+def test_a_tick_is_passed_on_only_when_it_is_whole():
+    bench, parts = Bench(), tick(0)
+    lidar = parts.pop("lidar")
+    bench.cue(0)
+    assert bench.receive(parts | {"lidar": tick(-1)["lidar"]}).missing == ("/carla/hero/lidar",)
+    assert not bench.sent
+    assert not bench.receive({"lidar": lidar}).missing
+    assert {topic for topic, _ in bench.sent} == {*parts, "lidar", "speedometer"}
+    assert bench.sent[-1][0] == "odometry"
+
+
+def test_a_stamp_is_passed_on_once_however_many_ticks_are_offered_for_it():
+    bench = Bench()
+    for server_step in range(3):
+        bench.cue(0, server_step)
+        assert not bench.receive(tick(server_step)).missing
+    assert bench.steps_on("odometry") == [0]
+
+
+def test_messages_get_the_stacks_clock_and_frames():
+    bench = Bench()
+    bench.relay.receive("/tf", TFMessage(transforms=[TransformStamped(header=header(0), child_frame_id="hero")]))
+    bench.run(2)
+    assert bench.steps_on("odometry") == bench.steps_on("objects") == [0, 1]
+    for placed in (bench.on("odometry")[0], bench.on("/tf")[0].transforms[0]):
+        assert (placed.header, placed.child_frame_id) == (messages.header(STACK_START, "world"), "base_link")
+    assert [speed.data for speed in bench.on("speedometer")] == [3.0, 3.0]
+
+
+def test_sensors_keep_their_rate_and_a_lidar_reading_holds_all_that_was_swept():
+    bench = Bench()
+    bench.run(5)
+    assert bench.steps_on("eye/image") == bench.steps_on("eye/camera_info") == bench.steps_on("lidar") == [0, 2, 4]
+    sweeps = [sensor_messages.reading_of(LIDAR, cloud)[:, 0].tolist() for cloud in bench.on("lidar")]
+    assert sweeps == [[0], [1, 2], [3, 4]]
+
+
+def test_an_incident_keeps_its_tick_whether_it_comes_late_or_early_and_another_tests_is_dropped():
+    bench = Bench()
+    bench.run(2)
+    for step in (1, 2, 400, -30):
+        bench.receive({"collision": CarlaCollisionEvent(header=header(step))})
+    assert bench.steps_on("collision") == [1]
+    bench.cue(2)
+    bench.receive(tick(2))
+    assert bench.steps_on("collision") == [1, 2]
+
+
+@pytest.mark.parametrize(("held", "brightness"), [(False, [200, 0, 200]), (True, [200, 200, 200])])
+def test_a_camera_fault_acts_for_its_time_and_never_before_the_test(held, brightness):
+    bench = Bench(fault("blackout", "eye"), held=held)
+    events = bench.run(5)
+    assert [image.data[0] for image in bench.on("eye/image")] == brightness
+    assert [(event.kind, event.name) for event in events] == ([] if held else [(EventKind.FAULT_FIRED, "broken")])
+
+
+def test_missed_objects_are_missing_from_both_lists():
+    bench = Bench(fault("missed_objects", "objects"))
+    bench.run(3)
+    assert [[found.id for found in sent.objects] for sent in bench.on("objects")] == [[7], [7], []]
+    assert [[found.id for found in sent.objects] for sent in bench.on("/carla/objects")] == [[1, 7], [1, 7], [1]]
+
+
+def test_frozen_odometry_repeats_its_pose_under_new_stamps():
+    bench = Bench(fault("freeze", "odometry"))
+    bench.run(5)
+    assert [sent.pose.pose.position.x for sent in bench.on("odometry")] == [0, 1, 1, 1, 4]
+    assert bench.steps_on("odometry") == [0, 1, 2, 3, 4]
+
+
+def test_no_fault_fires_on_a_sensor_that_the_stack_does_not_read():
+    assert not Bench(fault("blackout", "eye"), read=False).run(5)
+
+
+def test_the_stack_meets_neither_the_bridges_sensors_nor_its_control_input():
+    remapped = remappings(AGENT)
+    for topic in ("/clock", "/carla/hero/vehicle_control_cmd", "/carla/hero/eye/image", "/carla/hero/objects"):
+        assert remapped[topic] == f"/anticarla/bridge{topic}"
+    assert remapped["/carla/hero/vehicle_info"] == "/car"
