@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_origin
+from typing import Any, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError
@@ -43,9 +43,13 @@ class Schema(BaseModel):
                 raise _key_error(key, f"'{name}' is given twice; keep one")
             if name not in known.values() and cls.model_config.get("extra") != "allow":
                 raise _key_error(key, _unknown_key(key, value, list(known.values())))
-            is_word = name in cls.model_fields and get_origin(cls.model_fields[name].annotation) is Literal
+            is_word = name in cls.model_fields and _lists_words(cls.model_fields[name].annotation)
             spelt[name] = value.lower() if is_word and isinstance(value, str) else value
         return spelt
+
+
+def _lists_words(annotation: object) -> bool:
+    return any(get_origin(option) is Literal for option in (annotation, *get_args(annotation)))
 
 
 def _unknown_key(key: object, value: object, known: list[str]) -> str:
@@ -116,18 +120,23 @@ def read_yaml(path: Path, *, named_at: Place | None = None) -> Document:
 
 def parse_yaml(text: str, name: str) -> Document:
     # YAML forbids tabs in most places where editors put them. A tab that is meant can be written "\t".
-    text = text.expandtabs(4)
+    spaced = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        _check_size(text, name)
-        return Document(name, YAML().load(text))
+        _check_size(spaced, name)
+        data = YAML().load(spaced)
     except DuplicateKeyError as error:
         key = str(error.problem).split('"')[1]
         raise InputError(_marked(name, error), f"'{key}' is given twice; keep one") from error
     except MarkedYAMLError as error:
         fix = "check the indentation and quotes here, and put a '#' before any title or remark"
+        if "\n\t" in text and "\n " in text:
+            fix = "the file indents with both tabs and spaces, so use spaces alone"
         raise InputError(_marked(name, error), f"this is not valid YAML ({error.problem}); {fix}") from error
     except (YAMLError, ValueError, TypeError) as error:
         raise InputError(Place(name, 1), f"this is not valid YAML ({str(error).splitlines()[0]})") from error
+    if data is None:
+        raise InputError(Place(name, 1), "the file is empty; fill it in, or leave it out to get the defaults")
+    return Document(name, data)
 
 
 def _marked(name: str, error: MarkedYAMLError) -> Place:

@@ -20,7 +20,7 @@ def test_the_default_agent_equals_the_published_example(shared):
 
 
 def test_the_pilot_gets_the_default_sensors_where_the_file_lists_none(load):
-    agent = load("stack: {builtin: pilot, perception: ground_truth}")
+    agent = load("stack: {builtin: Pilot, perception: GROUND_TRUTH}")
     assert agent.stack == BuiltinStack("ground_truth")
     assert agent.sensors == load_agent(default_agent_file()).sensors
 
@@ -79,6 +79,7 @@ CAMERA = "sensors:\n  - type: sensor.camera.rgb\n    id: front\n"
         (CAMERA + "  - {type: sensor.other.imu, id: front}", 4, "rename one"),
         (CAMERA.replace("rgb", "rbg"), 2, "did you mean 'sensor.camera.rgb'?"),
         (CAMERA + "record:\n  sensors: [frnt]", 5, "did you mean 'front'?"),
+        ("\n" + CAMERA, 2, "perception: ground_truth"),
         ("\n\nobjects: nowhere.json", 3, "cannot read"),
     ],
 )

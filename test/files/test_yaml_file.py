@@ -56,6 +56,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("name: a\npoints:\n  - {x: 1,5}\n", 3, "decimal comma"),
         ("name: a\npoints:\n  - x: .nan\n", 3, "finite"),
         ("My agent\nname: a\n", 2, "'#' before any title"),
+        ("points:\n\t- x: 1\n  - x: 2\n", 3, "both tabs and spaces"),
+        ("# only a remark\n", 1, "empty"),
         ("just words", 1, "key: value"),
         (BOMB, 6, "aliases"),
         ("a: &a [*a]\n", 1, "aliases"),

@@ -1,4 +1,5 @@
 import math
+import re
 from dataclasses import replace
 
 import pytest
@@ -121,7 +122,7 @@ def test_a_requirement_means_what_it_says(load, condition, holds_at, fails_at):
         lambda text: text.replace("\n", " // note\n").replace(" ", " /* */ "),
         lambda text: text.replace("\n", "# note\n"),
         lambda text: text.replace(" m\n", "m;\n").replace(" s\n", " s,\n"),
-        lambda text: text.upper().replace("WALKER", "walker").replace("DIRT", "dirt").replace("RGB_FRONT", "rgb_front"),
+        lambda text: re.sub("WALKER|DIRT|MUD|RGB_FRONT|LIDAR", lambda name: name[0].lower(), text.upper()),
     ],
     ids=[
         "windows",
