@@ -85,7 +85,7 @@ class _Steps:
             self.tracer.add_observation(observation)
             answer = self._stack.act(observation, frame)
             frame = self._simulator.step(self._faults.control(frame.step, answer.control))
-            pending = (*answer.events, *self._faults.take_events())
+            pending = (*answer.events, *self._faults.take_events(answer.ignored))
             self.wall_seconds = time.monotonic() - began
             if self._job.real_time:
                 time.sleep(max(0.0, frame.time - self.wall_seconds))

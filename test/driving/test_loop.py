@@ -1,0 +1,89 @@
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from anticarla_ros.driving import Judge, LocalRunner, conclude, drive
+from anticarla_ros.model import (
+    Agent,
+    BuiltinStack,
+    EnvironmentFailure,
+    Job,
+    RuleSources,
+    Scene,
+    Setup,
+    StackCrash,
+    Status,
+    Traffic,
+)
+from anticarla_ros.pilot import Pilot
+from anticarla_ros.roads import find_town, load_map, plan_route
+from anticarla_ros.simulators.embedded import EmbeddedSimulator
+
+AGENT = Agent(stack=BuiltinStack("ground_truth"))
+
+
+class Dying(Pilot):
+    def __init__(self, step):
+        super().__init__(AGENT)
+        self._step = step
+
+    def begin(self, mission, hold):
+        if self._step is None:
+            raise EnvironmentFailure("no command")
+        super().begin(mission, hold)
+
+    def act(self, observation, truth):
+        if observation.step == self._step:
+            raise StackCrash("it died")
+        return super().act(observation, truth)
+
+
+def run(scene, stack=None):
+    with closing(LocalRunner(Setup(AGENT), stack)) as runner:
+        return runner.run(Job(1, scene))
+
+
+def drive_watched(scene, stack, watch):
+    with closing(EmbeddedSimulator(AGENT)) as simulator:
+        return drive(Job(1, scene), AGENT, simulator, stack, watch)
+
+
+def test_a_stack_that_never_drives_is_an_error_and_not_blocked(short_scene):
+    result = run(short_scene, Dying(None)).result
+    assert (result.status, result.error, result.infractions) == (Status.ERROR, "no command", ())
+
+
+def test_a_crash_in_mid_test_keeps_the_score_up_to_then(short_scene):
+    outcome = run(short_scene, Dying(40))
+    assert (outcome.stack_crashed, outcome.interruption, outcome.result.simulated_seconds) == (True, "it died", 2)
+    assert outcome.result.route_completion > 10
+
+
+def test_steps_that_ran_before_word_of_the_end_arrived_change_nothing(short_scene):
+    brief = replace(short_scene, duration=2)
+    judge = Judge(brief, RuleSources())
+    driven = drive_watched(short_scene, Dying(50), lambda frame: judge.observe(frame) and False)
+    late, prompt = conclude(driven, judge.result()), run(brief)
+    assert replace(late.result, wall_seconds=0) == replace(prompt.result, wall_seconds=0)
+    assert (late.interruption, late.trace.track.tobytes()) == ("", prompt.trace.track.tobytes())
+
+
+def test_the_pilot_passes_town05s_raised_freeway_with_traffic_underneath(shared):
+    town = find_town(str(shared / "data/maps/Town05.xodr"), Path())
+    route = plan_route(load_map(town), [(-242.76, -24.32, 10.12), (-215.46, -174.83, 10.0)], "region 4")
+    scene = Scene("freeway", 3, town, route, 11.0, 40, traffic=Traffic(60, 10))
+    judge, nearest_beneath = Judge(scene, RuleSources()), []
+
+    def watch(frame):
+        judge.observe(frame)
+        beneath = frame.actors[frame.actors["z"] < frame.ego.z - 5]
+        nearest_beneath.append(np.hypot(beneath["x"] - frame.ego.x, beneath["y"] - frame.ego.y).min(initial=np.inf))
+        return judge.ended
+
+    drive_watched(scene, Pilot(AGENT), watch)
+    assert min(nearest_beneath) < 5
+    assert (judge.result().status, judge.result().ending) == (Status.PASSED, "completed")
+    assert judge.result().margin == pytest.approx(1, abs=0.2)
