@@ -1,7 +1,7 @@
 """Applies a scene's faults to the data that passes between a simulator and a stack."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
@@ -76,10 +76,15 @@ class FaultInjector:
             control = self._apply(armed, ACTUATORS, step, control, None)
         return control
 
-    def take_events(self) -> tuple[Event, ...]:
-        """One event for each fault that has changed data for the first time since the last call."""
-        events, self._events = tuple(self._events), []
-        return events
+    def take_events(self, ignored: Collection[str] = ()) -> tuple[Event, ...]:
+        """One event for each fault that has first changed data since the last call, `ignored` sensors aside."""
+        events: dict[str, Event] = {}
+        for event in self._events:
+            if event.detail not in ignored:
+                events.setdefault(event.name, event)
+        self._fired.update(events)
+        self._events = []
+        return tuple(events.values())
 
     def _arm(self, fault: Fault) -> None:
         effects = FAULT_KINDS[fault.kind]
@@ -105,7 +110,6 @@ class FaultInjector:
         else:
             damaged = armed.effect(data, dose)
         if armed.fault.name not in self._fired and _differs(data, damaged):
-            self._fired.add(armed.fault.name)
             self._events.append(Event(EventKind.FAULT_FIRED, armed.fault.name, detail=target))
         return damaged
 

@@ -49,6 +49,8 @@ class Answer:
 
     control: Control
     events: tuple[Event, ...] = ()
+    ignored: tuple[str, ...] = ()
+    """Sensors that the stack does not read, though somebody who watches may. No fault fires on them."""
 
 
 class Stack(Protocol):

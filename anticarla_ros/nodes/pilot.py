@@ -25,7 +25,7 @@ from anticarla_ros.nodes.spinning import NAMESPACE, spin
 from anticarla_ros.pilot import Driver, Pilot
 
 _DISCOVERY_POLL = 0.02  # s
-_NO_GROUND_TRUTH = {
+_NO_GROUND_TRUTH: dict[str, Any] = {
     "odometry": Odometry((0.0, 0.0, 0.0), (0.0, 0.0, 0.0, 1.0), (0.0, 0.0, 0.0), 0.0),
     "objects": np.empty(0, ACTOR),
     "lights": np.empty(0, np.uint8),
@@ -52,7 +52,10 @@ class PilotNode(Node):
         self._received: dict[str, Any] = {}
         self._sensor_inputs = _sensor_inputs(setup.agent, self._pilot, names)
         self._state_inputs = _state_inputs(names, on_ground_truth=not self._sensor_inputs)
-        self._inputs = [*self._sensor_inputs.values(), *self._state_inputs.values()]
+        self._inputs = [*self._state_inputs.values(), *self._sensor_inputs.values()]
+        self._timekeeper = _timekeeper(self._inputs, names)
+        if self._timekeeper not in self._inputs:
+            self._inputs.append(self._timekeeper)
         self._commands = self.create_publisher(CarlaEgoVehicleControl, names.command_topic, qos.STREAM)
         self._status = self.create_publisher(Bool, names.topic("status"), qos.LATCHED)
         self._discovery = self.create_timer(_DISCOVERY_POLL, self._report_once_connected)
@@ -80,11 +83,11 @@ class PilotNode(Node):
         is_missing = (self._step % due.period == 0 and due.topic not in self._received for due in self._inputs)
         if self._driver is None or any(is_missing):
             return
-        state = self._decode(self._state_inputs)
-        stamp = state.pop("stamp")
-        observation = Observation(self._step, **_NO_GROUND_TRUTH | state, readings=self._decode(self._sensor_inputs))
+        state = _NO_GROUND_TRUTH | self._decode(self._state_inputs)
+        observation = Observation(self._step, **state, readings=self._decode(self._sensor_inputs))
         command = messages.control_message(self._driver.drive(observation))
-        command.header.stamp = stamp
+        timed = self._received[self._timekeeper.topic]
+        command.header.stamp = timed.clock if isinstance(timed, Clock) else timed.header.stamp
         self._step, self._received = self._step + 1, {}
         self._commands.publish(command)
 
@@ -107,16 +110,19 @@ def _sensor_inputs(agent: Agent, pilot: Pilot, names: Names) -> dict[str, _Input
 
 
 def _state_inputs(names: Names, on_ground_truth: bool) -> dict[str, _Input]:
-    """By their fields in an `Observation`, and the stamp."""
-    inputs = {
-        "stamp": _Input(names.topic("/clock"), Clock, attrgetter("clock")),
-        "speed": _Input(names.topic("speedometer"), Float32, attrgetter("data")),
-    }
+    """By their fields in an `Observation`."""
+    inputs = {"speed": _Input(names.topic("speedometer"), Float32, attrgetter("data"))}
     if on_ground_truth:
         inputs["odometry"] = _Input(names.topic("odometry"), nav.Odometry, messages.odometry_of)
         inputs["objects"] = _Input(names.topic("objects"), ObjectArray, messages.actors_of)
         inputs["lights"] = _Input(names.topic(lights.STATUS), CarlaTrafficLightStatusList, lights.lights_of)
     return inputs
+
+
+def _timekeeper(inputs: list[_Input], names: Names) -> _Input:
+    """An input that tells the stamp of every step. `/clock` is the last choice, as it is a step's last message."""
+    stamped = (found for found in inputs if found.period == 1 and hasattr(found.message_type, "header"))
+    return next(stamped, _Input(names.topic("/clock"), Clock, attrgetter("clock")))
 
 
 def main(arguments: Sequence[str]) -> None:

@@ -33,6 +33,8 @@ class Pilot:
     def __init__(self, agent: Agent, rules: RuleSources | None = None) -> None:
         on_sensors = agent.stack != BuiltinStack("ground_truth")
         self._rig = choose_sensors(agent.sensors) if on_sensors else None
+        unread = tuple(sensor.id for sensor in agent.sensors if sensor.id not in self.reads())
+        self.ignored = (*unread, "objects", "odometry") if on_sensors else unread
         self._rules = load_rules(rules) if rules and rules.files else None
         self._variables = perceived_variables(agent)
 
@@ -47,7 +49,7 @@ class Pilot:
         return self._rig.ids if self._rig else ()
 
     def act(self, observation: Observation, truth: Frame) -> Answer:  # noqa: ARG002
-        return Answer(self._driver.drive(observation))
+        return Answer(self._driver.drive(observation), ignored=self.ignored)
 
     def end(self) -> None:
         """Nothing outlives a test but its driver, which the next one replaces."""

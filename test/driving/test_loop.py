@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from anticarla_ros.agent import default_agent_file, load_agent
 from anticarla_ros.driving import Judge, LocalRunner, conclude, drive
 from anticarla_ros.model import (
     Agent,
@@ -60,6 +61,14 @@ def test_a_crash_in_mid_test_keeps_the_score_up_to_then(short_scene):
     outcome = run(short_scene, Dying(40))
     assert (outcome.stack_crashed, outcome.interruption, outcome.result.simulated_seconds) == (True, "it died", 2)
     assert outcome.result.route_completion > 10
+
+
+@pytest.mark.parametrize(("perception", "fired"), [("ground_truth", True), ("sensors", False)])
+def test_a_fault_fires_only_on_what_the_pilot_reads(short_scene, perception, fired):
+    agent = replace(load_agent(default_agent_file()), stack=BuiltinStack(perception))
+    late = replace(short_scene.faults[0], kind="latency", sensors=("odometry",), severity=0.5)
+    with closing(LocalRunner(Setup(agent))) as runner:
+        assert runner.run(Job(1, replace(short_scene, duration=1, faults=(late,)))).result.faults[0].fired is fired
 
 
 def test_steps_that_ran_before_word_of_the_end_arrived_change_nothing(short_scene):

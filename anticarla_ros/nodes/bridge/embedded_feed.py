@@ -29,6 +29,7 @@ from anticarla_ros.model import (
 from anticarla_ros.nodes import qos
 from anticarla_ros.nodes.bridge import messages, sensor_messages
 from anticarla_ros.nodes.bridge.lights import LightTopics
+from anticarla_ros.nodes.bridge.messages import with_ego
 from anticarla_ros.nodes.bridge.names import Names
 from anticarla_ros.nodes.bridge.outlets import Latch, Outlet
 
@@ -68,7 +69,7 @@ class EmbeddedFeed:
         return [topics.sensor.id for topics in self._sensors if topics.data.is_read]
 
     def publish(self, stamp: int, observation: Observation, truth: Frame, held: bool) -> tuple[Event, ...]:
-        """Odometry is what most stacks act on, so it follows all that they may look up then."""
+        """Sensors go early, so that a stack perceives meanwhile. Odometry, on which most stacks act, goes last."""
         if held:
             for latch in (self._world_info, self._vehicle_info, *self._lights.latches):
                 latch.repeat_for_newcomers()
@@ -76,16 +77,14 @@ class EmbeddedFeed:
         due = [topics for topics in self._sensors if topics.sensor.is_due(observation.step)]
         self._status.offer(_status_message, stamp)
         self._lights.publish(observation.lights)
-        self._objects.offer(self._object_list.message, observation.objects, in_map)
-        if self._all_objects.is_read:
-            everybody = messages.with_ego(observation.objects, truth.ego)
-            self._all_objects.offer(self._whole_list.message, everybody, in_map)
         self._transforms.offer(self._transforms_message, observation, due, in_map)
-        self._publish_incidents(stamp, truth)
-        self._vehicle_status.offer(messages.vehicle_status_message, truth.ego, observation.odometry, in_map)
         self._speedometer.offer(lambda: Float32(data=float(observation.speed)))
         for topics in due:
             topics.publish(stamp, observation.readings.get(topics.sensor.id))
+        self._objects.offer(self._object_list.message, observation.objects, in_map)
+        self._all_objects.offer(lambda: self._whole_list.message(with_ego(observation.objects, truth.ego), in_map))
+        self._publish_incidents(stamp, truth)
+        self._vehicle_status.offer(messages.vehicle_status_message, truth.ego, observation.odometry, in_map)
         self._odometry.offer(messages.odometry_message, observation.odometry, in_map, self._names.ego_frame)
         return ()
 

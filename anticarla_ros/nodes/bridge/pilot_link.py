@@ -22,6 +22,7 @@ from anticarla_ros.nodes.entry import node_command
 from anticarla_ros.nodes.rig.host import Host
 from anticarla_ros.nodes.spinning import POLL
 from anticarla_ros.nodes.vigil import Vigil
+from anticarla_ros.pilot import Pilot
 
 MISSION = Topic("mission", Mission, msg.Mission, qos.LATCHED)
 """The bridge's own topics do not tell the car's size, and round the route's headings."""
@@ -36,6 +37,7 @@ class PilotLink:
         self._names = names
         self._processes = Processes(host.supervisor, {"the pilot node": node_command("pilot", host.plan.path)})
         self._processes.start()
+        self._ignored = Pilot(host.plan.setup.agent).ignored
         self._is_ready = False
         self._answered, self._control = 0, Control()
         self._publish_mission = MISSION.publisher(host.node)
@@ -53,7 +55,7 @@ class PilotLink:
     def answer(self, stamp: int, truth: Frame) -> Answer:  # noqa: ARG002
         if failure := self._wait(lambda: self._answered == stamp, self._names.command_topic, _PATIENCE):
             raise StackCrash(failure)
-        return Answer(self._control)
+        return Answer(self._control, ignored=self._ignored)
 
     def end(self, logs: Path, *, has_failed: bool) -> None:
         if has_failed:

@@ -67,7 +67,7 @@ class BridgeStack:
         except (EnvironmentFailure, StackCrash):
             self._has_failed = True
             raise
-        return Answer(answer.control, (*events, *answer.events))
+        return replace(answer, events=(*events, *answer.events))
 
     def end(self) -> None:
         self._link.end(self._folder / "logs" / f"{self._job.test:04d}", has_failed=self._has_failed)

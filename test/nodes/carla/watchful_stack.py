@@ -12,7 +12,7 @@ from sensor_msgs.msg import Image
 
 
 def say(**seen):
-    print(json.dumps(seen), flush=True)  # noqa: T201
+    print(json.dumps(seen), flush=True)
 
 
 def stamp_of(message):
