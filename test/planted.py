@@ -22,7 +22,7 @@ ERROR = "error"
 
 @dataclass
 class Oracle:
-    """A runner that simulates nothing, so that hundreds of tests cost little. `reference` is the ground-truth pilot's."""
+    """A runner that simulates nothing, so that tests cost little. `reference` is the ground-truth pilot's bug."""
 
     bug: object
     reference: object = lambda scene: ""

@@ -28,7 +28,7 @@ def store(tmp_path_factory):
     """Fog of 0, 20, ... 100, of which the last three fail."""
     folder = tmp_path_factory.mktemp("regress")
     scenes = ", ".join(f"{{weather.fog_density: {fog}}}" for fog in range(0, 101, 20))
-    (folder / "sampler.yaml").write_text(f"name: manual\nscenes: [{scenes}]\n")
+    (folder / "sampler.yaml").write_text(f"name: manual\noptions: {{scenes: [{scenes}]}}\n")
     with campaign(folder / "campaign", SCENE, Oracle(above(50)), sampler=str(folder / "sampler.yaml")) as store:
         explain(store, Oracle(above(50)).workers, Budget(100))
         yield store

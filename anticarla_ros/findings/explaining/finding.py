@@ -42,9 +42,10 @@ class Finding:
 
     @property
     def slipped(self) -> frozenset[str]:
-        """The conditions that the example itself breaks: on the way, another bug has taken over from its own."""
-        latest = self.regions[-1] if self.regions else ()
-        return frozenset(condition.name for condition in latest if not condition.holds(self.example.settings))
+        """The conditions that the example met only once an adversity was gone. Another bug may have taken over."""
+        conditions, settings = self.reduction.conditions, self.example.settings
+        removed = {knob.name for knob in self.reduction.knobs.adversities(settings)} - self.adversities
+        return frozenset(name for name in removed & conditions.keys() if not conditions[name].holds(settings))
 
     def accounts_for(self, specimen: Specimen) -> bool:
         """Whether its values alone show that it belongs here. They do not where such values have also passed."""

@@ -78,7 +78,7 @@ class Inquiry:
 
     def _next(self) -> Specimen:
         """Kinds of failure take turns."""
-        turns = Counter(finding.example.failure for finding in self.findings for _ in finding.regions or [None])
+        turns = Counter(finding.example.failure for finding in self.findings for _ in finding.regions or [[]])
         thrifty = self._budget.left < SHARE_FOR_LOOKALIKES * self._budget.total
 
         def rank(specimen: Specimen) -> tuple[bool, int]:
@@ -102,7 +102,8 @@ class Inquiry:
         for finding in self.findings:
             if finding.resembles(specimen):
                 probe = Probe(self._lab, specimen, finding.reproduction.flaky)
-                if probe.fails(self._knobs(specimen).calmed(specimen.settings, finding.adversities)):
+                keeping = finding.adversities | finding.reduction.conditions.keys()
+                if probe.fails(self._knobs(specimen).calmed(specimen.settings, keeping)):
                     return finding
         return None
 
