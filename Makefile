@@ -52,6 +52,7 @@ $(VENV)/.package: $(INTERFACES) | $(VENV)/.dependencies
 # One test compiles the sensors and converts the bundled town, so that no later one has to.
 $(VENV)/.warm: | $(VENV)/.package
 	$(BIN)/python -m compileall -q anticarla_ros
-	rm -rf build/warm-up
-	$(BIN)/anticarla run --in-process --tests 1 --out build/warm-up >/dev/null
+	rm -rf build/warm-up && mkdir -p build
+	$(BIN)/anticarla run --in-process --tests 1 --out build/warm-up >build/warm-up.log 2>&1 \
+		|| { cat build/warm-up.log; false; }
 	touch $@

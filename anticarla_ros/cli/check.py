@@ -55,6 +55,6 @@ class _Checker:
         return f"ok, an agent with {len(agent.sensors)} sensors"
 
     def _sampler(self, path: Path) -> str:
-        spaces = [scenario.space for scenario in self._scenarios] or [None]
-        settings, *_ = [load_sampler(str(path), space, read_campaign) for space in spaces]
+        checked = [load_sampler(str(path), scenario.space, read_campaign) for scenario in self._scenarios]
+        settings = checked[0] if checked else load_sampler(str(path), None, read_campaign)
         return f"ok, {settings.tests} tests by the {settings.name} sampler"

@@ -74,7 +74,7 @@ class GridSampler(BaseSampler[GridOptions]):
 
     def _spaced(self, column: int, count: int) -> Floats:
         low, high = self.axes.whole.low[column], self.axes.whole.high[column]
-        levels = np.linspace(low, high, count) if count > 1 else np.array([(low + high) / 2])
+        levels: Floats = np.linspace(low, high, count) if count > 1 else np.array([(low + high) / 2])
         return np.round(levels) + 0.0 if self.axes.discrete[column] else levels
 
     def _allowed_rows(self) -> Iterator[Floats]:

@@ -62,7 +62,7 @@ class Leads:
 
     def _clearance(self, levels: Floats) -> Floats:
         """By guess and row: 0 within a known mode, and 1 beyond its slopes."""
-        return np.where(self._known[..., None], levels, 1).min(axis=1).clip(0, 1)
+        return np.where(np.expand_dims(self._known, -1), levels, 1).min(axis=1).clip(0, 1)
 
     def _note_crowds(self, tried: Floats, levels: Floats, pending: int) -> None:
         """For each test in a basin, which axes mattered there."""

@@ -43,7 +43,9 @@ def boxes(scene, *placed):
 )
 def test_gaps_are_measured_between_bodies(scene, placed, expected):
     builder = SituationBuilder(load_map(scene.town), scene.route)
-    situation = builder.build(10.0, ego_at(scene, 10.0), boxes(scene, *placed), LightState.RED, weather_situation(Weather()))
+    situation = builder.build(
+        10.0, ego_at(scene, 10.0), boxes(scene, *placed), LightState.RED, weather_situation(Weather())
+    )
     assert situation.keys() == MEASURED_VARIABLES
     assert {name: situation[name] for name in expected} == pytest.approx(expected, abs=0.05)
 
