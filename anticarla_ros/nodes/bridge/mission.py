@@ -45,7 +45,9 @@ class MissionTopics:
         plan = sparse(route)
         options = [int(point.manoeuvre) for point in plan]
         fixes = [fix_message(Gnss(*self._road_map.to_geo(point.x, point.y, point.z)), in_map) for point in plan]
-        poses = [PoseStamped(header=in_map, pose=_pose(point)) for point in route]
+        # The ego starts exactly on the first point, as it never does on CARLA. The bridge's planner divides by the
+        # distance to it, and then steers by NaN for good.
+        poses = [PoseStamped(header=in_map, pose=_pose(point)) for point in route[1:]]
         self._waypoints.state(Path(header=in_map, poses=poses))
         self._target_speed.state(Float64(data=float(mission.target_speed)))
         self._plan.state(CarlaRoute(header=in_map, road_options=options, poses=list(map(_pose, plan))))

@@ -147,7 +147,8 @@ def test_the_mission_comes_in_both_forms(bench, job_of):
     job = job_of(0.05, route=2)
     route, road_map = job.scene.route.waypoints, load_map(job.scene.town)
     heard = listen(bench, job, ["odometry", *LATCHED]).heard
-    assert [xyz(point.pose.position) for point in heard["waypoints"][0].poses] == [(p.x, p.y, p.z) for p in route]
+    ahead_of_the_ego = [(p.x, p.y, p.z) for p in route[1:]]
+    assert [xyz(point.pose.position) for point in heard["waypoints"][0].poses] == ahead_of_the_ego
     assert heard["target_speed"][0].data == pytest.approx(30 / 3.6)
     [plan], [gnss_plan] = heard["global_plan"], heard["global_plan_gnss"]
     follow, left = Manoeuvre.FOLLOW_LANE, Manoeuvre.LEFT
