@@ -36,6 +36,7 @@ parser.add_argument("--wall-clock", action="store_true")
 parser.add_argument("--every", type=int, default=1, help="answers only every n-th odometry")
 parser.add_argument("--work", type=float, default=0.0, help="CPU seconds that each command takes")
 parser.add_argument("--start-up", type=float, default=0.0, help="seconds before it subscribes")
+parser.add_argument("--stall", type=float, default=0.0, help="seconds that it loses, once, as the car sets off")
 parser.add_argument("--offset", type=float, default=0.0, help="metres to the left of the route")
 parser.add_argument("--mishap", choices=("die", "hang"), help="after it has driven 10 m")
 parser.add_argument("--child", action="store_true")
@@ -66,6 +67,9 @@ class Follower(Node):
 
     def on_odometry(self, odometry):
         self.previous, self.odometry, self.heard = self.odometry or odometry, odometry, self.heard + 1
+        if odometry.pose.pose.position != self.previous.pose.pose.position:
+            time.sleep(options.stall)
+            options.stall = 0.0
         if not options.timer and self.route and self.heard % options.every == 0:
             self.drive()
 
