@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
+from anticarla_ros.nodes.executor import StepExecutor
+
 NAMESPACE = "anticarla"
 POLL = 0.1
 """Seconds for which any wait may block. Python sees a signal only between waits."""
@@ -14,14 +16,16 @@ POLL = 0.1
 
 def spin(node: Node) -> None:
     """Serves the node until the process is interrupted, and then destroys it."""
-    _spin(node, threading.Event())
+    _spin(node, StepExecutor(context=node.context), threading.Event())
 
 
 @contextmanager
 def spinning(node: Node) -> Iterator[None]:
     """Serves the node on a thread of its own for the length of the block, and then destroys it."""
     done = threading.Event()
-    thread = threading.Thread(target=_spin, args=[node, done], daemon=True)
+    thread = threading.Thread(
+        target=_spin, args=[node, SingleThreadedExecutor(context=node.context), done], daemon=True
+    )
     thread.start()
     try:
         yield
@@ -30,8 +34,7 @@ def spinning(node: Node) -> Iterator[None]:
         thread.join()
 
 
-def _spin(node: Node, done: threading.Event) -> None:
-    executor = SingleThreadedExecutor(context=node.context)
+def _spin(node: Node, executor: SingleThreadedExecutor, done: threading.Event) -> None:
     executor.add_node(node)
     try:
         while not done.is_set():

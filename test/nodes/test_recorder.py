@@ -7,8 +7,9 @@ from rclpy.context import Context
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
-from anticarla_ros.model import Agent, Outcome, Recording, Result, Status
+from anticarla_ros.model import Agent, BuiltinStack, Outcome, Recording, Result, Status
 from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.watch.channels import channels_of
 from anticarla_ros.nodes.watch.quota import Quota
 from anticarla_ros.nodes.watch.recorder import Recorder
 
@@ -49,6 +50,12 @@ def test_with_no_room_left_nothing_is_recorded_or_even_subscribed_to(desk, event
     desk.recorder.begin(tmp_path, test=1, room=0)
     eventually(lambda: desk.clock.get_subscription_count() == 0)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("perception", "is_recorded"), [("ground_truth", True), ("sensors", False)])
+def test_the_object_list_is_recorded_for_the_pilot_that_reads_it(perception, is_recorded):
+    topics = {channel.topic for channel in channels_of(Agent(stack=BuiltinStack(perception)))}
+    assert ("/carla/ego_vehicle/objects" in topics) == is_recorded
 
 
 @pytest.mark.parametrize(

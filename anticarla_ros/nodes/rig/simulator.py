@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from anticarla_ros.driving import drive
 from anticarla_ros.model import Frame, Simulator
 from anticarla_ros.nodes.bridge import BridgeStack
+from anticarla_ros.nodes.executor import StepExecutor
 from anticarla_ros.nodes.interfaces import (
     DRIVE_REPORT,
     GROUND_TRUTH,
@@ -111,7 +111,7 @@ def main(arguments: Sequence[str]) -> None:
     with ExitStack() as resources:
         node = Node("simulator", namespace=NAMESPACE, start_parameter_services=False)
         resources.callback(node.destroy_node)
-        executor = SingleThreadedExecutor()
+        executor = StepExecutor()
         executor.add_node(node)
         host = Host(node, executor, RigPlan.load(arguments[0]), resources.enter_context(closing(Supervisor())))
         Driver(host, *_open(host, resources)).serve()

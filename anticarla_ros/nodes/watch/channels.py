@@ -13,7 +13,7 @@ from sensor_msgs.msg import CameraInfo
 from std_msgs.msg import Float32
 from tf2_msgs.msg import TFMessage
 
-from anticarla_ros.model import Agent, OutsideStack
+from anticarla_ros.model import Agent, BuiltinStack, OutsideStack
 from anticarla_ros.nodes import qos
 from anticarla_ros.nodes.bridge import Names, lights, sensor_messages
 from anticarla_ros.nodes.bridge.commands import COMMAND_TYPES
@@ -24,7 +24,6 @@ _STREAMS = {
     "/tf": TFMessage,
     "odometry": nav.Odometry,
     "speedometer": Float32,
-    "objects": ObjectArray,
     "collision": carla.CarlaCollisionEvent,
     "lane_invasion": carla.CarlaLaneInvasionEvent,
     GROUND_TRUTH.path: GROUND_TRUTH.message_type,
@@ -60,6 +59,9 @@ def channels_of(agent: Agent) -> Iterator[Channel]:
     yield Channel(names.topic("waypoints"), nav.Path, qos.LATCHED)
     for name, message_type in _STREAMS.items():
         yield Channel(names.topic(name), message_type, qos.UNHURRIED)
+    # The perceiving pilot reads no object list, and one made just for the bag would slow each step by a quarter.
+    if agent.stack != BuiltinStack("sensors"):
+        yield Channel(names.topic("objects"), ObjectArray, qos.UNHURRIED)
     for name, message_type in _STANDING.items():
         yield Channel(names.topic(name), message_type, qos.LATCHED_STREAM, is_standing=True)
     period = round(1e9 / agent.record.frequency)

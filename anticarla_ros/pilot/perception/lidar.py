@@ -16,6 +16,9 @@ _CELL = 0.6  # m
 _UNSEEN = 0.25  # m of an obstacle that lie between the rays
 _LARGEST_PERSON = 0.9  # m
 
+# On a grid this small, OpenCV's threads spend longer spinning than working.
+cv2.setNumThreads(1)
+
 
 class LidarDetector:
     def __init__(self, sensor: Sensor, surface: RoadSurface) -> None:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import pytest
 from rclpy.context import Context
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from anticarla_ros.agent import load_agent
 from anticarla_ros.driving import Judge, conclude, drive
 from anticarla_ros.model import Job, Setup
 from anticarla_ros.nodes.bridge import BridgeStack
+from anticarla_ros.nodes.executor import StepExecutor
 from anticarla_ros.nodes.rig.host import Host
 from anticarla_ros.nodes.rig.plan import RigPlan
 from anticarla_ros.nodes.supervisor import Supervisor
@@ -62,7 +62,7 @@ def host_for(ros_domain):
             resources.callback(context.try_shutdown)
             node = Node("simulator", namespace="anticarla", context=context, start_parameter_services=False)
             resources.callback(node.destroy_node)
-            executor = SingleThreadedExecutor(context=context)
+            executor = StepExecutor(context=context)
             executor.add_node(node)
             supervisor = resources.enter_context(closing(Supervisor()))
             plan = RigPlan(Setup(agent), 0, supervisor.scratch)

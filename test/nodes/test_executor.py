@@ -1,0 +1,50 @@
+import pytest
+from rclpy.context import Context
+from rclpy.node import Node
+from std_msgs.msg import Int32
+from std_srvs.srv import Trigger
+
+from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.executor import StepExecutor
+
+
+@pytest.fixture
+def node(ros_domain):
+    context = Context()
+    context.init(args=[], initialize_logging=False, domain_id=ros_domain)
+    node = Node("desk", context=context, enable_rosout=False)
+    yield node
+    node.destroy_node()
+    context.shutdown()
+
+
+@pytest.fixture
+def spin_until(node, eventually):
+    executor = StepExecutor(context=node.context)
+    executor.add_node(node)
+    return lambda done: eventually(lambda: executor.spin_once(timeout_sec=0.01) or done())
+
+
+def test_every_message_arrives_once_and_in_order(node, spin_until):
+    heard = []
+    node.create_subscription(Int32, "numbers", lambda number: heard.append(number.data), qos.UNHURRIED)
+    publisher = node.create_publisher(Int32, "numbers", qos.UNHURRIED)
+    spin_until(publisher.get_subscription_count)
+    for number in range(20):
+        publisher.publish(Int32(data=number))
+    spin_until(lambda: 19 in heard)
+    assert heard == list(range(20))
+
+
+def test_a_stream_that_never_pauses_starves_no_timer_service_or_client(node, spin_until):
+    publisher = node.create_publisher(Int32, "echo", qos.STREAM)
+    node.create_subscription(Int32, "echo", publisher.publish, qos.STREAM)
+    node.create_service(Trigger, "ask", lambda _, __: Trigger.Response(message="heard"))
+    client = node.create_client(Trigger, "ask")
+    spin_until(lambda: publisher.get_subscription_count() and client.service_is_ready())
+    publisher.publish(Int32())
+    ticks = []
+    node.create_timer(0.01, lambda: ticks.append(None))
+    answer = client.call_async(Trigger.Request())
+    spin_until(lambda: ticks and answer.done())
+    assert answer.result().message == "heard"
