@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 
+from anticarla_ros.agent import default_agent_file
 from anticarla_ros.campaign import RunOptions, Store, create_campaign
 from anticarla_ros.findings.exports import FORMATS
 from anticarla_ros.model import Infraction, Outcome, Result, Status, Trial
@@ -43,7 +44,7 @@ def watch(files, out, *arguments):
         [*command, "--out", out, *arguments], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as run:
         while run.poll() is None:
-            time.sleep(0.25)
+            time.sleep(1.0)
             try:
                 family = [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]
                 memory, open_files = sum(p.memory_info().rss for p in family), sum(p.num_fds() for p in family)
@@ -64,15 +65,21 @@ def between(samples, first, last):
     return per_test, statistics.median(memory) / 1e6, statistics.median(open_files)
 
 
-def workers(folder, tests=100):
-    files, rates = write_files(folder), []
-    for count in (1, 2):
-        began = time.monotonic()
-        samples = watch(files, folder / str(count), "--in-process", "--tests", str(tests), "--workers", str(count))
-        rates.append(60 / between(samples, 4, tests)[0])
-        whole = 60 * tests / (time.monotonic() - began)
-        print(f"{count} workers: {rates[-1]:.0f} tests a minute once started, {whole:.0f} with start-up and report")
-    print(f"two workers against one: {rates[1] / rates[0]:.2f}")
+def workers(folder):
+    scene_file, agent_file = write_files(folder)
+    # Ground truth makes tests so short that the campaign's own work for each one shows.
+    for name, agent, tests in (("the default stack", default_agent_file(), 60), ("ground truth", agent_file, 100)):
+        print(name)
+        one, two = (tests_a_minute((scene_file, agent), folder / f"{name} {count}", tests, count) for count in (1, 2))
+        print(f"  two workers against one: {two / one:.2f}")
+
+
+def tests_a_minute(files, out, tests, count):
+    began = time.monotonic()
+    samples = watch(files, out, "--in-process", "--tests", str(tests), "--workers", str(count))
+    rate, whole = 60 / between(samples, 4, tests)[0], 60 * tests / (time.monotonic() - began)
+    print(f"  {count} workers: {rate:.0f} tests a minute once started, {whole:.0f} with start-up and report")
+    return rate
 
 
 def night(folder, tests=1000, how=("--in-process",)):

@@ -143,6 +143,8 @@ class ClusterPool:
 def _local_cluster(workers: int, scratch: str) -> LocalCluster:
     # A worker's rig starts processes of its own, and its memory is not Dask's to spill.
     dask.config.set({"distributed.worker.daemon": False, "distributed.worker.profile.enabled": False})
+    # Dask's watch on itself wakes each process 50 times a second, on cores that the tests need.
+    dask.config.set({"distributed.admin.tick.interval": "1s", "distributed.admin.system-monitor.interval": "5s"})
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,

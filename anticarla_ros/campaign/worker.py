@@ -1,5 +1,7 @@
 """What runs on a Dask worker."""
 
+import ctypes
+import os
 import weakref
 from pathlib import Path
 
@@ -9,6 +11,8 @@ from anticarla_ros.model import Job, Outcome, Setup
 
 CHUNK = 16 * 2**20
 """Bytes of a recording that are sent at a time."""
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_LARGEST_REUSED = 32 * 2**20
 
 
 class Bench:
@@ -18,6 +22,7 @@ class Bench:
     """
 
     def __init__(self, setup: Setup, open_runner: OpenRunner, number: int) -> None:
+        _reuse_freed_memory()
         self._runner = open_runner(setup, number)
         self._finalizer = weakref.finalize(self, self._runner.close)
 
@@ -26,6 +31,17 @@ class Bench:
 
     def close(self) -> None:
         self._finalizer()
+
+
+def _reuse_freed_memory() -> None:
+    """Dask has malloc give memory back at once. Every image and scan then faults its pages in anew.
+
+    These are the limits that glibc would reach by itself. The rig's processes go back to its defaults.
+    """
+    os.environ.pop("MALLOC_TRIM_THRESHOLD_", None)
+    libc = ctypes.CDLL(None)
+    libc.mallopt(_M_MMAP_THRESHOLD, _LARGEST_REUSED)
+    libc.mallopt(_M_TRIM_THRESHOLD, 2 * _LARGEST_REUSED)
 
 
 def hand_over(scratch: str, offset: int) -> bytes:

@@ -130,8 +130,8 @@ def test_missed_deadlines_are_counted_and_a_slowdown_stretches_them(plug_in, job
 
 def test_a_failure_that_hurry_caused_is_an_error(plug_in, job_of, monkeypatch):
     """The car starts towards the kerb. Only a stack that keeps up turns it back."""
-    monkeypatch.setattr("anticarla_ros.campaign.attempts.SLOWDOWN", 10_000.0)
-    bench = plug_in("--stall 3", pacing={"deadline": 0.001, "pace": 50})
+    monkeypatch.setattr("anticarla_ros.campaign.attempts.SLOWDOWN", 1000.0)
+    bench = plug_in("--stall 3", pacing={"deadline": 0.005, "pace": 50})
     result = settle(bench, job_of(3, "ego { initial_speed: 8 m/s  lateral_offset: -0.7 m }")).result
     assert result.status is Status.ERROR
     assert "raise pacing.deadline" in result.error
