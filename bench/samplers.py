@@ -1,9 +1,9 @@
 """Failures and distinct regions that each sampler finds on the two families of landscapes.
 
-    python bench/samplers.py [--seeds 20] [--skopt-seeds 5] [--plot FILE] [--samplers NAME ...]
+    python bench/samplers.py [--seeds 40] [--skopt-seeds 5] [--plot FILE] [--samplers NAME ...]
     python bench/samplers.py --speed
 
-`niche` was tuned on seeds 100 to 131, and never on those used here. Times are CPU time.
+`niche` was tuned on seeds 100 to 199, and never on those used here. Times are CPU time.
 """
 
 import argparse
@@ -142,7 +142,7 @@ def speed():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--seeds", type=int, default=40)
     parser.add_argument("--skopt-seeds", type=int, default=5, help="it is ten times as slow as the others")
     parser.add_argument("--samplers", nargs="+", choices=SAMPLERS, default=list(SAMPLERS))
     parser.add_argument("--plot")

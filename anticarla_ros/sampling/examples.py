@@ -12,11 +12,11 @@ from anticarla_ros.sampling.domain import Domain
 from anticarla_ros.sampling.terrain import Terrain, gaps
 
 _CANDIDATES = 96
-_MAX_PULL = 0.5
-_JITTER = 0.02
-_MAX_KEPT_SHARE = 0.5
+_MAX_PULL = 0.7
+_JITTER = 0.03
+_MAX_KEPT_SHARE = 0.7
 _EDGE_SOFTNESS = 0.07
-_NOVEL_GAP = 0.18
+_NOVEL_GAP = 0.22
 
 
 def rarest_failure(rng: Generator, terrain: Terrain, failures: list[Lesson], misses: Mapping[Lesson, int]) -> Lesson:

@@ -19,8 +19,8 @@ _NEAR_LEVEL = 0.75
 _EDGE_SOFTNESS = 0.25
 _MIN_EVIDENCE = 0.2
 
-_CROWD_RADIUS = 0.07
-_PATIENCE = 4.0
+_CROWD_RADIUS = 0.05
+_PATIENCE = 6.0
 """The number of tests on one spot that halves its promise."""
 _PENDING_WEIGHT = 3.0
 
@@ -38,7 +38,7 @@ class Leads:
         self._known = ((levels < np.where(lowest, 1, _FAILING_LEVEL)) & (margins < 0)).any(axis=2)
         # A basin that explains no near miss only marks a gap between the tests.
         evidence = np.where(lowest, 1 - np.maximum(levels, margins), 0).max(axis=2) / _NEAR_LEVEL
-        self._evidence = np.where(self._known, 0, np.clip(evidence, _MIN_EVIDENCE, 1))
+        self._evidence = np.where(self._known, 0, np.sqrt(np.clip(evidence, _MIN_EVIDENCE, 1)))
 
     def best(self, rng: Generator, box: Box) -> Floats:
         """Evolves candidates. Basins span few axes, so one row can often try several of them at once."""
@@ -55,10 +55,15 @@ class Leads:
             candidates = np.vstack([survivors, self._grafted(rng, parents), mutants])
         return domain.best(rng, candidates, box, self._cost)
 
-    def _cost(self, rows: Floats) -> Floats:
+    def promise(self, rows: Floats) -> Floats:
+        """From 0 to 1."""
         levels = self._terrain.levels(rows)
-        promise = (expit(-levels / _EDGE_SOFTNESS) * self._evidence[..., None]).max(axis=1)
-        return -(promise * self._clearance(levels)).mean(axis=0) * self._freshness(rows)
+        chance = (expit(-levels / _EDGE_SOFTNESS) * self._evidence[..., None]).max(axis=1)
+        # Cubed, because a known mode's slopes often hold more of that mode than its basin predicts.
+        return (chance * self._clearance(levels) ** 3).mean(axis=0) * self._freshness(rows)
+
+    def _cost(self, rows: Floats) -> Floats:
+        return -self.promise(rows)
 
     def _clearance(self, levels: Floats) -> Floats:
         """By guess and row: 0 within a known mode, and 1 beyond its slopes."""

@@ -5,7 +5,7 @@ import numpy as np
 from anticarla_ros.sampling.axes import Floats
 
 _FAILURE = -0.25
-_TYPICAL_QUANTILE = 0.65
+_TYPICAL_QUANTILE = 0.75
 
 
 def levelled(margins: Floats) -> Floats:

@@ -16,14 +16,17 @@ if TYPE_CHECKING:
 
 # Bounds the time that a suggestion takes in a long campaign.
 _MAX_LESSONS = 800
+# The share of examples is raised to a power: it falls while leads promise more than this, and rises when they do not.
+_FAIR_PROMISE = 0.24
+_LEAST_POWER, _MOST_POWER = 0.55, 1.8
 # While examples are behind their share, some tests still explore, so that the first mode does not get them all.
 _CATCH_UP_RATE = 0.7
 
 
 class NicheOptions(LearningOptions):
     examples: float = Field(0.5, ge=0, le=1)
-    """The share of tests spent on more examples of known modes."""
-    random_tests: int = Field(15, ge=0)
+    """The share of tests spent on more examples of known modes, while the leads to new ones are fair."""
+    random_tests: int = Field(25, ge=0)
 
 
 class NicheSampler(BaseSampler[NicheOptions]):
@@ -38,9 +41,11 @@ class NicheSampler(BaseSampler[NicheOptions]):
         self._survey: Survey | None = None
         self._parents: dict[int, Lesson] = {}
         self._misses: dict[Lesson, int] = {}
-        self._examples = 0
+        self._share = options.examples
+        self._examples_owed = 0.0
 
     def suggest(self, window: Box) -> Floats:
+        self._examples_owed += self._share
         if not self.lessons or self.asked + len(self.options.warm_start) < self.options.random_tests:
             return self.jump(next(self._rows), window)
         from anticarla_ros.sampling.examples import another_example, rarest_failure
@@ -59,13 +64,16 @@ class NicheSampler(BaseSampler[NicheOptions]):
             failures = [lessons[index] for index in np.flatnonzero(reachable)]
             parent = rarest_failure(self.rng, terrain, failures, self._misses)
             self._parents[self.asked + 1] = parent
-            self._examples += 1
+            self._examples_owed -= 1
             seen = np.vstack([rows[margins < 0], pending])
             return another_example(self.rng, self.domain, terrain, parent.row, seen, window)
         if self.destination is not None:
             return self.jump(self.destination, window)
         leads = Leads(self.domain, terrain, rows, margins, pending)
-        return self.jump(leads.best(self.rng, self.axes.whole if self.search.gradual else window), window)
+        lead = leads.best(self.rng, self.axes.whole if self.search.gradual else window)
+        power = np.clip(leads.promise(lead[None])[0] / _FAIR_PROMISE, _LEAST_POWER, _MOST_POWER)
+        self._share = self.options.examples ** float(power)
+        return self.jump(lead, window)
 
     def learn(self, number: int, lesson: Lesson) -> None:
         super().learn(number, lesson)
@@ -74,8 +82,7 @@ class NicheSampler(BaseSampler[NicheOptions]):
             self._misses[parent] = self._misses.get(parent, 0) + 1
 
     def _is_example_due(self) -> bool:
-        share = self.options.examples
-        return self._examples < share * self.asked and self.rng.random() < max(_CATCH_UP_RATE, share)
+        return self._examples_owed > 0 and self.rng.random() < max(_CATCH_UP_RATE, self._share)
 
 
 def _thinned(lessons: list[Lesson]) -> list[Lesson]:
