@@ -36,9 +36,9 @@ class FaultInjectorNode(Node):
             self.create_subscription(
                 message_type, topics.upstream(agent, topic), partial(self._receive, topic), profile
             )
-        self._reported = self._relay.advance()
+        self._reported = self._at_last_look = self._relay.advance()
         self._publish_report = topics.RELAY_REPORT.publisher(self)
-        self.create_timer(_REPORT_PERIOD, lambda: self._publish_report(self._reported))
+        self.create_timer(_REPORT_PERIOD, self._look_again)
         topics.CUE.subscribe(self, self._note_cue)
 
     def _publish(self, topic: str, message: Any) -> None:
@@ -58,6 +58,11 @@ class FaultInjectorNode(Node):
     def _receive(self, topic: str, message: Any) -> None:
         self._relay.receive(topic, message)
         self._advance()
+
+    def _look_again(self) -> None:
+        """A tick is overdue once the same parts have been missing for a whole period."""
+        self._reported = self._at_last_look = self._relay.advance(is_overdue=self._reported == self._at_last_look)
+        self._publish_report(self._reported)
 
     def _advance(self) -> None:
         previous, self._reported = self._reported, self._relay.advance()

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 from anticarla_ros.faults import FaultInjector
 from anticarla_ros.model import STEP, STEP_NANOSECONDS, Agent
 from anticarla_ros.nodes.bridge import Names, messages, sensor_messages
 from anticarla_ros.nodes.carla.damage import Damage
-from anticarla_ros.nodes.carla.topics import INCIDENTAL, Cue, RelayReport, periodic, usual
+from anticarla_ros.nodes.carla.topics import ALL_OBJECTS, INCIDENTAL, OBJECTS, Cue, RelayReport, periodic, usual
 
 _LATE_STEPS = 5
 """An incidental message that is older than this belongs to the start-up, or to another test."""
@@ -26,6 +27,7 @@ class Relay:
         self._is_read = is_read
         self._periodic = periodic(agent)
         self._latest: dict[str, Any] = {}
+        self._object_lists: dict[str, Any] = {}
         self._incidental: deque[tuple[str, Any]] = deque(maxlen=_BACKLOG)
         self._cue = Cue(0.0, 0, 0, True, 0, ())
         self._done = RelayReport(self._cue.stamp)
@@ -44,17 +46,25 @@ class Relay:
         if self._done.stamp == self._cue.stamp:
             self._pass_incidental(keep_early=True)
 
-    def advance(self) -> RelayReport:
-        """Passes the cued tick on if it is complete, and says how it stands."""
+    def advance(self, *, is_overdue: bool = False) -> RelayReport:
+        """Passes the cued tick on if it is complete, and says how it stands.
+
+        The bridge sends no object lists from when an actor goes until it notices, a tick or two later.
+        An overdue tick that lacks nothing else gets those of the tick before.
+        """
         cue = self._cue
         if cue.stamp == self._done.stamp:
             return self._done
-        if missing := tuple(usual(self._agent, topic) for topic in self._periodic if not self._has(topic)):
-            return RelayReport(cue.stamp, missing)
+        missing = [topic for topic in self._periodic if not self._has(topic)]
+        if is_overdue and cue.step > 0 and set(missing) <= self._object_lists.keys():
+            self._latest |= {topic: deepcopy(self._object_lists[topic]) for topic in missing}
+        elif missing:
+            return RelayReport(cue.stamp, tuple(usual(self._agent, topic) for topic in missing))
         if cue.step == 0:
             self._damage = self._new_damage()
         self._pass_incidental(keep_early=False)
         tick, self._latest = self._latest, {}
+        self._object_lists = {topic: tick[topic] for topic in (OBJECTS, ALL_OBJECTS)}
         for message in tick.values():
             self._adapt(message, cue.stamp)
         for topic, message in self._damage.apply(cue.step, tick):

@@ -1,6 +1,7 @@
 """The road users of a scene other than the ego, under the ids that frames give them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import carla
 import numpy as np
@@ -37,6 +38,7 @@ class Cast:
         self._world = world
         self.library = world.get_blueprint_library()
         self.members: dict[int, Member] = {}
+        self._leaving: list[int] = []
 
     def spawn(self, number: int, kind: ActorKind, blueprint: str, pose: Pose) -> bool:
         """Whether there was room for it."""
@@ -48,7 +50,12 @@ class Cast:
 
     def remove(self, number: int) -> None:
         if member := self.members.pop(number, None):
-            member.actor.destroy()
+            self._leaving.append(member.actor.id)
+
+    def removals(self) -> list[Any]:
+        """Commands for just before a tick. The Traffic Manager aborts on an actor that has gone since the last one."""
+        leaving, self._leaving = self._leaving, []
+        return [carla.command.DestroyActor(actor) for actor in leaving]
 
     def number_of(self, server_id: int) -> int:
         """0 for scenery, and for whatever else is not ours."""

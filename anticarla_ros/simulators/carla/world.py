@@ -70,6 +70,7 @@ class World:
     def step(self, control: Control) -> Frame:
         last = self.frame
         commands = [self._ego.command(control), *self.scripted.commands(), *self._walkers.commands()]
+        commands += self._cast.removals()
         if last.step == 0:
             commands += self._release()
         self.lights.switch(last.step + 1)
@@ -125,6 +126,6 @@ class World:
             if sensor.is_listening:
                 sensor.stop()
         actors = [*self._ego.sensors, self._ego.actor, *(member.actor for member in self._cast.members.values())]
-        self._send([carla.command.DestroyActor(actor.id) for actor in actors])
+        self._send([carla.command.DestroyActor(actor.id) for actor in actors] + self._cast.removals())
         self._world.freeze_all_traffic_lights(False)
         self._world.reset_all_traffic_lights()

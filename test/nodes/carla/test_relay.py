@@ -94,6 +94,17 @@ def test_a_tick_is_passed_on_only_when_it_is_whole():
     assert bench.sent[-1][0] == "odometry"
 
 
+@pytest.mark.parametrize(("also_late", "steps"), [((), [0, 1]), (("lidar",), [0])])
+def test_an_overdue_tick_that_lacks_only_its_object_lists_gets_those_of_the_tick_before(also_late, steps):
+    bench, skipped = Bench(), {"objects", "/carla/objects", *also_late}
+    bench.run(1)
+    bench.cue(1)
+    assert bench.receive({topic: part for topic, part in tick(1).items() if topic not in skipped}).missing
+    bench.relay.advance(is_overdue=True)
+    assert bench.steps_on("odometry") == bench.steps_on("objects") == steps
+    assert [found.id for found in bench.on("objects")[-1].objects] == [7]
+
+
 def test_a_stamp_is_passed_on_once_however_many_ticks_are_offered_for_it():
     bench = Bench()
     for server_step in range(3):

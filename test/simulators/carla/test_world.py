@@ -122,6 +122,14 @@ def test_cars_drive_the_same_for_a_seed_however_long_the_scene_was_held(simulato
     assert cars(1, held=0) == cars(1, held=30) != cars(2, held=0)
 
 
+@pytest.mark.traffic_manager
+def test_a_scene_may_end_just_after_a_car_was_removed(simulator, scene_on):
+    scene = scene_on(traffic=Traffic(vehicles=3))
+    simulator.reset(scene)
+    simulator.remove(int(simulator.step(STOP).actors["id"][0]))
+    assert len(simulator.reset(scene).actors) == 3
+
+
 def test_a_town_of_the_servers_is_loaded_only_if_it_has_the_scenes_map(
     start_stand_in, simulator_on, scene_on, tmp_path
 ):
