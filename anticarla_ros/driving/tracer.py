@@ -1,8 +1,10 @@
 """Collects the trace of a test while it is driven."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import (
     RATE,
@@ -53,7 +55,7 @@ class Tracer:
         return Trace(np.array(self._track, TRACK), tuple(self._snapshots))
 
 
-def _jpeg(image: np.ndarray) -> bytes:
+def _jpeg(image: NDArray[Any]) -> bytes:
     import cv2
 
     height, width = image.shape[:2]

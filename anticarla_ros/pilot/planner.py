@@ -1,6 +1,9 @@
 """How hard to speed up or brake. The pilot keeps to its route and never overtakes."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from anticarla_ros.pilot.belief import Belief
@@ -34,7 +37,7 @@ class Planner:
         return min([cruising, *(limit.acceleration(speed) for limit in limits)])
 
 
-def _bend_speeds(course: Course) -> np.ndarray:
+def _bend_speeds(course: Course) -> NDArray[Any]:
     """At each waypoint, the speed from which every later bend can be reached in comfort."""
     curvature = np.abs(uniform_filter1d(course.curvature, _BEND_SMOOTHING))
     squares = np.maximum(_CORNERING / np.maximum(curvature, 1e-4), _SLOWEST_BEND**2)

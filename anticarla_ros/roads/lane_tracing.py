@@ -73,6 +73,7 @@ def _lane(index: int, waypoints: Sequence[carla.Waypoint], speed_limit: float, l
     first = waypoints[0]
     transforms = [waypoint.transform for waypoint in waypoints]
     kind = str(first.lane_type).lower()
+    yaws = [math.remainder(-math.radians(each.rotation.yaw), math.tau) for each in transforms]
     return Lane(
         index=index,
         road_id=first.road_id,
@@ -81,7 +82,7 @@ def _lane(index: int, waypoints: Sequence[carla.Waypoint], speed_limit: float, l
         kind="driving" if kind in _RAMPS else kind,
         junction=first.junction_id if first.is_junction else None,
         centre=np.array([from_carla(transform.location) for transform in transforms]),
-        yaws=np.unwrap([math.remainder(-math.radians(each.rotation.yaw), math.tau) for each in transforms]),
+        yaws=np.unwrap(yaws).astype(np.float64),
         widths=np.array([waypoint.lane_width for waypoint in waypoints]),
         speed_limit=speed_limit,
         left_marking=left,

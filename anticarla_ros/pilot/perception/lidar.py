@@ -2,9 +2,11 @@
 
 import math
 from collections import deque
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import ACTOR, KOSCHMIEDER, STEP, ActorKind, Actors, Ego, Sensor
 from anticarla_ros.pilot.perception.rig import Placement
@@ -26,10 +28,10 @@ class LidarDetector:
         self._placement = Placement(sensor.mount)
         self._surface = surface
         turns = sensor.number("rotation_frequency") * sensor.period * STEP
-        self._turn: deque[np.ndarray] = deque(maxlen=math.ceil(round(1 / turns, 3)))
-        self._cloud = np.empty((0, 4), np.float32)
+        self._turn: deque[NDArray[Any]] = deque(maxlen=math.ceil(round(1 / turns, 3)))
+        self._cloud: NDArray[Any] = np.empty((0, 4), np.float32)
 
-    def add(self, cloud: np.ndarray, ego: Ego) -> None:
+    def add(self, cloud: NDArray[Any], ego: Ego) -> None:
         """A reading may be only part of a turn."""
         self._cloud = cloud
         origin, axes = self._placement.in_map(ego)
@@ -60,7 +62,7 @@ class LidarDetector:
         return KOSCHMIEDER / extinction if extinction > 0 else math.inf
 
 
-def _clusters(xy: np.ndarray) -> list[np.ndarray]:
+def _clusters(xy: NDArray[Any]) -> list[NDArray[Any]]:
     """Points in cells that touch belong together."""
     if len(xy) == 0:
         return []
@@ -72,7 +74,7 @@ def _clusters(xy: np.ndarray) -> list[np.ndarray]:
     return [xy[labels == label] for label in range(1, count)]
 
 
-def _box(xy: np.ndarray) -> tuple[float, ...]:
+def _box(xy: NDArray[Any]) -> tuple[float, ...]:
     (x, y), (length, width), degrees = cv2.minAreaRect(xy)
     kind = ActorKind.PEDESTRIAN if max(length, width) < _LARGEST_PERSON else ActorKind.VEHICLE
     return 0, kind, x, y, 0, math.radians(degrees), 0, 0, length + _UNSEEN, width + _UNSEEN, _HIGHEST

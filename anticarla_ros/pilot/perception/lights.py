@@ -1,8 +1,9 @@
 """The colour of a light, from the pixels where the map says that its lamps are."""
 
 import math
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import RATE, Ego, LightState, Sensor
 from anticarla_ros.pilot.perception.rig import Placement
@@ -23,10 +24,10 @@ class LightReader:
     def __init__(self, camera: Sensor) -> None:
         self._placement = Placement(camera.mount)
         self._focal_length = camera.number("image_size_x") / (2 * math.tan(math.radians(camera.number("fov")) / 2))
-        self._view: tuple[np.ndarray, Ego, int] | None = None
+        self._view: tuple[NDArray[Any], Ego, int] | None = None
         self._last_seen: dict[int, tuple[LightState, int]] = {}
 
-    def add(self, image: np.ndarray, ego: Ego, step: int) -> None:
+    def add(self, image: NDArray[Any], ego: Ego, step: int) -> None:
         self._view = image, ego, step
 
     def read(self, signal: Signal) -> LightState:
@@ -44,7 +45,7 @@ class LightReader:
         state, when = self._last_seen.get(signal.index, (LightState.UNKNOWN, step))
         return state if step - when <= _MEMORY.get(state, 0) else LightState.UNKNOWN
 
-    def _glow(self, image: np.ndarray, lamp: np.ndarray, colour: tuple[float, float, float]) -> float:
+    def _glow(self, image: NDArray[Any], lamp: NDArray[Any], colour: tuple[float, float, float]) -> float:
         """How much of that colour is around a point in the camera's frame."""
         forward, left, up = lamp.tolist()
         if forward <= LAMP_RADIUS:

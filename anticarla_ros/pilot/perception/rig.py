@@ -3,8 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from anticarla_ros.model import Ego, Mount, Sensor, SensorKind
@@ -61,7 +63,7 @@ class Placement:
         self._axes = rotation_of(mount).as_matrix()
         self._origin = np.array([mount.x, mount.y, mount.z])
 
-    def in_map(self, ego: Ego) -> tuple[np.ndarray, np.ndarray]:
+    def in_map(self, ego: Ego) -> tuple[NDArray[Any], NDArray[Any]]:
         """The sensor's origin, and its axes as columns."""
         cos, sin, level, dip = math.cos(ego.yaw), math.sin(ego.yaw), math.cos(ego.pitch), math.sin(ego.pitch)
         car = np.array([[cos * level, -sin, cos * dip], [sin * level, cos, sin * dip], [-dip, 0.0, level]])

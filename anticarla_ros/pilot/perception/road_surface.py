@@ -1,6 +1,9 @@
 """The height of the road around the car, from the map. What a lidar sees above it is an obstacle."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import distance_transform_edt
 from scipy.spatial import KDTree
 
@@ -18,8 +21,8 @@ class RoadSurface:
     def __init__(self, road_map: RoadMap, route: Route) -> None:
         self._lanes = np.vstack([lane.centre for lane in road_map.lanes if lane.kind in {"driving", "parking"}])
         self._course = Course(route)
-        self._middle = np.full(2, np.inf)
-        self._heights = np.empty((0, 0))
+        self._middle: NDArray[Any] = np.full(2, np.inf)
+        self._heights: NDArray[Any] = np.empty((0, 0))
         self._progress = 0.0
 
     def follow(self, ego: Ego) -> None:
@@ -27,11 +30,11 @@ class RoadSurface:
         if np.hypot(*(self._middle - (ego.x, ego.y))) > _REDRAW:
             self._draw(np.array([ego.x, ego.y]))
 
-    def height_at(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def height_at(self, x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
         """NaN for points that are not over a road."""
         return self._heights.take(self._cells(x, y))
 
-    def _draw(self, middle: np.ndarray) -> None:
+    def _draw(self, middle: NDArray[Any]) -> None:
         self._middle = middle
         course = self._course
         near = self._lanes[(np.abs(self._lanes[:, :2] - middle) < _REACH - 2 * _BESIDE_A_LANE).all(axis=1)]
@@ -44,7 +47,7 @@ class RoadSurface:
         distances, nearest = distance_transform_edt(np.isnan(heights), return_indices=True)
         self._heights = np.where(distances <= _BESIDE_A_LANE, heights[tuple(nearest)], np.nan)
 
-    def _cells(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def _cells(self, x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
         """Flat indices. What lies outside the grid falls on its rim, where there is no road."""
         west, south = (self._middle - _SIDE / 2).tolist()
         rows, columns = (along.clip(0, _SIDE - 1).astype(np.int32) for along in (x - west, y - south))

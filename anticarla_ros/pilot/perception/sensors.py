@@ -20,7 +20,7 @@ class SensorPerception:
         self._lidar = LidarDetector(rig.lidar, RoadSurface(road_map, mission.route))
         self._lights = LightReader(rig.camera)
         self._tracker = Tracker()
-        self._obstacles = np.empty(0, ACTOR)
+        self._obstacles: Actors = np.empty(0, ACTOR)
         self._scanned = self._tracked = -1
 
     def update(self, observation: Observation) -> Ego:

@@ -1,6 +1,9 @@
 """Gives detections a velocity, by following them from scan to scan."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from anticarla_ros.model import ACTOR, Actors
@@ -16,7 +19,7 @@ _RESIZED = 0.8  # m; a box that grows or shrinks by more has been uncovered or h
 
 class Tracker:
     def __init__(self) -> None:
-        self._tracks = np.empty(0, ACTOR)
+        self._tracks: Actors = np.empty(0, ACTOR)
         self._seen = np.empty(0, int)
         self._missed = np.empty(0, int)
 
@@ -48,5 +51,5 @@ class Tracker:
         return reported
 
 
-def _size(boxes: Actors) -> np.ndarray:
+def _size(boxes: Actors) -> NDArray[Any]:
     return np.hypot(boxes["length"], boxes["width"])

@@ -26,7 +26,7 @@ class ServerLights(Lights):
         self._actors = [by_id.get(signal.opendrive_id) for signal in road_map.lights]
         if road_map.lights and not any(self._actors):
             raise EnvironmentFailure(f"the CARLA server has built none of the traffic lights of {road_map.town.name}")
-        self._switched = np.full(len(self._actors), LightState.OFF, np.uint8)
+        self._switched: NDArray[np.uint8] = np.full(len(self._actors), LightState.OFF, np.uint8)
 
     def switch(self, step: int) -> None:
         """Sets the states of a step, which the next tick shows."""

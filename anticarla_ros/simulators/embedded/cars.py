@@ -64,7 +64,7 @@ class Cars:
         self._distances = self._departures.copy()
         self._speeds = np.zeros(len(trips))
         self._orders = np.full(len(trips), -1.0)
-        self._stops = np.full(len(trips), np.inf)
+        self._stops: Floats = np.full(len(trips), np.inf)
         self._halts = [deque(trip.halts()) for trip in trips]
         self._centres = np.zeros(len(trips), np.complex128)
         for car, trip in enumerate(trips):

@@ -112,7 +112,7 @@ class Network:
             # The joint between two streets borrows the lane before it for its speed limit, but not for its stop line.
             if lane.index in self._halts and (is_junction or not name.startswith(":"))
         ]
-        return Leg(points, distances, limits, tuple(halts), is_junction)
+        return Leg(points, distances.astype(np.float64), limits, tuple(halts), is_junction)
 
     def _endless_lanes(self) -> set[LaneId]:
         graph = nx.DiGraph((lane, target) for lane, exits in self.exits.items() for _, target in exits)

@@ -97,7 +97,7 @@ def _smoothed(points: Complexes) -> Complexes:
     """Evens out kinks, and the changes of pace that come from SUMO giving all lanes of a street one length."""
     along = np.abs(np.diff(points, prepend=points[0])).cumsum()
     paced = np.interp(np.convolve(along, _PACE_SMOOTHING, mode="same"), along, points)
-    return np.convolve(paced, _SHAPE_SMOOTHING, mode="same")
+    return np.convolve(paced, _SHAPE_SMOOTHING, mode="same").astype(np.complex128)
 
 
 def _speed_profile(headings: Complexes, limits: Floats) -> Floats:

@@ -54,7 +54,8 @@ class Walkers:
         self._network = network
         self._walkers = {number: _Walker(str(_FIRST_ID + number), walk.speed) for number, walk in enumerate(walks)}
         self._present = np.ones(len(walks), bool)
-        self._centres, self._heights = np.zeros(len(walks), np.complex128), np.zeros(len(walks))
+        self._centres: Complexes = np.zeros(len(walks), np.complex128)
+        self._heights: NDArray[np.float64] = np.zeros(len(walks))
         self._has_begun = False
         self._headings = np.array([_direction(walk.paths[0], walk.departure) for walk in walks], np.complex128)
         for walker, walk in zip(self._walkers.values(), walks, strict=True):

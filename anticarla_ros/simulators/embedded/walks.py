@@ -48,7 +48,8 @@ def plan_walks(network: Network, scene: Scene, course: Course, ego: Ego) -> list
 @lru_cache(1)
 def _slots(network: Network) -> tuple[list[tuple[Footpath, float]], Floats]:
     """The places on pavements where a pedestrian may start, and their points."""
-    slots, points = [], [np.empty((0, 2))]
+    slots = []
+    points: list[Floats] = [np.empty((0, 2))]
     for path in (path for path in network.paths.values() if not path.is_crossing):
         distances, along = np.arange(1.0, path.length, _SLOT_SPACING), distances_along(path.points)
         slots += [(path, distance) for distance in distances.tolist()]

@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import KOSCHMIEDER, Weather, extinction
 
@@ -34,7 +36,7 @@ class Atmosphere:
     cloud: float
     wetness: float
     wind: float
-    sun: np.ndarray
+    sun: NDArray[Any]
     """The unit vector towards the sun, in the map frame."""
 
     @classmethod
@@ -53,13 +55,13 @@ class Atmosphere:
             sun=unit_vectors(bearing, altitude)[0],
         )
 
-    def camera_transmission(self, distances: np.ndarray) -> np.ndarray:
+    def camera_transmission(self, distances: NDArray[Any]) -> NDArray[Any]:
         """Koschmieder's share of light that survives each distance, with Carbonneau's loss to rain."""
         rain_decibels_per_km = 1.076 * self.rain_rate**0.67
         rain = rain_decibels_per_km * math.log(10) / 10 / 1000
         return self._transmission(distances, rain + KOSCHMIEDER / _CLEAR_AIR)
 
-    def lidar_transmission(self, distances: np.ndarray) -> np.ndarray:
+    def lidar_transmission(self, distances: NDArray[Any]) -> NDArray[Any]:
         """The share of a pulse that survives the way out and back, with Goodin's loss to rain."""
         return self._transmission(distances, 0.01 * self.rain_rate**0.6) ** 2
 
@@ -93,7 +95,7 @@ class Atmosphere:
         height = max(float(self.sun[2]), 0.0)
         return 1 / (height + 0.025 * math.exp(-11 * height))
 
-    def _transmission(self, distances: np.ndarray, beside_fog: float) -> np.ndarray:
+    def _transmission(self, distances: NDArray[Any], beside_fog: float) -> NDArray[Any]:
         exponent = distances * -(beside_fog + self.fog)
         if self.fog_start:
             exponent += self.fog * np.minimum(distances, self.fog_start)

@@ -2,9 +2,10 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from anticarla_ros.model import Frame, Reading, Sensor
 
@@ -60,11 +61,11 @@ class RgbCamera:
         return image.view(np.uint8).reshape(*image.shape, 4)
 
     @cached_property
-    def _rays(self) -> np.ndarray:
+    def _rays(self) -> NDArray[Any]:
         return self._pinhole.rays()
 
     @cached_property
-    def _slant(self) -> np.ndarray:
+    def _slant(self) -> NDArray[Any]:
         """Each pixel's distance for a depth of one."""
         return 1 / self._rays[:, 0]
 
@@ -78,7 +79,7 @@ class RgbCamera:
         return shading.Conditions(lighting.shades, lighting.headlit, _single(on_ego(mount)), *vectors)
 
 
-def _add_streaks(transmission: np.ndarray, air: Atmosphere, random: np.random.Generator) -> None:
+def _add_streaks(transmission: NDArray[Any], air: Atmosphere, random: np.random.Generator) -> None:
     """Near raindrops smear into streaks, which the wind slants."""
     height, width = transmission.shape
     if count := round(air.rain_rate * _STREAKS_PER_MM):
@@ -88,5 +89,5 @@ def _add_streaks(transmission: np.ndarray, air: Atmosphere, random: np.random.Ge
         transmission.ravel()[pixels] *= 1 - _STREAK_OPACITY
 
 
-def _single(values: ArrayLike) -> np.ndarray:
+def _single(values: ArrayLike) -> NDArray[Any]:
     return np.ascontiguousarray(values, np.float32)

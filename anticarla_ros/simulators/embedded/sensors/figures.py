@@ -2,9 +2,11 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from anticarla_ros.model import ActorKind, Actors
 
@@ -19,7 +21,7 @@ _WALKING_SPEED = 0.2  # m/s
 _CAR_SIZE, _PERSON_SIZE, _CRATE_SIZE = (4.6, 1.85, 1.5), (0.5, 0.5, 1.8), (1.0, 1.0, 1.0)
 
 
-def staged(actors: Actors, time: float) -> tuple[np.ndarray, np.ndarray]:
+def staged(actors: Actors, time: float) -> tuple[NDArray[Any], NDArray[Any]]:
     """Actors x corners x 3: their triangles in the map frame. And the figure that each wears, for `paints_of`."""
     chosen, boxes = [], []
     for actor, kind, x, y, z, yaw, vx, vy, *size in actors.tolist():
@@ -29,11 +31,11 @@ def staged(actors: Actors, time: float) -> tuple[np.ndarray, np.ndarray]:
     return _place(_wardrobe()[0], figures, np.array(boxes).reshape(-1, 7)), figures
 
 
-def paints_of(figures: np.ndarray, yaws: np.ndarray) -> np.ndarray:
+def paints_of(figures: NDArray[Any], yaws: NDArray[Any]) -> NDArray[Any]:
     return turned(_wardrobe()[1][figures], yaws[:, None]).ravel()
 
 
-def bounding_spheres(actors: Actors) -> np.ndarray:
+def bounding_spheres(actors: Actors) -> NDArray[Any]:
     """Rows of x, y, z and a radius."""
     spheres = np.empty((len(actors), 4), np.float32)
     spheres[:, 0], spheres[:, 1], spheres[:, 2] = actors["x"], actors["y"], actors["z"]
@@ -42,7 +44,7 @@ def bounding_spheres(actors: Actors) -> np.ndarray:
 
 
 @njit(cache=True)
-def _place(shapes: np.ndarray, chosen: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+def _place(shapes: NDArray[Any], chosen: NDArray[Any], boxes: NDArray[Any]) -> NDArray[Any]:
     """Stretches the chosen shapes from the unit box into boxes: x, y, z, yaw, length, width and height."""
     corners = np.empty((len(boxes), shapes.shape[1], 3), np.float32)
     for row in range(len(boxes)):
@@ -67,7 +69,7 @@ def _figure(actor: int, kind: int, speed: float, time: float) -> int:
 
 
 @cache
-def _wardrobe() -> tuple[np.ndarray, np.ndarray]:
+def _wardrobe() -> tuple[NDArray[Any], NDArray[Any]]:
     """Each car, each person in each stride, and a crate: corners in a unit box, and paints."""
     figures = [
         *((_car(colour), _CAR_SIZE) for colour in BODIES),

@@ -2,13 +2,15 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import Ego, Mount, Quaternion
 
 
-def pose_matrix(x: float, y: float, z: float, yaw: float, pitch: float = 0.0, roll: float = 0.0) -> np.ndarray:
+def pose_matrix(x: float, y: float, z: float, yaw: float, pitch: float = 0.0, roll: float = 0.0) -> NDArray[Any]:
     cy, cp, cr = math.cos(yaw), math.cos(pitch), math.cos(roll)
     sy, sp, sr = math.sin(yaw), math.sin(pitch), math.sin(roll)
     return np.array(
@@ -21,7 +23,7 @@ def pose_matrix(x: float, y: float, z: float, yaw: float, pitch: float = 0.0, ro
     )
 
 
-def inverse(pose: np.ndarray) -> np.ndarray:
+def inverse(pose: NDArray[Any]) -> NDArray[Any]:
     """The top three rows of a pose's inverse."""
     rows = pose.T[:3].copy()
     rows[:, 3] = -pose[:3, 3] @ pose[:3, :3]
@@ -29,20 +31,20 @@ def inverse(pose: np.ndarray) -> np.ndarray:
 
 
 @cache
-def on_ego(mount: Mount) -> np.ndarray:
+def on_ego(mount: Mount) -> NDArray[Any]:
     return pose_matrix(mount.x, mount.y, mount.z, mount.yaw, mount.pitch, mount.roll)
 
 
-def in_map(mount: Mount, ego: Ego) -> np.ndarray:
+def in_map(mount: Mount, ego: Ego) -> NDArray[Any]:
     return pose_matrix(ego.x, ego.y, ego.z, ego.yaw, ego.pitch) @ on_ego(mount)
 
 
-def velocity_on_ego(mount: Mount, ego: Ego) -> np.ndarray:
+def velocity_on_ego(mount: Mount, ego: Ego) -> NDArray[Any]:
     """How fast a mount moves over the ground, along the ego's axes."""
     return np.array([ego.speed - ego.yaw_rate * mount.y, ego.lateral_speed + ego.yaw_rate * mount.x, 0.0])
 
 
-def quaternion(pose: np.ndarray) -> Quaternion:
+def quaternion(pose: NDArray[Any]) -> Quaternion:
     """The rotation of a pose. SciPy's conversion would cost more than all the rest of an IMU reading."""
     (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = pose[:3, :3].tolist()
     multiples = [
@@ -57,7 +59,7 @@ def quaternion(pose: np.ndarray) -> Quaternion:
     return x / length, y / length, z / length, w / length
 
 
-def unit_vectors(bearings: np.ndarray, elevations: np.ndarray) -> np.ndarray:
+def unit_vectors(bearings: NDArray[Any], elevations: NDArray[Any]) -> NDArray[Any]:
     """Bearings run to the left of x, and elevations upwards. The two are broadcast against each other."""
     flat = np.cos(elevations)
     parts = np.broadcast_arrays(flat * np.cos(bearings), flat * np.sin(bearings), np.sin(elevations))

@@ -2,8 +2,10 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import RATE, Frame, Reading, Sensor
 
@@ -49,7 +51,7 @@ class Lidar:
             distances += spread * surroundings.random(sensor, frame.step).standard_normal(len(distances), np.float32)
         return np.column_stack([*(rays * distances), intensities]).compress(heard, axis=0)
 
-    def _fan(self, start: float) -> tuple[np.ndarray, np.ndarray]:
+    def _fan(self, start: float) -> tuple[NDArray[Any], NDArray[Any]]:
         """The bearings, and the 3 x N unit rays, of a clockwise sweep that starts this share of the way round."""
         bearings = np.sort(0.5 - (start + self._sweep) % 1) * math.radians(self._sensor.number("horizontal_fov"))
         return bearings, np.ascontiguousarray(unit_vectors(bearings[:, None], self._elevations).T, np.float32)

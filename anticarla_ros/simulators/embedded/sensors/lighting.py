@@ -1,9 +1,10 @@
 """The light of one scene, as shares of the luminance that an auto-exposing camera shows as white."""
 
 import math
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .atmosphere import Atmosphere
 from .surfaces import FACINGS, MATERIALS, facing_normals, paint_of
@@ -70,9 +71,9 @@ class Lighting:
         self.headlit = albedos * np.float32(_HEADLIGHTS / white) if dark else albedos[:0]
 
 
-def _per_paint(per_material: ArrayLike) -> np.ndarray:
+def _per_paint(per_material: ArrayLike) -> NDArray[Any]:
     return np.repeat(per_material, FACINGS, axis=0).astype(np.float32)
 
 
-def _mix(first: np.ndarray | float, second: np.ndarray | float, share: np.ndarray | float) -> np.ndarray:
+def _mix(first: NDArray[Any] | float, second: NDArray[Any] | float, share: NDArray[Any] | float) -> NDArray[Any]:
     return np.asarray(first + (second - first) * share)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .surfaces import nearest_facings, paint_of
 
@@ -15,13 +16,13 @@ Span = tuple[float, float]
 class Mesh:
     """N x 3 x 3 corners, anticlockwise as seen from outside, and the first paint of each face's material."""
 
-    triangles: np.ndarray
-    materials: np.ndarray
+    triangles: NDArray[Any]
+    materials: NDArray[Any]
 
-    def placed(self, pose: np.ndarray) -> "Mesh":
+    def placed(self, pose: NDArray[Any]) -> "Mesh":
         return Mesh((self.triangles @ pose[:3, :3].T + pose[:3, 3]).astype(np.float32), self.materials)
 
-    def paints(self) -> np.ndarray:
+    def paints(self) -> NDArray[Any]:
         first, second, third = self.triangles.transpose(1, 0, 2)
         return self.materials + nearest_facings(np.cross(second - first, third - first))
 
@@ -40,28 +41,28 @@ def quads(material: str, corners: ArrayLike) -> Mesh:
     return triangles(material, np.reshape(corners, (-1, 4, 3))[:, [0, 1, 2, 0, 2, 3]])
 
 
-def ribbon(material: str, left: np.ndarray, right: np.ndarray) -> Mesh:
+def ribbon(material: str, left: NDArray[Any], right: NDArray[Any]) -> Mesh:
     """The strip between two polylines of equal length. It faces whoever has `left` on the left."""
     return quads(material, np.stack([left[:-1], right[:-1], right[1:], left[1:]], axis=1))
 
 
-def convex(material: str, outline: np.ndarray) -> Mesh:
+def convex(material: str, outline: NDArray[Any]) -> Mesh:
     hub = np.broadcast_to(outline[0], outline[2:].shape)
     return triangles(material, np.stack([hub, outline[1:-1], outline[2:]], axis=1))
 
 
-def rectangle(xs: Span, ys: Span, z: float) -> np.ndarray:
+def rectangle(xs: Span, ys: Span, z: float) -> NDArray[Any]:
     """A level outline, anticlockwise from above."""
     return np.array([(xs[0], ys[0], z), (xs[1], ys[0], z), (xs[1], ys[1], z), (xs[0], ys[1], z)])
 
 
-def circle(x: float, y: float, z: float, radius: float, corners: int) -> np.ndarray:
+def circle(x: float, y: float, z: float, radius: float, corners: int) -> NDArray[Any]:
     """A regular outline that faces along x, with a flat top if `corners` is a multiple of four."""
     angles = (np.arange(corners) + 0.5) * 2 * np.pi / corners
     return np.column_stack([np.full(corners, x), y + radius * np.cos(angles), z + radius * np.sin(angles)])
 
 
-def prism(material: str, base: np.ndarray, top: np.ndarray, cap: str | None = None) -> Mesh:
+def prism(material: str, base: NDArray[Any], top: NDArray[Any], cap: str | None = None) -> Mesh:
     """The solid between two convex outlines, which are anticlockwise as seen from beyond `top`."""
     sides = ribbon(material, np.vstack([top, top[0]]), np.vstack([base, base[0]]))
     return joined([sides, convex(cap or material, top), convex(material, base[::-1])])

@@ -1,8 +1,10 @@
 """GNSS and IMU, which have only the noise that their attributes ask for."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import Frame, Gnss, Imu, Reading, Sensor
 
@@ -49,5 +51,5 @@ class InertialUnit:
         return Imu(quaternion(pose), turning, acceleration)
 
 
-def _numbers(sensor: Sensor, pattern: str, axes: Iterable[str]) -> np.ndarray:
+def _numbers(sensor: Sensor, pattern: str, axes: Iterable[str]) -> NDArray[Any]:
     return np.array([sensor.number(pattern.format(axis)) for axis in axes])

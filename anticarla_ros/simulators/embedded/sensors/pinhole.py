@@ -2,9 +2,10 @@
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import ACTOR, EGO_ID, ActorKind, Actors, Body, Frame, Sensor
 
@@ -22,8 +23,8 @@ _SOLID_SIGHT, _DETAIL_SIGHT = 400.0, 140.0  # m
 class View(NamedTuple):
     """For each pixel, one over its depth along the camera's axis, and its paint."""
 
-    nearness: np.ndarray
-    paints: np.ndarray
+    nearness: NDArray[Any]
+    paints: NDArray[Any]
 
 
 class Pinhole:
@@ -39,7 +40,7 @@ class Pinhole:
         self._sides = sides / np.linalg.norm(sides, axis=1, keepdims=True)
         self._background = lru_cache(maxsize=1)(self._own_car)
 
-    def rays(self) -> np.ndarray:
+    def rays(self) -> NDArray[Any]:
         """Height x 3 x width: the unit ray through the centre of each pixel, as forward, left and up."""
         rows, columns = np.indices((self.height, self.width), np.float32) + 0.5
         pixels = np.stack([columns, rows, np.ones_like(rows)], axis=1)
@@ -67,11 +68,11 @@ class Pinhole:
         return view
 
 
-def _draw_actors(actors: Actors, time: float, projection: np.ndarray, view: View) -> None:
+def _draw_actors(actors: Actors, time: float, projection: NDArray[Any], view: View) -> None:
     if len(actors):
         corners, figures = staged(actors, time)
         _draw_whole(corners.reshape(-1, 3, 3), paints_of(figures, actors["yaw"]), projection, view)
 
 
-def _draw_whole(triangles: np.ndarray, paints: np.ndarray, projection: np.ndarray, view: View) -> None:
+def _draw_whole(triangles: NDArray[Any], paints: NDArray[Any], projection: NDArray[Any], view: View) -> None:
     raster.draw(triangles, paints, np.array([(0, len(paints))]), projection, tuple(view))

@@ -1,8 +1,10 @@
 """A radar like CARLA's: random rays in a cone, which weather does not affect."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import RATE, Frame, Mount, Reading, Sensor
 
@@ -39,7 +41,7 @@ class Radar:
         return points[distances < sensor.number("range")].astype(np.float32)
 
 
-def _cells_in_cone(count: int, random: np.random.Generator) -> np.ndarray:
+def _cells_in_cone(count: int, random: np.random.Generator) -> NDArray[Any]:
     """As in CARLA, rays are densest along the axis."""
     radii, turns = random.random((2, count))
     return ((1 + radii * [np.cos(math.tau * turns), np.sin(math.tau * turns)]) * _CELLS / 2).astype(int)

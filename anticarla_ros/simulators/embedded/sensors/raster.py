@@ -6,14 +6,16 @@ planes' normals, over the volume that the corners span, gives the *nearness* of 
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from anticarla_ros.model import Vector
 
 Edges = tuple[Vector, Vector, Vector]
-Canvas = tuple[np.ndarray, np.ndarray]
+Canvas = tuple[NDArray[Any], NDArray[Any]]
 """The nearness and the paint of each cell."""
 
 SWEEP_AXES = [2, 0, 1]
@@ -25,7 +27,9 @@ _kernel = njit(error_model="numpy")
 
 
 @njit(cache=True, error_model="numpy")
-def draw(triangles: np.ndarray, paints: np.ndarray, runs: np.ndarray, projection: np.ndarray, canvas: Canvas) -> None:
+def draw(
+    triangles: NDArray[Any], paints: NDArray[Any], runs: NDArray[Any], projection: NDArray[Any], canvas: Canvas
+) -> None:
     """`projection` is 3 x 4, and gives column x depth, row x depth and depth."""
     nearness, painted = canvas
     height, width = nearness.shape
@@ -50,12 +54,12 @@ def draw(triangles: np.ndarray, paints: np.ndarray, runs: np.ndarray, projection
 
 @njit(cache=True, error_model="numpy")
 def sweep(
-    triangles: np.ndarray,
-    paints: np.ndarray,
-    runs: np.ndarray,
-    projection: np.ndarray,
-    bearings: np.ndarray,
-    slopes: np.ndarray,
+    triangles: NDArray[Any],
+    paints: NDArray[Any],
+    runs: NDArray[Any],
+    projection: NDArray[Any],
+    bearings: NDArray[Any],
+    slopes: NDArray[Any],
     canvas: Canvas,
 ) -> None:
     """`projection` gives the `SWEEP_AXES`. Rows are `bearings` and columns are `slopes`, both ascending.
@@ -85,7 +89,7 @@ def sweep(
 
 
 @njit(cache=True)
-def in_sight(spheres: np.ndarray, projection: np.ndarray, sides: np.ndarray, reach: float) -> np.ndarray:
+def in_sight(spheres: NDArray[Any], projection: NDArray[Any], sides: NDArray[Any], reach: float) -> NDArray[Any]:
     """The rows of the spheres (x, y, z, radius) that come within reach of the eye, and inside each side of its view.
 
     `projection` gives the eye's own coordinates, and `sides` are inward unit normals in those.
@@ -103,7 +107,7 @@ def in_sight(spheres: np.ndarray, projection: np.ndarray, sides: np.ndarray, rea
 
 
 @_kernel
-def _corners(projection: np.ndarray, triangles: np.ndarray, face: int) -> Edges:
+def _corners(projection: NDArray[Any], triangles: NDArray[Any], face: int) -> Edges:
     return (
         _project(projection, triangles[face, 0, 0], triangles[face, 0, 1], triangles[face, 0, 2]),
         _project(projection, triangles[face, 1, 0], triangles[face, 1, 1], triangles[face, 1, 2]),
@@ -112,7 +116,7 @@ def _corners(projection: np.ndarray, triangles: np.ndarray, face: int) -> Edges:
 
 
 @_kernel
-def _project(projection: np.ndarray, x: float, y: float, z: float) -> Vector:
+def _project(projection: NDArray[Any], x: float, y: float, z: float) -> Vector:
     return (
         projection[0, 0] * x + projection[0, 1] * y + projection[0, 2] * z + projection[0, 3],
         projection[1, 0] * x + projection[1, 1] * y + projection[1, 2] * z + projection[1, 3],
@@ -178,7 +182,7 @@ def _first_centre(position: float, size: int) -> int:
 
 
 @_kernel
-def _turns(corners: Edges, edges: Edges, ranks: np.ndarray) -> tuple[int, int]:
+def _turns(corners: Edges, edges: Edges, ranks: NDArray[Any]) -> tuple[int, int]:
     """The rows whose bearings cross a triangle. The end is past the last row when they wrap round behind."""
     sides = edges[0][0], edges[1][0], edges[2][0]
     if min(sides) >= 0 or max(sides) <= 0:
@@ -203,7 +207,7 @@ def _rank(forward: float, left: float) -> float:
 
 
 @_kernel
-def _count_below(ascending: np.ndarray, limit: float) -> int:
+def _count_below(ascending: NDArray[Any], limit: float) -> int:
     """`np.searchsorted` without branches, which is several times faster on short arrays."""
     count, size = 0, len(ascending)
     while size > 1:

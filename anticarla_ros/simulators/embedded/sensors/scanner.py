@@ -1,6 +1,9 @@
 """The geometry that lidar and radar share: how far each ray of a fan gets. The ego does not block them."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import Frame
 
@@ -14,8 +17,8 @@ _ALL_ROUND = np.empty((0, 3))
 
 
 def scan(
-    pose: np.ndarray, bearings: np.ndarray, elevations: np.ndarray, reach: float, world: World, frame: Frame
-) -> tuple[np.ndarray, np.ndarray]:
+    pose: NDArray[Any], bearings: NDArray[Any], elevations: NDArray[Any], reach: float, world: World, frame: Frame
+) -> tuple[NDArray[Any], NDArray[Any]]:
     """The distance along each ray, and the actor that it meets, as a row of the frame's counted from 1, or 0.
 
     Both are bearings x elevations, which ascend, the bearings within ±π. A miss has a distance beyond `reach`.

@@ -5,10 +5,11 @@ constants too, or else they would widen the arithmetic and halve its speed.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 _ZERO, _HALF, _ONE, _TWO, _FULL_SCALE = np.array([0, 0.5, 1, 2, 255], np.float32)
 _SQUARE_DEGREES = np.float32(math.degrees(1) ** 2)
@@ -22,26 +23,26 @@ _OPAQUE = np.uint32(0xFF000000)
 class Conditions(NamedTuple):
     """`Lighting` as one camera has it. `up` and `sun` are in its frame, and `mount` is its pose on the ego."""
 
-    shades: np.ndarray
-    headlit: np.ndarray
-    mount: np.ndarray
-    horizon: np.ndarray
-    zenith: np.ndarray
-    airlight: np.ndarray
-    veil: np.ndarray
-    up: np.ndarray
-    sun: np.ndarray
+    shades: NDArray[Any]
+    headlit: NDArray[Any]
+    mount: NDArray[Any]
+    horizon: NDArray[Any]
+    zenith: NDArray[Any]
+    airlight: NDArray[Any]
+    veil: NDArray[Any]
+    up: NDArray[Any]
+    sun: NDArray[Any]
 
 
 @njit(cache=True, error_model="numpy")
 def shade(
-    paints: np.ndarray,
-    rays: np.ndarray,
-    distances: np.ndarray,
-    transmission: np.ndarray,
+    paints: NDArray[Any],
+    rays: NDArray[Any],
+    distances: NDArray[Any],
+    transmission: NDArray[Any],
     conditions: Conditions,
-    grain: tuple[np.ndarray, np.ndarray],
-) -> np.ndarray:
+    grain: tuple[NDArray[Any], NDArray[Any]],
+) -> NDArray[Any]:
     """Gives packed BGRA pixels. `grain` is a stock of noise, and where in it each row begins."""
     height, width = paints.shape
     image = np.empty((height, width), np.uint32)
@@ -61,7 +62,7 @@ def shade(
 
 @njit(error_model="numpy")
 def _add_surfaces(
-    light: np.ndarray, paints: np.ndarray, rays: np.ndarray, conditions: Conditions, gloss: np.ndarray
+    light: NDArray[Any], paints: NDArray[Any], rays: NDArray[Any], conditions: Conditions, gloss: NDArray[Any]
 ) -> None:
     """Daylit surfaces, and the sky: wholly where gloss is infinite, and at a grazing angle in a wet road."""
     shades, horizon, zenith = conditions.shades, _triple(conditions.horizon), _triple(conditions.zenith)
@@ -80,7 +81,7 @@ def _add_surfaces(
 
 @njit(error_model="numpy")
 def _headlight_beam(
-    rays: np.ndarray, distances: np.ndarray, transmission: np.ndarray, mount: np.ndarray, beam: np.ndarray
+    rays: NDArray[Any], distances: NDArray[Any], transmission: NDArray[Any], mount: NDArray[Any], beam: NDArray[Any]
 ) -> None:
     """The lux that each pixel's point gets for one candela of dipped headlights."""
     forward, left, up = _triple(mount[0]), _triple(mount[1]), _triple(mount[2])
@@ -95,7 +96,7 @@ def _headlight_beam(
 
 
 @njit
-def _add_headlights(light: np.ndarray, paints: np.ndarray, beam: np.ndarray, headlit: np.ndarray) -> None:
+def _add_headlights(light: NDArray[Any], paints: NDArray[Any], beam: NDArray[Any], headlit: NDArray[Any]) -> None:
     for pixel in range(len(paints)):
         paint, lux = paints[pixel], beam[pixel]
         for colour in range(3):
@@ -103,7 +104,7 @@ def _add_headlights(light: np.ndarray, paints: np.ndarray, beam: np.ndarray, hea
 
 
 @njit
-def _add_haze(light: np.ndarray, transmission: np.ndarray, airlight: np.ndarray) -> None:
+def _add_haze(light: NDArray[Any], transmission: NDArray[Any], airlight: NDArray[Any]) -> None:
     """Koschmieder's law."""
     for colour in range(3):
         far = airlight[colour]
@@ -112,7 +113,7 @@ def _add_haze(light: np.ndarray, transmission: np.ndarray, airlight: np.ndarray)
 
 
 @njit(error_model="numpy")
-def _add_glare(light: np.ndarray, rays: np.ndarray, sun: np.ndarray, veil: np.ndarray) -> None:
+def _add_glare(light: NDArray[Any], rays: NDArray[Any], sun: NDArray[Any], veil: NDArray[Any]) -> None:
     """The veil of Stiles and Holladay, which falls with the square of the angle from the sun."""
     towards, brightest = _triple(sun), _triple(veil)
     for pixel in range(light.shape[1]):
@@ -122,7 +123,7 @@ def _add_glare(light: np.ndarray, rays: np.ndarray, sun: np.ndarray, veil: np.nd
 
 
 @njit(error_model="numpy")
-def _develop(light: np.ndarray, noise: np.ndarray, image: np.ndarray) -> None:
+def _develop(light: NDArray[Any], noise: NDArray[Any], image: NDArray[Any]) -> None:
     width = len(image)
     red, green, blue = noise[:width], noise[width : 2 * width], noise[2 * width : 3 * width]
     for pixel in range(width):
@@ -141,11 +142,11 @@ def _level(light: np.float32, noise: np.float32) -> np.int32:
 
 
 @njit(inline="always")
-def _along(rays: np.ndarray, pixel: int, direction: tuple[np.float32, ...]) -> np.float32:
+def _along(rays: NDArray[Any], pixel: int, direction: tuple[np.float32, ...]) -> np.float32:
     return rays[0, pixel] * direction[0] + rays[1, pixel] * direction[1] + rays[2, pixel] * direction[2]
 
 
 @njit
-def _triple(vector: np.ndarray) -> tuple[np.float32, ...]:
+def _triple(vector: NDArray[Any]) -> tuple[np.float32, ...]:
     """A loop that reads values, not an array that it might overwrite, can be vectorised."""
     return vector[0], vector[1], vector[2]

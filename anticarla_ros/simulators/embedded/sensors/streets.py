@@ -1,9 +1,11 @@
 """The mesh of what lies on the ground: lanes, pavements, the land around them, and road paint."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from anticarla_ros.roads import Lane, MarkingLine, MarkingType, RoadMap, StopLine
 
@@ -46,7 +48,7 @@ def road_paint(road_map: RoadMap) -> Mesh:
     return joined([*strokes, *stops, *map(_zebra, road_map.crosswalks)]).placed(pose_matrix(0, 0, _PAINT_LIFT, 0))
 
 
-def _thinned(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _thinned(left: NDArray[Any], right: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
     """Leaves out points where both edges are nearly straight: a chord over n points strays by bend x n² / 8."""
     bends = np.abs(np.diff([left, right], n=2, axis=1) / _TOLERANCE).max(axis=(0, 2))
     needed = np.floor(np.cumsum(np.sqrt(bends / 8) + 1 / _LONGEST_PIECE))
@@ -68,7 +70,7 @@ def _lane(lane: Lane) -> Mesh:
 
 def _junctions(lanes: tuple[Lane, ...]) -> Iterator[Mesh]:
     """Paves the gaps between the lanes that cross each junction."""
-    edges: dict[int, list[np.ndarray]] = {}
+    edges: dict[int, list[NDArray[Any]]] = {}
     for lane in lanes:
         if lane.junction is not None and lane.kind == "driving":
             edges.setdefault(lane.junction, []).extend([lane.edge(1), lane.edge(-1)])
@@ -89,7 +91,7 @@ def _land(lanes: tuple[Lane, ...]) -> Iterator[Mesh]:
         yield _hills(points, low, high)
 
 
-def _hills(points: np.ndarray, low: np.ndarray, high: np.ndarray) -> Mesh:
+def _hills(points: NDArray[Any], low: NDArray[Any], high: NDArray[Any]) -> Mesh:
     """Each grid point is as high as the lowest road in the cells around it, so that land covers no road."""
     cell = max(_LAND_CELL, (high - low)[:2].max() / _MOST_LAND_CELLS)
     origin = low[:2] - 2 * cell
@@ -117,7 +119,7 @@ def _strokes(line: MarkingLine) -> Iterator[Mesh]:
         yield _dashes(material, left, right) if dashed else ribbon(material, *_thinned(left, right))
 
 
-def _dashes(material: str, left: np.ndarray, right: np.ndarray) -> Mesh:
+def _dashes(material: str, left: NDArray[Any], right: NDArray[Any]) -> Mesh:
     s = np.concatenate([[0.0], np.cumsum(np.linalg.norm(np.diff(left, axis=0), axis=1))])
     starts = np.arange(0.0, s[-1], _DASH_PERIOD)
     corners = [(left, starts), (right, starts), (right, starts + _DASH), (left, starts + _DASH)]
@@ -131,7 +133,7 @@ def _stop_line(line: StopLine) -> Mesh:
     return convex("white_line", bar).placed(pose_matrix(line.x, line.y, line.z, line.yaw))
 
 
-def _zebra(outline: np.ndarray) -> Mesh:
+def _zebra(outline: NDArray[Any]) -> Mesh:
     """Stripes across the long side of the rectangle around a crossing."""
     bounds = shapely.multipoints(outline[:, :2]).minimum_rotated_rectangle
     if not isinstance(bounds, shapely.Polygon):

@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import LightState
 from anticarla_ros.roads import LAMP_RADIUS, LAMP_SPACING, RoadMap, Signal, lamp_position
@@ -42,7 +44,7 @@ def lamps(road_map: RoadMap) -> Mesh:
     return joined(map(disc.placed, poses))
 
 
-def lamp_paints(unlit: np.ndarray, states: np.ndarray) -> np.ndarray:
+def lamp_paints(unlit: NDArray[Any], states: NDArray[Any]) -> NDArray[Any]:
     """The paints of `lamps`, with the lamp of each light's state switched on."""
     paints = unlit.reshape(len(states), len(_LAMPS), _LAMP_CORNERS - 2).copy()
     for lamp, (state, material) in enumerate(_LAMPS.items()):
@@ -56,7 +58,7 @@ def _block(row: np.void, number: int) -> Mesh:
     return box(material, (-length, length), (-width, width), (0.0, row["height"])).placed(_pose(row))
 
 
-def _pose(row: np.void) -> np.ndarray:
+def _pose(row: np.void) -> NDArray[Any]:
     return pose_matrix(row["x"], row["y"], row["z"], row["yaw"])
 
 
@@ -72,7 +74,7 @@ def _glazed_walls(row: np.void, random: np.random.Generator) -> Iterator[Mesh]:
         yield wall.placed(_pose(row) @ pose_matrix(0, 0, 0, side * math.pi / 2))
 
 
-def _head_pose(signal: Signal) -> np.ndarray:
+def _head_pose(signal: Signal) -> NDArray[Any]:
     return pose_matrix(signal.head.x, signal.head.y, signal.head.z, signal.head.yaw)
 
 

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .geometry import unit_vectors
 
@@ -124,19 +126,19 @@ def paint_of(material: str) -> int:
     return _INDICES[material] * FACINGS
 
 
-def nearest_facings(normals: np.ndarray) -> np.ndarray:
+def nearest_facings(normals: NDArray[Any]) -> NDArray[Any]:
     bearings = np.rint(np.arctan2(normals[:, 1], normals[:, 0]) / (2 * np.pi) * _BEARINGS) % _BEARINGS
     slopes = np.arctan2(normals[:, 2], np.hypot(normals[:, 0], normals[:, 1]))
     return (np.rint((slopes / np.pi + 0.5) * (_SLOPES - 1)) * _BEARINGS + bearings).astype(np.uint16)
 
 
-def turned(paints: np.ndarray, yaws: np.ndarray) -> np.ndarray:
+def turned(paints: NDArray[Any], yaws: NDArray[Any]) -> NDArray[Any]:
     """The paints of faces after a turn about the vertical."""
     turns = (np.rint(yaws / (2 * np.pi) * _BEARINGS) % _BEARINGS).astype(np.uint16)
     return paints - paints % _BEARINGS + (paints + turns) % _BEARINGS
 
 
-def facing_normals() -> np.ndarray:
+def facing_normals() -> NDArray[Any]:
     """The unit normal of each facing."""
     slope, bearing = np.divmod(np.arange(FACINGS), _BEARINGS)
     return unit_vectors(bearing * 2 * np.pi / _BEARINGS, (slope / (_SLOPES - 1) - 0.5) * np.pi)

@@ -3,8 +3,10 @@
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.model import Sensor
 
@@ -26,7 +28,7 @@ class Surroundings:
         return Lighting(self.air)
 
     @cached_property
-    def grain(self) -> np.ndarray:
+    def grain(self) -> NDArray[Any]:
         """A stock of pixel noise, of which each row takes a random stretch. Drawing it anew would double the cost."""
         return self.lighting.noise * np.random.default_rng(abs(self.seed)).standard_normal(GRAIN, np.float32)
 

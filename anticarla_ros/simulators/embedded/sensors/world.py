@@ -2,8 +2,10 @@
 
 import math
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros.roads import RoadMap
 
@@ -32,7 +34,7 @@ class TiledMesh:
         self._runs = np.column_stack([starts, np.append(starts, len(order))[1:]])
         self._spheres = np.column_stack([(low + high) / 2, np.linalg.norm(high - low, axis=1) / 2])
 
-    def runs_in_sight(self, to_eye: np.ndarray, sides: np.ndarray, reach: float) -> np.ndarray:
+    def runs_in_sight(self, to_eye: NDArray[Any], sides: NDArray[Any], reach: float) -> NDArray[Any]:
         return self._runs.take(raster.in_sight(self._spheres, to_eye, sides, reach), axis=0)
 
 
@@ -50,11 +52,11 @@ class World:
         """What is flat on a solid, and so matters to cameras alone."""
         return TiledMesh(joined([streets.road_paint(self.road_map), structures.windows(self.road_map)]))
 
-    def lamps(self, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def lamps(self, states: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         """The triangles and paints of all the traffic lights' lamps."""
         return self._lamps[0], self._lamp_paints(states.tobytes())
 
-    def is_open(self, origin: np.ndarray, direction: np.ndarray) -> bool:
+    def is_open(self, origin: NDArray[Any], direction: NDArray[Any]) -> bool:
         """Whether a ray with a unit direction gets past the whole town."""
         town = self.solids
         x, y, z = origin
@@ -65,11 +67,11 @@ class World:
         raster.sweep(town.triangles, town.paints, runs, to_eye[raster.SWEEP_AXES], ahead, ahead, canvas)
         return not nearness.any()
 
-    def _paint_lamps(self, states: bytes) -> np.ndarray:
+    def _paint_lamps(self, states: bytes) -> NDArray[Any]:
         return structures.lamp_paints(self._lamps[1], np.frombuffer(states, np.uint8))
 
     @cached_property
-    def _lamps(self) -> tuple[np.ndarray, np.ndarray]:
+    def _lamps(self) -> tuple[NDArray[Any], NDArray[Any]]:
         mesh = structures.lamps(self.road_map)
         return mesh.triangles, mesh.paints()
 
