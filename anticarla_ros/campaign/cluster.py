@@ -1,5 +1,6 @@
 """Drives jobs on Dask workers: a cluster of our own on this machine, or the user's."""
 
+import asyncio
 import logging
 import tempfile
 import time
@@ -60,7 +61,7 @@ class ClusterPool:
     def take(self) -> tuple[Job, Outcome]:
         try:
             while not (settled := self._settled()):
-                with suppress(TimeoutError):
+                with suppress(asyncio.TimeoutError):
                     running = [seat.outcome for seat in self._seats.values() if seat.outcome]
                     wait(running, timeout=_POLL, return_when="FIRST_COMPLETED")
         except OSError as error:
@@ -68,7 +69,7 @@ class ClusterPool:
         return settled
 
     def close(self) -> None:
-        with self._resources, suppress(OSError, TimeoutError):
+        with self._resources, suppress(OSError, asyncio.TimeoutError):
             idle = [seat for seat in self._seats.values() if seat.job is None]
             closing = [self._client.submit(Bench.close, seat.bench, workers=seat.address) for seat in idle]
             wait(closing, timeout=CLOSE_TIMEOUT)
@@ -125,7 +126,7 @@ class ClusterPool:
         try:
             outcome = seat.outcome.result(timeout=CLOSE_TIMEOUT)
             files = {relative: self._fetch(scratch, seat.address) for relative, scratch in outcome.files.items()}
-        except (OSError, TimeoutError, KeyError):
+        except (OSError, asyncio.TimeoutError, KeyError):
             if seat.address in self._addresses():
                 raise
             return None
