@@ -116,11 +116,12 @@ class OutsideLink:
             self._wait(lambda: beats, self._step_ends)
         else:
             self._wait(lambda: [beat for beat in beats if not beat.has_answered], began + self._real_step)
-        deadline = began + self._pacing.deadline * self._slowdown
-        self._wait(lambda: [beat for beat in beats if beat.is_due and not beat.has_nearly_answered], deadline)
+        patience = self._pacing.deadline * self._slowdown
+        self._wait(lambda: [beat for beat in beats if beat.is_due and not beat.has_nearly_answered], began + patience)
         commands = self._inbox.commands
         if commands.silence >= self._pacing.hang_timeout * self._slowdown:
             raise StackCrash(f"the stack hung: it sent nothing on {commands.topic} for {commands.silence:.0f} s")
+        self._wait(lambda: [commands] if commands.may_be_behind else [], monotonic() + patience)
         return [beat for beat in beats if beat.conclude()]
 
     def _expect(self, stamp: int) -> None:

@@ -25,11 +25,12 @@ class Beat:
         self._gaps: deque[int] = deque(maxlen=_REMEMBERED_GAPS)
         self._unanswered = 0
         self._now = self._stamp = 0
-        self._is_fresh = False
+        self._is_fresh = self._stamps_lag = self._skipped_a_step = False
 
     def reset(self) -> None:
         """For a new test. The rhythm is kept."""
         self.messages, self.silence, self._unanswered = 0, 0.0, 0
+        self._stamps_lag = self._skipped_a_step = False
 
     def expect(self, stamp: int) -> None:
         """The step with this stamp has been published."""
@@ -51,6 +52,11 @@ class Beat:
         return self._is_fresh and (not self.is_stamped or self._stamp >= self._now - STEP_NANOSECONDS - _TOLERANCE)
 
     @property
+    def may_be_behind(self) -> bool:
+        """A slow node's answer to the step before looks like a lagging stamp. Only waiting for another tells."""
+        return self.has_nearly_answered and not self.has_answered and not self._stamps_lag
+
+    @property
     def is_due(self) -> bool:
         """Whether it has been quiet for as long as it usually is. One long gap alone is an accident."""
         usual = sorted(self._gaps)[-2] if len(self._gaps) > 1 else 1
@@ -61,10 +67,16 @@ class Beat:
 
     def conclude(self) -> bool:
         """Ends the step, and says whether its deadline was missed."""
-        if self.has_nearly_answered:
+        if not self.has_nearly_answered:
+            self._skipped_a_step = not self.is_due
+            self._unanswered += 1
+            return not self._skipped_a_step
+        if self.may_be_behind and self._skipped_a_step:
+            # It answered a step that did not wait for it, so its rhythm is a step earlier than was thought.
+            self._unanswered = 1
+        else:
+            self._stamps_lag |= self.may_be_behind
             self._gaps.append(min(self._unanswered + 1, RATE))
             self._unanswered = 0
-            return False
-        was_due = self.is_due
-        self._unanswered += 1
-        return was_due
+        self._skipped_a_step = False
+        return False

@@ -53,6 +53,39 @@ def test_only_a_gap_that_is_longer_than_usual_misses_a_deadline(answers, misses)
     assert missed == misses
 
 
+def step_with(beat, step, *stamps):
+    """Publishes a step, and hears commands that are stamped with these steps."""
+    beat.expect(NOW + step * STEP_NANOSECONDS)
+    for stamp in stamps:
+        beat.hear(NOW + stamp * STEP_NANOSECONDS)
+
+
+def test_a_stamp_of_the_step_before_is_doubted_until_no_newer_one_has_followed():
+    beat = Beat("/topic")
+    step_with(beat, 1, 0, 1)
+    beat.conclude()
+    step_with(beat, 2, 1)
+    assert beat.may_be_behind
+    assert not beat.conclude()
+    step_with(beat, 3, 2)
+    assert not beat.may_be_behind
+    beat.reset()
+    assert beat.may_be_behind
+
+
+def test_a_late_answer_to_a_step_that_did_not_wait_shifts_the_rhythm():
+    beat = Beat("/topic")
+    beat.assume_gap(2)
+    step_with(beat, 1)
+    assert not beat.is_due
+    beat.conclude()
+    step_with(beat, 2, 1)
+    assert not beat.conclude()
+    step_with(beat, 3, 2)
+    assert beat.is_due
+    assert beat.may_be_behind
+
+
 @pytest.fixture
 def cpu_load():
     """Keeps a core busy for the rest of the test, from when it is called."""
@@ -72,6 +105,15 @@ def test_lock_step_gives_the_same_drive_under_cpu_load(plug_in, job_of, cpu_load
     assert idle.trace.track["speed"][-1] > 5
     assert np.array_equal(idle.trace.track, loaded.trace.track)
     assert loaded.result.missed_deadlines == 0
+
+
+def test_a_stack_that_is_slower_than_real_time_drives_as_a_quick_one(plug_in, job_of):
+    """It is still answering the held scene when the test could begin."""
+    job = job_of(1, "ego { initial_speed: 5 m/s }")
+    slow = plug_in("--offset 0.5 --work 0.08").run(job)
+    quick = plug_in("--offset 0.5 --role other", role_name="other").run(job)
+    assert np.array_equal(slow.trace.track, quick.trace.track)
+    assert slow.result.missed_deadlines == 0
 
 
 def test_lock_step_is_not_bound_to_the_pace(plug_in, job_of):
