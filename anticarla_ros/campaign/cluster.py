@@ -22,6 +22,14 @@ CLOSE_TIMEOUT = 15  # s
 LOSSES_PER_JOB = 2
 """A job that loses this many workers is an error."""
 _POLL = 0.5  # s
+_DASK_SETTINGS = {
+    # A worker's rig starts processes of its own.
+    "distributed.worker.daemon": False,
+    # Dask's watch on itself wakes each process 50 times a second, on cores that the tests need.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+}
 
 _log = logging.getLogger(__name__)
 
@@ -142,10 +150,7 @@ class ClusterPool:
 
 
 def _local_cluster(workers: int, scratch: str) -> LocalCluster:
-    # A worker's rig starts processes of its own, and its memory is not Dask's to spill.
-    dask.config.set({"distributed.worker.daemon": False, "distributed.worker.profile.enabled": False})
-    # Dask's watch on itself wakes each process 50 times a second, on cores that the tests need.
-    dask.config.set({"distributed.admin.tick.interval": "1s", "distributed.admin.system-monitor.interval": "5s"})
+    dask.config.set(_DASK_SETTINGS)
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
@@ -153,7 +158,7 @@ def _local_cluster(workers: int, scratch: str) -> LocalCluster:
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
         worker_dashboard_address=None,
-        memory_limit=0,
+        memory_limit=0,  # A simulator is not data that Dask could spill.
         local_directory=scratch,
         silence_logs=logging.CRITICAL,
     )

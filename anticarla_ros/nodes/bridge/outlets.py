@@ -4,19 +4,17 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from anticarla_ros.nodes import qos
+from anticarla_ros.nodes.endpoints import plain_publisher
 
 
 class Outlet:
     """A topic whose messages are built only for a subscriber."""
 
     def __init__(self, node: Node, message_type: Any, topic: str, profile: QoSProfile = qos.STREAM) -> None:
-        # rclpy's default event handlers would slow every wait of the executor; `diagnosis` says what they would.
-        no_events = PublisherEventCallbacks(use_default_callbacks=False)
-        self.publisher = node.create_publisher(message_type, topic, profile, event_callbacks=no_events)
+        self.publisher = plain_publisher(node, message_type, topic, profile)
 
     @property
     def is_read(self) -> bool:
