@@ -17,7 +17,7 @@ def settle(runner: Runner, job: Job) -> Outcome:
     result = outcome.result
     if result.status is Status.FAILED and result.ending and _was_rushed(result):
         slower = _past_interruptions(runner, replace(job, slowdown=job.slowdown * SLOWDOWN))
-        if slower.result.status is Status.FAILED:
+        if slower.result.status is not Status.PASSED:
             return _instead_of(outcome, slower)
         cause = (
             f"the stack missed {result.missed_deadlines} deadlines and failed ({result.mode}), but not when run"
@@ -45,7 +45,7 @@ def _past_interruptions(runner: Runner, job: Job) -> Outcome:
         return replace(kept, interruption=first.interruption)
     if kept.result.status is Status.FAILED:
         return replace(kept, result=replace(kept.result, error=kept.interruption))
-    return _as_error(kept, kept.interruption)
+    return _as_error(kept, "; then ".join(dict.fromkeys([first.interruption, second.interruption])))
 
 
 def _instead_of(dropped: Outcome, kept: Outcome) -> Outcome:

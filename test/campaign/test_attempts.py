@@ -72,5 +72,18 @@ def test_a_rushed_failure_is_driven_again_more_slowly(short_scene):
     assert runner.jobs[1].slowdown > runner.jobs[0].slowdown
 
 
+@pytest.mark.parametrize(
+    ("drives", "cause"),
+    [
+        ([LOST, LOST], "the simulator died"),
+        ([CRASH, LOST], "the stack died; then the simulator died"),
+        ([RUSHED, LOST, LOST], "the simulator died"),
+    ],
+    ids=["one cause", "two causes", "a slower drive that never ended"],
+)
+def test_an_error_names_what_went_wrong(short_scene, drives, cause):
+    assert settle(Scripted(*drives), Job(1, short_scene)).result.error == cause
+
+
 def test_the_cause_of_a_retry_is_kept(short_scene):
     assert settle(Scripted(LOST, PASS), Job(1, short_scene)).interruption == "the simulator died"
