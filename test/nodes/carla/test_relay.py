@@ -1,7 +1,8 @@
-"""The fault injector's logic, on messages like the bridge's."""
+"""The fault injector's logic and its node, on messages like the bridge's."""
 
 import numpy as np
 import pytest
+import rclpy
 from carla_msgs.msg import CarlaCollisionEvent, CarlaEgoVehicleStatus
 from geometry_msgs.msg import TransformStamped
 from tf2_msgs.msg import TFMessage
@@ -19,9 +20,12 @@ from anticarla_ros.model import (
     Sensor,
     SensorKind,
 )
+from anticarla_ros.nodes import qos
 from anticarla_ros.nodes.bridge import messages, sensor_messages
+from anticarla_ros.nodes.carla.fault_injector import FaultInjectorNode
 from anticarla_ros.nodes.carla.relay import Relay
-from anticarla_ros.nodes.carla.topics import Cue, remappings
+from anticarla_ros.nodes.carla.topics import CUE, RELAY_REPORT, Cue, periodic, remappings, upstream
+from anticarla_ros.nodes.executor import StepExecutor
 
 CAMERA, LIDAR = Sensor("eye", SensorKind.RGB, tick=0.1), Sensor("lidar", SensorKind.LIDAR, tick=0.1)
 STACK = OutsideStack(frames={"map": "world", "hero": "base_link"}, topics={"/carla/hero/vehicle_info": "/car"})
@@ -103,6 +107,39 @@ def test_an_overdue_tick_that_lacks_only_its_object_lists_gets_those_of_the_tick
     bench.relay.advance(is_overdue=True)
     assert bench.steps_on("odometry") == bench.steps_on("objects") == steps
     assert [found.id for found in bench.on("objects")[-1].objects] == [7]
+
+
+@pytest.fixture
+def injector(ros_domain):
+    rclpy.init(args=[], domain_id=ros_domain, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    node = FaultInjectorNode(AGENT)
+    yield node
+    node.destroy_node()
+    rclpy.shutdown()
+
+
+def test_the_node_says_what_a_tick_lacks_before_it_calls_the_tick_overdue(injector, eventually):
+    executor, reports = StepExecutor(), []
+    executor.add_node(injector)
+    RELAY_REPORT.subscribe(injector, reports.append)
+    cue = CUE.publisher(injector)
+    bridge = {
+        topic: injector.create_publisher(kind, upstream(AGENT, topic), qos.STREAM)
+        for topic, kind in periodic(AGENT).items()
+    }
+    eventually(lambda: all(publisher.get_subscription_count() for publisher in bridge.values()))
+
+    def missing_in(step, without):
+        stamp = STACK_START + step * STEP_NANOSECONDS
+        cue(Cue(SERVER_START + step * STEP, stamp, step, False, 1, ()))
+        for topic, message in tick(step).items():
+            if topic not in without:
+                bridge[topic].publish(message)
+        eventually(lambda: executor.spin_once(0.01) or any(r.stamp == stamp and not r.missing for r in reports))
+        return [report.missing for report in reports if report.stamp == stamp]
+
+    assert missing_in(0, without=())[-1] == ()
+    assert missing_in(1, without=("objects",))[-2:] == [("/carla/hero/objects",), ()]
 
 
 def test_a_stamp_is_passed_on_once_however_many_ticks_are_offered_for_it():
