@@ -22,8 +22,9 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# A file's tests stay on one worker, as some files run a whole campaign once for all of them.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Pins what requirements/ has gained, for every supported Python, and keeps the other pins.
 constraints: $(BIN)/uv

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from setuptools import Command, Distribution, setup
@@ -32,8 +33,10 @@ class InstallInterfaces(Command):
         build = SOURCE / "build" / f"interfaces-{zlib.crc32(bytes(ros)):08x}"
         stage = build / "prefix"
         shutil.rmtree(stage, ignore_errors=True)
-        for package in [*sorted(SOURCE.glob("compat/*/CMakeLists.txt")), SOURCE / "CMakeLists.txt"]:
-            _build(package.parent, build / package.parent.relative_to(SOURCE) / "cmake", stage, ros)
+        packages = [SOURCE, *(file.parent for file in sorted(SOURCE.glob("compat/*/CMakeLists.txt")))]
+        # No package needs another, and much of each build keeps only one core busy.
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(lambda path: _build(path, build / path.relative_to(SOURCE) / "cmake", stage, ros), packages))
         for folder in ("lib", "share"):
             unneeded = shutil.ignore_patterns("__pycache__", "*.c", "*.egg-info", "cmake")
             shutil.copytree(stage / folder, Path(self.install_dir, folder), ignore=unneeded, dirs_exist_ok=True)

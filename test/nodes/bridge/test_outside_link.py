@@ -97,7 +97,9 @@ def test_each_type_of_command_steers_to_the_left_and_holds_its_speed(plug_in, jo
         ("hang", {"deadline": 1, "hang_timeout": 2.5}, "sent nothing on /carla/ego_vehicle/vehicle_control_cmd"),
     ],
 )
-def test_a_stack_that_dies_or_hangs_twice_has_crashed(plug_in, job_of, mishap, pacing, words):
+def test_a_stack_that_dies_or_hangs_twice_has_crashed(plug_in, job_of, monkeypatch, mishap, pacing, words):
+    # A hang misses deadlines, so its scene is driven twice more, where it would take four times as long to show.
+    monkeypatch.setattr("anticarla_ros.campaign.attempts.SLOWDOWN", 1.0)
     bench = plug_in(f"--mishap {mishap}", stack={"restart": False}, pacing=pacing)
     result = settle(bench, job_of(5, ROLLING)).result
     assert (result.status, result.mode) == (Status.FAILED, "stack_crash")
