@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from anticarla_ros.campaign.plan import RunOptions
 from anticarla_ros.model import Agent, InputError, OutsideStack, Place, RuleSources
-from anticarla_ros.rules import MEASURED_VARIABLES, Review, load_rules, read_rules, review
+from anticarla_ros.rules import MEASURED_VARIABLES, Review, load_rules, review
 
 Verifier = Callable[[RuleSources, str | None], Review]
 """Is given the rules and the policy."""
@@ -13,11 +13,11 @@ Verifier = Callable[[RuleSources, str | None], Review]
 _log = logging.getLogger(__name__)
 
 
-def admit_rules(options: RunOptions, verifier: Verifier = review) -> RuleSources:
-    """Refuses conflicts unless the policy settles them, or they are allowed."""
-    if not options.rules and not options.repairs:
+def admit_rules(written: RuleSources, options: RunOptions, verifier: Verifier = review) -> RuleSources:
+    """Gives the rules to drive with. Refuses conflicts unless the policy settles them, or they are allowed."""
+    if not written.files and not options.policy:
         return RuleSources()
-    reviewed = verifier(read_rules(options.rules, options.repairs, options.vocabulary), options.policy)
+    reviewed = verifier(written, options.policy)
     for note in reviewed.notes:
         _log.warning("%s", note)
     if reviewed.objections and not options.allow_conflicts:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import ConfigDict, with_config
 
-from anticarla_ros.model import SamplerSettings, Setup, Sources
+from anticarla_ros.model import RuleSources, SamplerSettings, Setup, Sources
 
 
 @dataclass(frozen=True)
@@ -48,3 +48,5 @@ class Plan:
     """Where the agent was read from, so that a change to it can be noticed."""
     workers: int | None = None
     """None is one, or all that a cluster has."""
+    unresolved_rules: RuleSources | None = None
+    """The rules as they were written, where the set-up has what a policy made of them."""

@@ -22,7 +22,7 @@ from anticarla_ros.model import (
     Setup,
     Space,
 )
-from anticarla_ros.rules import review
+from anticarla_ros.rules import read_rules, review
 from anticarla_ros.sampling import load_sampler
 from anticarla_ros.sdl import load_scenario
 
@@ -40,9 +40,11 @@ def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     workers = (len(setup.servers) or None) if options.workers is None else options.workers
     check_setup(setup, 1 if workers is None else workers)
     sampler = sampler_settings(options, scenario.space)
-    setup = replace(setup, rules=admit_rules(options, verifier))
+    written = read_rules(options.rules, options.repairs, options.vocabulary)
+    setup = replace(setup, rules=admit_rules(written, options, verifier))
     warn_of_unheeded_rules(setup.rules, setup.agent)
-    plan = Plan(scenario.name, scenario.sources, sampler, setup, str(agent_file.resolve()), workers)
+    unresolved = written if options.policy else None
+    plan = Plan(scenario.name, scenario.sources, sampler, setup, str(agent_file.resolve()), workers, unresolved)
     return Store.create(options.out or _new_folder(scenario.name), plan)
 
 

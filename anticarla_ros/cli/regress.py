@@ -10,11 +10,12 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option, echo
 
 from anticarla_ros import findings
-from anticarla_ros.campaign import RunOptions, Store
+from anticarla_ros.campaign import Plan, RunOptions, Store
 from anticarla_ros.cli import options
 from anticarla_ros.cli.extra_tests import BudgetOption, show_progress, workers_for
 from anticarla_ros.findings import Standing, Verdict
 from anticarla_ros.findings.exports import write_cases
+from anticarla_ros.findings.scene_files import FOLDER
 from anticarla_ros.model import InputError, Place
 
 _STORE = "campaign.sqlite"
@@ -56,7 +57,7 @@ def regress(  # noqa: PLR0913
         raise InputError(Place("--junit"), f"cannot write {junit}; name an .xml file in a folder that exists")
     with ExitStack() as resources:
         store = resources.enter_context(Store.open(folder)) if (folder / _STORE).exists() else None
-        setup = findings.amended_setup(store.plan if store else None, asked, simulator)
+        setup = findings.amended_setup(store.plan if store else _plan_behind(folder), asked, simulator)
         sensors = setup.agent.sensors
         suite = findings.campaign_suite(store, sensors, passes) if store else findings.file_suite(folder, sensors)
         driving = workers_for(setup, workers, cluster)
@@ -65,6 +66,15 @@ def regress(  # noqa: PLR0913
     if junit:
         _write_junit(junit, f"regress {folder.resolve().name}", verdicts)
     raise Exit(findings.gate(verdicts))
+
+
+def _plan_behind(scenes: Path) -> Plan | None:
+    """Minimised scenes that are still in their campaign's folder are driven as that campaign was."""
+    folder = scenes.resolve() if scenes.is_dir() else scenes.resolve().parent
+    if folder.name != FOLDER or not (folder.parent / _STORE).exists():
+        return None
+    with Store.open(folder.parent) as store:
+        return store.plan
 
 
 def _print(verdicts: Sequence[Verdict]) -> None:

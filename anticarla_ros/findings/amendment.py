@@ -7,7 +7,7 @@ from pathlib import Path
 from anticarla_ros.agent import default_agent_file, load_agent
 from anticarla_ros.campaign import Plan, RunOptions, admit_rules, carla_servers, warn_of_unheeded_rules
 from anticarla_ros.model import BuiltinStack, RuleSources, Setup
-from anticarla_ros.rules import Review, review
+from anticarla_ros.rules import read_rules
 
 _log = logging.getLogger(__name__)
 
@@ -15,6 +15,8 @@ _log = logging.getLogger(__name__)
 def amended_setup(plan: Plan | None, options: RunOptions, simulator: str | None) -> Setup:
     """A `simulator` of None keeps the campaign's. The result runs in process if the campaign did, and still can."""
     if plan is None:
+        if not options.agent:
+            _log.warning("the default pilot drives these scenes; to test your own stack, add --agent and any --rules")
         setup = Setup(load_agent(options.agent or default_agent_file()))
     elif options.agent:
         setup = replace(plan.setup, agent=load_agent(options.agent))
@@ -23,13 +25,10 @@ def amended_setup(plan: Plan | None, options: RunOptions, simulator: str | None)
         _warn_if_edited(plan)
     if simulator or options.carla:
         setup = replace(setup, simulator=options.simulator, servers=carla_servers(options))
-    if options.rules or options.repairs:
-        earlier = setup.rules
-
-        def verifier(given: RuleSources, policy: str | None) -> Review:
-            return review(_merged(earlier, given), policy)
-
-        setup = replace(setup, rules=admit_rules(options, verifier))
+    if options.rules or options.repairs or options.vocabulary or options.policy:
+        earlier = (plan and plan.unresolved_rules) or setup.rules
+        written = _merged(earlier, read_rules(options.rules, options.repairs, options.vocabulary))
+        setup = replace(setup, rules=admit_rules(written, options))
         warn_of_unheeded_rules(setup.rules, setup.agent)
     can_stay = isinstance(setup.agent.stack, BuiltinStack) and setup.simulator == "embedded"
     return replace(setup, in_process=options.in_process or (setup.in_process and can_stay))

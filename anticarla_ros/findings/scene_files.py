@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from anticarla_ros.campaign import Plan
 from anticarla_ros.findings.explanation import Mode
+from anticarla_ros.findings.wording import listed
 from anticarla_ros.model import InputError, Place
 
 FOLDER = "modes"
@@ -11,9 +13,11 @@ FLAKY_MARK = "// flaky"
 """A scene file with a line that starts so must pass many times before `regress` calls it fixed."""
 
 
-def heading(mode: Mode) -> str:
+def heading(mode: Mode, plan: Plan) -> str:
     """The comment that a minimised scene starts with."""
-    lines = [f"// The stack {' '.join(mode.sentence.split())}.", f"// Minimised from test {mode.example}."]
+    inputs = (Path(name).name for name in (plan.agent_file, *(file.name for file in plan.setup.rules.files)))
+    origin = f"Minimised from test {mode.example}, which was driven with {listed(list(inputs))}."
+    lines = [f"// {' '.join(line.split())}" for line in (f"The stack {mode.sentence}.", origin)]
     if mode.reproduction.flaky:
         lines.append(f"{FLAKY_MARK}: {mode.reproduction.failures} of {mode.reproduction.runs} reruns failed.")
     return "".join(f"{line}\n" for line in lines)

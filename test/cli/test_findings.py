@@ -29,10 +29,12 @@ def test_a_failure_is_replayed_explained_kept_as_a_test_and_compared(anticarla, 
     assert "brakes.severity is at least" in (tmp_path / "[red]a" / "report.html").read_text()
     assert anticarla.rows("[red]a") == rows
 
+    assert f"driven with {short_files[1].name}." in (tmp_path / "[red]a/modes/1.sdl").read_text()
     alone = anticarla("run", "[red]a/modes/1.sdl", *stack, "--tests", 1, "--out", "b", "--fail-on-findings")
     assert alone.returncode == 1
 
-    gate = anticarla("regress", "[red]a/modes", *stack, "--junit", "gate.xml")
+    gate = anticarla("regress", "[red]a/modes", "--junit", "gate.xml")
+    assert "default pilot" not in gate.stderr
     assert (gate.returncode, gate.stdout.splitlines()[-1]) == (1, "1 still failing")
     (failure,) = ElementTree.parse(tmp_path / "gate.xml").iterfind(".//testcase[@name='1.sdl']/failure")
     assert failure.get("message").startswith("still failing: collisions_vehicle")

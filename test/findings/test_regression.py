@@ -1,4 +1,5 @@
 import itertools
+import re
 from dataclasses import replace
 
 import pytest
@@ -18,6 +19,10 @@ scene fog {
 
 def above(fog):
     return lambda scene: "red_light" if scene.hazards and scene.weather.fog_density > fog else ""
+
+
+def cruise_speeds(rules):
+    return [int(speed) for file in rules.files for speed in re.findall(r"(?m)^[^/#]*cruise_speed\((\d+)", file.text)]
 
 
 MENDED = above(100)
@@ -125,6 +130,20 @@ def test_new_repairs_join_the_campaigns_permanent_rules(store, request):
     options = RunOptions(repairs=(examples / "fog_repair.rules",), allow_conflicts=True)
     files = amended_setup(plan, options, None).rules.files
     assert (files[0], [file.repair for file in files]) == (permanent, [False, True])
+
+
+@pytest.mark.parametrize(("change", "speeds"), [({"repairs": "yield_dist(2)"}, [50]), ({"policy": "repair"}, [])])
+def test_changed_rules_are_resolved_anew_from_the_rules_as_written(tmp_path, change, speeds):
+    def file_with(action):
+        (tmp_path / action).write_text(f'rule "r" trigger always then {action} end')
+        return (tmp_path / action,)
+
+    rules = {"rules": file_with("cruise_speed(50)"), "repairs": file_with("max_plan_speed(20)")}
+    policy = {"policy": "safer"} if "repairs" in change else {"allow_conflicts": True}
+    with campaign(tmp_path / "campaign", SCENE, Oracle(MENDED), tests=1, **rules, **policy) as store:
+        options = RunOptions(repairs=file_with(change["repairs"])) if "repairs" in change else RunOptions(**change)
+        before, after = store.plan.setup.rules, amended_setup(store.plan, options, None).rules
+    assert cruise_speeds(before) != cruise_speeds(after) == speeds
 
 
 def test_an_outside_agent_moves_an_in_process_campaign_onto_the_graph(store, tmp_path):

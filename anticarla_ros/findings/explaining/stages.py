@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.findings import scene_files
@@ -30,7 +29,7 @@ def explain(store: Store, workers: Workers, budget: Budget, progress: Progress =
     # The drives took long enough for somebody to edit a file.
     scene_files.check_replaceable(store.folder, earlier)
     try:
-        modes = tuple(_mode(finding, number, store.folder) for number, finding in enumerate(findings, 1))
+        modes = tuple(_mode(finding, number, store) for number, finding in enumerate(findings, 1))
         explanation = Explanation(modes, budget.total, budget.used, tuple(undone))
         scene_files.remove_scenes(store.folder, earlier)
         save_explanation(store, explanation)
@@ -79,11 +78,12 @@ def _weigh(finding: Finding, reference: Result) -> None:
         finding.notes.append(f"the ground-truth pilot fails in another way: it {describe_deed(reference.mode)}")
 
 
-def _mode(finding: Finding, number: int, campaign: Path) -> Mode:
+def _mode(finding: Finding, number: int, store: Store) -> Mode:
     mode = finding.mode()
     if not finding.reproduced:
         return mode
     scenario = finding.reduction.probe.lab.scenario
-    folder = campaign / scene_files.FOLDER
+    folder = store.folder / scene_files.FOLDER
     text = scenario.write(finding.reduction.settings, finding.example.seed, folder, f"{scenario.name}_mode_{number}")
-    return replace(mode, file=f"{scene_files.FOLDER}/{number}.sdl", scene_text=scene_files.heading(mode) + text)
+    heading = scene_files.heading(mode, store.plan)
+    return replace(mode, file=f"{scene_files.FOLDER}/{number}.sdl", scene_text=heading + text)
