@@ -110,6 +110,16 @@ def test_two_bugs_planted_in_a_stack_come_out_as_two_modes_whose_scenes_fail_alo
     assert alone == [mode.failure for mode in explanation.modes]
 
 
+def test_one_bug_whose_parameters_make_up_for_each_other_is_one_mode(explained):
+    """In thick fog the speed no longer matters."""
+    stack = Oracle(lambda scene: "red_light" if value_of(scene, FOG) + value_of(scene, SPEED) > 105 else "")
+    store, explanation = explained(EIGHT, stack)
+    (mode,) = explanation.modes
+    assert {condition.name for condition in mode.conditions} == {FOG, SPEED}
+    assert len(mode.tests) == store.counts()[Status.FAILED]
+    assert mode.example not in mode.other_thresholds
+
+
 CASES = {
     "apart": ([{FOG: (62, None), RAIN: (40, None)}, {WIND: (70, None), WET: (25, None)}], ""),
     "sharing a parameter": ([{FOG: (62, None), RAIN: (40, None)}, {FOG: (30, None), WIND: (70, None)}], ""),

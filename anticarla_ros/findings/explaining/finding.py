@@ -1,6 +1,6 @@
 """A mode while it is being worked out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from anticarla_ros.findings.explaining.causes import describe_cause
@@ -49,18 +49,27 @@ class Finding:
 
     def accounts_for(self, specimen: Specimen) -> bool:
         """Whether its values alone show that it belongs here. They do not where such values have also passed."""
-        conclusive = self.minimised and not self.passes_within
-        return conclusive and specimen.failure == self.example.failure and self._is_met_by(specimen.settings)
+        conclusive = self.minimised and not self.passes_within and specimen.failure == self.example.failure
+        return conclusive and _meets(specimen.settings, self.reduction.conditions.values())
+
+    def is_twin_of(self, known: "Finding") -> bool:
+        """Whether the two are one mode. A milder failure may need a circumstance that a harsher one does not."""
+        if not (self.reproduced and known.reproduced):
+            return self.reproduced == known.reproduced
+        mine, theirs = self.reduction.signature, known.reduction.signature
+        # Where tests passed under the known conditions, those are not the whole story.
+        is_nested = mine <= theirs or (theirs < mine and not known.passes_within)
+        circumstances = {knob.name for knob in self.reduction.knobs.all if knob.benign is None}
+        differs_by = {name for name, *_ in mine ^ theirs}
+        return bool(self.adversities) == bool(known.adversities) and is_nested and differs_by <= circumstances
 
     def resembles(self, specimen: Specimen) -> bool:
         return specimen.failure == self.example.failure and any(
-            all(condition.holds(specimen.settings) for condition in region) for region in self.regions
+            _meets(specimen.settings, region) for region in self.regions
         )
 
     def extend_to(self, reduction: Reduction) -> None:
-        """A threshold lies up to a step short of the mark at which it was found."""
-        steps = {knob.name: knob.step for knob in reduction.knobs.all if not knob.options}
-        self.regions.append([_widened(found, steps.get(found.name, 0.0)) for found in reduction.essentials])
+        self.regions.append(_widened(reduction.essentials, reduction))
 
     def mode(self) -> Mode:
         example, reduction = self.example, self.reduction
@@ -72,7 +81,7 @@ class Finding:
         conditions = [
             reduction.conditions[knob.name] for knob in reduction.knobs.all if knob.name in reduction.conditions
         ]
-        no_adversity = not self.adversities
+        no_adversity, region = not self.adversities, _widened(conditions, reduction)
         minimal = self.minimised and not reduction.untested
         return Mode(
             example.failure,
@@ -80,7 +89,7 @@ class Finding:
             example.test,
             sentence(example.failure, conditions, no_adversity=no_adversity, minimal=minimal),
             tuple(conditions),
-            other_thresholds=tuple(test for test in tests if not self._is_met_by(members[test].settings)),
+            other_thresholds=tuple(test for test in tests if not _meets(members[test].settings, region)),
             no_adversity=no_adversity,
             reproduction=self.reproduction,
             counterfactuals=self.counterfactuals or (),
@@ -88,9 +97,6 @@ class Finding:
             avoidable=self.avoidable,
             notes=(*self._limits(), *self.notes),
         )
-
-    def _is_met_by(self, settings: Values) -> bool:
-        return all(condition.holds(settings) for condition in self.reduction.conditions.values())
 
     def _limits(self) -> Sequence[str]:
         limits = [f"{name} could not be tested: {error}" for name, error in self.reduction.untested.items()]
@@ -101,8 +107,18 @@ class Finding:
         return limits
 
 
-def _widened(condition: Condition, step: float) -> Condition:
-    low, high = condition.at_least, condition.at_most
-    return replace(
-        condition, at_least=None if low is None else low - step, at_most=None if high is None else high + step
-    )
+def _meets(settings: Values, conditions: Iterable[Condition]) -> bool:
+    return all(condition.holds(settings) for condition in conditions)
+
+
+def _widened(conditions: Iterable[Condition], reduction: Reduction) -> list[Condition]:
+    """A threshold lies up to a step short of the mark at which it was found."""
+    steps = {knob.name: knob.step for knob in reduction.knobs.all if not knob.options}
+
+    def widened(condition: Condition) -> Condition:
+        low, high, step = condition.at_least, condition.at_most, steps.get(condition.name, 0.0)
+        return replace(
+            condition, at_least=None if low is None else low - step, at_most=None if high is None else high + step
+        )
+
+    return list(map(widened, conditions))

@@ -147,10 +147,7 @@ class Inquiry:
         return [other for other in self.findings if other.example.failure == finding.example.failure]
 
     def _twin_of(self, finding: Finding) -> Finding | None:
-        def identity(of: Finding) -> object:
-            return of.reproduced and (not of.adversities, of.reduction.signature)
-
-        return next((other for other in self._of_same_failure(finding) if identity(other) == identity(finding)), None)
+        return next(filter(finding.is_twin_of, self._of_same_failure(finding)), None)
 
     def _file(self, finding: Finding) -> None:
         members = [finding.example]

@@ -48,7 +48,7 @@ class Reduction:
 
     @property
     def signature(self) -> Signature:
-        """Which properties matter, and on which side. Failures that share it are one mode."""
+        """Which properties matter, and on which side."""
         return frozenset(
             (found.name, found.at_least is None, found.at_most is None, frozenset(found.options))
             for found in self.essentials
