@@ -62,6 +62,20 @@ def translate(expression: str, setting: Callable[[str], Any], constant: Callable
     return walk(ast.parse(expression, mode="eval").body)
 
 
+def mixed_units(expression: str, units: Mapping[str, str]) -> set[str]:
+    """Unlike units that are compared or summed, if there are any. A product may be a conversion, so it has none."""
+
+    def units_in(node: ast.AST) -> set[str]:
+        if isinstance(node, ast.Name | ast.Attribute):
+            return {units[ast.unparse(node).lower()]} - {""}
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+            return set()
+        return set().union(*map(units_in, ast.iter_child_nodes(node)))
+
+    comparisons = (node for node in ast.walk(ast.parse(expression, mode="eval")) if isinstance(node, ast.Compare))
+    return next((found for found in map(units_in, comparisons) if len(found) > 1), set())
+
+
 def mentions(expression: str) -> tuple[frozenset[str], frozenset[str]]:
     """The names of settings in an expression, and its quoted words. Raises `SyntaxError`."""
     nodes = list(ast.walk(ast.parse(expression, mode="eval")))

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, model_validator
 from anticarla_ros.files import Document, Schema, data_path, parse_yaml, read_yaml
 from anticarla_ros.model import InputError, Place, RuleFile, suggest
 from anticarla_ros.rules.constraint import Value, spell
-from anticarla_ros.rules.relation import Relation, mentions
+from anticarla_ros.rules.relation import Relation, mentions, mixed_units
 
 Name = Annotated[str, StringConstraints(to_lower=True, pattern=r"^[A-Za-z_][\w.-]*$")]
 Expression = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
@@ -210,6 +210,9 @@ class _Merger:
             self._require("relations", name, setting, _single(settings))
         for word in sorted(words):
             self._require("relations", name, word, [value for setting in names for value in settings[setting].values])
+        if mixed := mixed_units(expression, {setting: settings[setting].unit for setting in names}):
+            fix = "give the settings one unit, or convert one with a factor, as in `3.6 * a <= b`"
+            raise InputError(place, f"the relation mixes {' and '.join(sorted(mixed))}; {fix}")
         if entry.yields:
             self._require("relations", name, entry.yields, sorted(names))
         return Relation(name, expression, names, entry.yields, place)

@@ -38,6 +38,7 @@ conditions: {above: {variable: lanes, operator: ">"}, below: {variable: lanes, o
         ("settings: {x: {type: Real, safer: true}}", "higher, lower"),
         ("aliases: {x: folow_dist}", "did you mean 'follow_dist'"),
         ("relations: {x: {require: 'follow_dist <'}}", "not an expression"),
+        ("relations: {x: {require: 'follow_dist + 1 <= cruise_speed'}}", "mixes km/h and m"),
         ("relations: {x: {require: 'follow_dist(1)'}}", "can be checked"),
         ("relations: {x: {require: 'follow_dist + 1'}}", "can be checked"),
         ("relations: {x: {require: 'motion == \"stp\"'}}", "did you mean 'stop'"),
