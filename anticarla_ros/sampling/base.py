@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
@@ -59,7 +60,10 @@ class BaseSampler(ABC, Generic[OptionsT]):
         self.asked = 0
         self.destination: Floats | None = None
         self._turns = dict(self._turn(name) for name in options.in_order)
-        self._start = self._starting_row()
+        given = checked_values(search.space, options.start, "start")
+        start = {self.axes.names.index(name): value for name, value in given.items()}
+        self._first_turns = {column: turns.index(start.get(column, turns[0])) for column, turns in self._turns.items()}
+        self._start = self._starting_row(start) if start else None
 
     def ask(self) -> Trial:
         if self.previous is None and self._start is not None:
@@ -115,7 +119,8 @@ class BaseSampler(ABC, Generic[OptionsT]):
             window = self.axes.reach(self.previous)
         if not self._turns:
             return window
-        due = {column: turns[self.asked % len(turns)] for column, turns in self._turns.items()}
+        first = self._first_turns
+        due = {column: turns[(first[column] + self.asked) % len(turns)] for column, turns in self._turns.items()}
         pinned = self._pin(window, due)
         try:
             self.domain.draw(self.rng, pinned)
@@ -129,7 +134,7 @@ class BaseSampler(ABC, Generic[OptionsT]):
             low[column] = high[column] = self.axes.number(column, value)
         return Box(low, high)
 
-    def _turn(self, name: str) -> tuple[int, range | tuple[Value, ...]]:
+    def _turn(self, name: str) -> tuple[int, Sequence[Value]]:
         parameter = find_parameter(self.search.space, name, "in_order")
         column, distribution = self.axes.names.index(parameter.name), parameter.distribution
         if isinstance(distribution, Choice):
@@ -138,11 +143,8 @@ class BaseSampler(ABC, Generic[OptionsT]):
             return column, range(distribution.low, distribution.high + 1)
         raise OptionError(("in_order",), f"'{name}' has no values to take in order; make it a choice or an integer")
 
-    def _starting_row(self) -> Floats | None:
-        if not self.options.start:
-            return None
-        given = checked_values(self.search.space, self.options.start, "start")
-        box = self._pin(self._window(), {self.axes.names.index(name): value for name, value in given.items()})
+    def _starting_row(self, start: dict[int, Value]) -> Floats:
+        box = self._pin(self._window(), start)
         try:
             return self.domain.draw(self.rng, box)[0]
         except NoSceneError as error:

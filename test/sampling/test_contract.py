@@ -136,6 +136,11 @@ def test_the_start_comes_first_and_routes_come_in_order(name, space, run):
     assert_gradual(space, scenes)
 
 
+def test_turns_go_on_from_the_starting_scene(space, run):
+    scenes = run(build("random", space, start={ROUTE: 2}, in_order=[ROUTE]), 4)
+    assert [scene[ROUTE] for scene in scenes] == [2, 3, 1, 2]
+
+
 def test_a_turn_that_a_requirement_forbids_is_passed_over(space_with, run):
     scenes = run(build("random", space_with(("!=", ROUTE, 1)), in_order=[ROUTE]), 6)
     assert {scene[ROUTE] for scene in scenes} == {2, 3}
