@@ -8,17 +8,24 @@ from typer import Argument, Exit, echo
 from anticarla_ros.agent import AGENT_KEYS, load_agent
 from anticarla_ros.campaign import ExitStatus, read_campaign
 from anticarla_ros.files import read_yaml
-from anticarla_ros.model import Agent, InputError
+from anticarla_ros.model import Agent, InputError, Place
 from anticarla_ros.sampling import load_sampler
 from anticarla_ros.sdl import Scenario, load_scenario
 
 _YAML = {".yaml", ".yml"}
+_CHECKED_ELSEWHERE = {
+    ".rules": "this is a rule file; use `anticarla rules check`",
+    ".xml": "a routes file is checked with the scene that names it in track.routes; give that scene",
+    ".xodr": "a map is checked with the scene that names it in track.town; give that scene",
+}
 
 
 def check(files: Annotated[list[Path], Argument(metavar="FILE...", help="Scene, agent and sampler files.")]) -> None:
     """Validate files without running. Agents and samplers are also checked against the scenes that are given."""
     checker = _Checker()
-    verdicts = [checker.report(path) for path in sorted(files, key=lambda path: path.suffix.lower() in _YAML)]
+    verdicts = [
+        checker.report(path) for path in sorted(files, key=lambda path: path.suffix.lower() in {*_YAML, ".csv"})
+    ]
     raise Exit(ExitStatus.DONE if all(verdicts) else ExitStatus.BAD_INPUT)
 
 
@@ -37,7 +44,12 @@ class _Checker:
         return True
 
     def _check(self, path: Path) -> str:
-        if path.suffix.lower() not in _YAML:
+        suffix = path.suffix.lower()
+        if suffix in _CHECKED_ELSEWHERE:
+            raise InputError(Place(str(path)), _CHECKED_ELSEWHERE[suffix])
+        if suffix == ".csv":
+            return self._sampler(path)
+        if suffix not in _YAML:
             return self._scene(load_scenario(path))
         sections = read_yaml(path).data
         if isinstance(sections, dict) and AGENT_KEYS.intersection(str(key).lower() for key in sections):

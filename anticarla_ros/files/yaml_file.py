@@ -22,6 +22,7 @@ MAX_VALUES = 200_000
 
 KeyPath = Sequence[str | int]
 _Checked = TypeVar("_Checked", bound=BaseModel)
+_WITH_UNIT = re.compile(r"-?[\d.]+ *[A-Za-z°%][A-Za-z/]*")
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 
 
@@ -42,7 +43,7 @@ class Schema(BaseModel):
             if name in spelt:
                 raise _key_error(key, f"'{name}' is given twice; keep one")
             if name not in known.values() and cls.model_config.get("extra") != "allow":
-                raise _key_error(key, _unknown_key(key, value, list(known.values())))
+                raise _key_error(key, f"unknown key '{key}'; {suggest(str(key), known.values())}")
             is_word = name in cls.model_fields and _lists_words(cls.model_fields[name].annotation)
             spelt[name] = value.lower() if is_word and isinstance(value, str) else value
         return spelt
@@ -50,13 +51,6 @@ class Schema(BaseModel):
 
 def _lists_words(annotation: object) -> bool:
     return any(get_origin(option) is Literal for option in (annotation, *get_args(annotation)))
-
-
-def _unknown_key(key: object, value: object, known: list[str]) -> str:
-    # In braces, `{x: 1,5}` reads as `x: 1` and a key `5` with no value.
-    if isinstance(key, int) and value is None:
-        return f"a stray '{key}' looks like the end of a number with a decimal comma; use a decimal point"
-    return f"unknown key '{key}'; {suggest(str(key), known)}"
 
 
 def _key_error(key: object, message: str) -> PydanticCustomError:
@@ -108,10 +102,19 @@ def _explain(problem: ErrorDetails, keys: KeyPath) -> str:
     if problem["type"] == "literal_error":
         words = re.findall(r"'([^']*)'", problem["ctx"]["expected"])
         return f"{name} cannot be '{given}'; {suggest(str(given), words)}"
+    return f"{name} {_misfit(problem)}"
+
+
+def _misfit(problem: ErrorDetails) -> str:
+    given = problem["input"]
     if isinstance(given, str) and _DECIMAL_COMMA.fullmatch(given):
-        return f"{name} is '{given}', and a comma in a number is ambiguous; use a decimal point and no separators"
+        return f"is '{given}', and a comma in a number is ambiguous; use a decimal point and no separators"
+    if isinstance(given, str) and problem["type"] in {"tuple_type", "list_type"}:
+        return f"must be a list; put it in brackets, as in [{given:.60}]"
+    if problem["type"] in {"float_parsing", "int_parsing"} and _WITH_UNIT.fullmatch(given):
+        return f"is '{given}', but it takes no unit; write a plain number, in the unit that the manual gives"
     shown = "empty" if given is None else f"{given!s:.60}"
-    return f"{name} is {shown}, but {problem['msg'].replace('Input', 'it', 1)}"
+    return f"is {shown}, but {problem['msg'].replace('Input', 'it', 1)}"
 
 
 def read_yaml(path: Path, *, named_at: Place | None = None) -> Document:
@@ -136,7 +139,18 @@ def parse_yaml(text: str, name: str) -> Document:
         raise InputError(Place(name, 1), f"this is not valid YAML ({str(error).splitlines()[0]})") from error
     if data is None:
         raise InputError(Place(name, 1), "the file is empty; fill it in, or leave it out to get the defaults")
-    return Document(name, data)
+    document = Document(name, data)
+    _check_commas(document, data)
+    return document
+
+
+def _check_commas(document: Document, node: object, *path: str | int) -> None:
+    """In braces, `{x: 1,5}` reads as `x: 1` and a key `5` with no value."""
+    for key, value in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        if isinstance(node, dict) and isinstance(key, int) and value is None:
+            message = f"a stray '{key}' looks like the end of a number with a decimal comma; use a decimal point"
+            raise InputError(document.place(*path, key), message)
+        _check_commas(document, value, *path, key)
 
 
 def _marked(name: str, error: MarkedYAMLError) -> Place:

@@ -1,6 +1,7 @@
 """XML read safely, with each element's line kept for error messages."""
 
 import math
+import re
 from typing import cast
 from xml.etree.ElementTree import Element, ParseError, TreeBuilder
 from xml.parsers.expat import ErrorString
@@ -9,6 +10,9 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser
 
 from anticarla_ros.roads.errors import MapError
+
+# XML allows nothing before its declaration. Blank lines move behind it, so that the other lines keep their numbers.
+_BEFORE_DECLARATION = re.compile(r"\A(\s+)(<\?xml[^>]*>)")
 
 
 class _LocatedElement(Element):
@@ -28,7 +32,7 @@ def parse_xml(text: str, root_tag: str) -> Element:
     parser = DefusedXMLParser(target=TreeBuilder(element_factory=locate))
     expat = parser.parser
     try:
-        parser.feed(text)
+        parser.feed(_BEFORE_DECLARATION.sub(r"\2\1", text))
         root = parser.close()
     except ParseError as error:
         raise MapError(f"this is not well-formed XML ({ErrorString(error.code)}); mend it", error.position[0]) from None

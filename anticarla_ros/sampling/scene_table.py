@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,16 +45,21 @@ def read_scene_table(path: Path, space: Space | None, named_at: Place | None = N
 def _rows(text: str, file: str) -> Iterator[tuple[Place, list[str]]]:
     """The rows that are not empty, without the empty cells at their ends."""
     first_line = text.lstrip().partition("\n")[0]
-    reader = csv.reader(io.StringIO(text), delimiter=max(_DELIMITERS, key=first_line.count), skipinitialspace=True)
+    delimiter = max(_DELIMITERS, key=first_line.count)
+    # Only a strict reader notices a quote that is never closed, but it takes no blank after a closing one.
+    tidy = re.sub(f'" +(?={delimiter}|$)', '"', text, flags=re.MULTILINE)
+    reader = csv.reader(io.StringIO(tidy), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
-                yield Place(file, reader.line_num), cells
+                yield Place(file, line), cells
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise InputError(Place(file, reader.line_num), f"this is not valid CSV ({error}); check the quotes") from error
+        raise InputError(Place(file, line), f"this is not valid CSV ({error}); check the quotes") from error
 
 
 def _columns(header: list[str], place: Place, space: Space, body: list[list[str]]) -> dict[str, int]:

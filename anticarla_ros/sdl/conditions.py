@@ -90,6 +90,8 @@ class _Checker:
         if term.sort is sort:
             return term.expression
         typed = source_of(term.node)
+        if rule_of(term.node) == "Literal" and text_of(term.node).isdecimal():
+            raise mistake(term.node, f"{typed} is a word where {sort.value} must stand; remove the quotes")
         if rule_of(term.node) == "Literal":
             raise mistake(term.node, f"{typed} is not a property; {self._nearest(text_of(term.node))}")
         fixes = {_Sort.TRUTH: "compare it with a value", _Sort.NUMBER: "compare words with == or != only"}
@@ -156,7 +158,7 @@ class _Checker:
             raise mistake(term.node, f"'{typed}' is not a property; {self._nearest(typed)}")
         name = other.expression.name
         words = self.properties[name].words or [str(word) for word in getattr(self.stated.get(name), "values", [typed])]
-        word = next((word for word in words if word.casefold() == typed.casefold()), None)
+        word = typed if typed in words else next((word for word in words if word.casefold() == typed.casefold()), None)
         if word is None:
             raise mistake(term.node, f"{name} is never '{typed}'; {suggest(typed, words)}")
         return Constant(word)

@@ -8,6 +8,7 @@ from itertools import product
 from anticarla_ros import roads
 from anticarla_ros.model import InputError, Place, Route, Town, Value, Values, suggest
 from anticarla_ros.sdl.attachments import Attachments
+from anticarla_ros.sdl.properties import ENTITIES
 from anticarla_ros.sdl.specification import Specification
 
 TOWN, ROUTES, ROUTE, LENGTH = "track.town", "track.routes", "track.route", "track.length"
@@ -62,13 +63,15 @@ class Tracks:
         wanted = settings.get(ROUTE, next(iter(plans)))
         name = wanted if isinstance(wanted, str) else str(int(wanted))
         if name not in plans:
-            message = f"{settings[ROUTES]} has no route with the id '{name}'; {suggest(name, plans)}"
+            padded = [known for known in plans if known.lstrip("0") == name]
+            fix = f'write "{padded[0]}", in quotes' if padded else suggest(name, plans)
+            message = f"{settings[ROUTES]} has no route with the id '{name}'; {fix}"
             raise InputError(self._specification.place_of(ROUTE), message)
         return name, plans[name]
 
     def _read_plans(self, reference: str) -> dict[str, roads.RoutePlan]:
         try:
-            return roads.read_routes(self.routes_text(reference))
+            return {name: _checked(plan) for name, plan in roads.read_routes(self.routes_text(reference)).items()}
         except roads.MapError as error:
             raise self._inside(self._attachments.shown(reference), error.line, error, ROUTES) from error
 
@@ -99,6 +102,17 @@ class Tracks:
     def _inside(self, file: str, line: int | None, error: roads.MapError, *names: str) -> InputError:
         """A mistake in a file that the scene names."""
         return InputError(Place(file, line or 1), f"{error} (named at {self._specification.place_of(*names)})")
+
+
+def _checked(plan: roads.RoutePlan) -> roads.RoutePlan:
+    """With weather that a scene could state. The Leaderboard's files give the sun a bearing of -1."""
+    weather = {field: value % 360 if field == "sun_azimuth_angle" else value for field, value in plan.weather.items()}
+    for field, value in weather.items():
+        if not (known := ENTITIES["weather"][field]).low <= value <= known.high:
+            raise roads.MapError(
+                f"this route's {field} of {value:g} is out of range; use {known.range_text}", plan.line
+            )
+    return replace(plan, weather=weather)
 
 
 def _cut(route: Route, length: float) -> Route:

@@ -26,6 +26,14 @@ def test_check_accepts_the_published_examples_together_and_alone(anticarla, shar
     assert anticarla("check", shared / "examples/sampler.yaml").returncode == 0
 
 
+def test_check_takes_a_table_of_scenes_and_says_where_rules_are_checked(anticarla, tmp_path):
+    (tmp_path / "a.csv").write_text("weather.wetness\n20\n")
+    (tmp_path / "b.sdl").write_text("scene b { weather { wetness: uniform(0, 50) } }")
+    check = anticarla("check", "a.csv", "b.sdl", "c.rules")
+    assert "a.csv: ok, 1 tests by the manual sampler" in check.stdout
+    assert "anticarla rules check" in check.stderr
+
+
 def test_check_names_the_mistake_in_each_file(anticarla, tmp_path):
     (tmp_path / "a.sdl").write_text("scene a {\n  weather { fog_densty: 3 }\n}")
     (tmp_path / "b.yaml").write_text("role_name: hero\nvehicel: x\n")

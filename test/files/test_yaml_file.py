@@ -54,6 +54,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, text):
         ("side: left\n", 1, "'name' is missing"),
         ("name: a\npoints:\n  - x: 1\n  - y: 1,5\n", 4, "decimal point"),
         ("name: a\npoints:\n  - {x: 1,5}\n", 3, "decimal comma"),
+        ("name: a\nunchecked:\n  deep: {x: 1,5}\n", 3, "decimal comma"),
         ("name: a\npoints:\n  - x: .nan\n", 3, "finite"),
         ("My agent\nname: a\n", 2, "'#' before any title"),
         ("points:\n\t- x: 1\n  - x: 2\n", 3, "both tabs and spaces"),

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from anticarla_ros.roads import MapError, RoutePlan, read_routes
@@ -33,6 +35,10 @@ VERSION_2 = """<routes>
 def test_a_route_is_read_into_the_ros_frame(text):
     plan = RoutePlan("midtown", ((1.5, -2.0, 0.0), (30.0, 4.0, 1.0)), {"cloudiness": 20.0, "fog_density": 5.0}, 3)
     assert read_routes(text) == {"7": plan}
+
+
+def test_blank_lines_before_the_declaration_change_only_line_numbers():
+    assert read_routes("\n \n" + VERSION_1) == {"7": replace(read_routes(VERSION_1)["7"], line=5)}
 
 
 @pytest.mark.parametrize(

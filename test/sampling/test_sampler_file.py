@@ -74,6 +74,7 @@ def test_a_mistake_is_named_at_its_line(text, expected, space, tmp_path):
         TABLE.replace(",", " , ").upper(),
         "\n,,,,\n" + TABLE.replace("\n", ",\n\n,,,,\n"),
         TABLE.replace("blur,1", '"blur",1.0'),
+        TABLE.replace("blur,1", ' "blur" , "1" '),
         "".join(f"note,{line}\n" for line in TABLE.splitlines()),
     ],
 )
@@ -98,6 +99,7 @@ def test_a_table_gives_the_same_scenes_however_it_was_saved(text, space, run, tm
         (TABLE.replace(",30,", ",,"), ":3:1: 'traffic.vehicles' is empty"),
         (TABLE.replace(",30,", ",2.5,"), ":3:1: 'traffic.vehicles' is 2.5; give a whole number"),
         (TABLE.replace("blur", "blurr"), ":2:1: 'dirt.kind' cannot be 'blurr'; did you mean 'blur'?"),
+        (TABLE.replace("blur", '"blur'), ":2:1: this is not valid CSV"),
         (TABLE.replace("90", "99"), ":3:1: this scene breaks"),
     ],
 )

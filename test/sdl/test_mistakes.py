@@ -106,6 +106,7 @@ CONDITIONS = [
     ("require (^track.length > 1) + 1 > 0", "and, or, implies"),
     (WALKER + "require ^walker.kind > 1", "== or !="),
     (WALKER + "require walker.kind == ^cutin", "did you mean 'cut_in'"),
+    ('require track.route == ^"2"', "remove the quotes"),
     ("require track.length > ^5 s", "use m or km"),
     ("require track.length > 5 ^parsecs", "unknown unit"),
     ("require track.length / ^0 > 1", "divides by zero"),

@@ -65,6 +65,28 @@ def test_each_route_of_a_file_is_checked_on_loading(refusal, files, body, fix):
     assert fix in refusal(body).message
 
 
+def rewrite(files, *changes):
+    text = (files / "two.xml").read_text()
+    for old, new in changes:
+        text = text.replace(old, new)
+    (files / "two.xml").write_text(text)
+
+
+def test_a_routes_files_weather_is_held_to_the_ranges_of_a_scene(load, refusal, files):
+    rewrite(files, ('wetness="10"', 'sun_azimuth_angle="-1"'))
+    assert load(f"track {{ {ROUTES} }}").scene({}, 0).weather.sun_azimuth_angle == 359
+    rewrite(files, ('fog_density="40"', 'fog_density="150"'))
+    assert "fog_density of 150 is out of range; use 0 to 100" in refusal(f"track {{ {ROUTES} }}").message
+
+
+def test_route_ids_keep_their_zeros_and_their_letter_case(load, refusal, files):
+    rewrite(files, ('id="7"', 'id="007"'))
+    assert 'write "007"' in refusal(f"track {{ {ROUTES} route: 007 }}").message
+    rewrite(files, ('id="007"', 'id="a"'), ('id="8"', 'id="A"'))
+    scenario = load(f'track {{ {ROUTES} route: choice("a", "A") }} require track.route == "A"')
+    assert [scenario.allows(scenario.settings({"track.route": name})) for name in "aA"] == [False, True]
+
+
 def test_a_requirement_may_keep_the_start_within_a_sampled_length(load):
     body = "track { length: uniform(50, 200) } ego { start_offset: uniform(0, 100) }"
     assert len(load(f"{body} require ego.start_offset < track.length - 20").space.parameters) == 2
