@@ -33,6 +33,8 @@ _SLOW_REHEARSAL = 4
 """Real steps that each rehearsed one takes where commands have no stamps."""
 _SECOND_LOOK = 2 * RATE
 """The step at which the graph is examined again, for nodes that came late. Standing still is no infraction yet."""
+_QUEUE = 20
+"""The most messages that are awaited from a node's queue. A node on a timer would never fall quiet."""
 _BACKLOG = 50
 """The most callbacks that are served to clear away what came before a step."""
 
@@ -64,8 +66,10 @@ class OutsideLink:
             beat.reset()
         self._processes.start()
         try:
-            self._hold_until_heard(show_held_scene)
+            began = monotonic()
+            held_steps = self._hold_until_heard(show_held_scene)
             self._examine(is_standing=False)
+            self._drain(held_steps, monotonic() - began)
             self._rehearse(show_held_scene)
         except StackCrash as crash:
             raise EnvironmentFailure(f"before the test began, {crash}") from None
@@ -83,14 +87,26 @@ class OutsideLink:
             self._processes.stop()
         self._processes.hand_over_logs(logs, even_empty=True)
 
-    def _hold_until_heard(self, show_held_scene: Callable[[], int]) -> None:
-        patience = self._pacing.start_timeout * self._slowdown
+    def _hold_until_heard(self, show_held_scene: Callable[[], int]) -> int:
+        """Gives the number of steps that it took."""
+        patience, steps = self._pacing.start_timeout * self._slowdown, 0
         while silent := [beat for beat in self._inbox.beats if not beat.messages]:
             if silent[0].silence >= patience:
                 raise EnvironmentFailure(self._diagnosis.silence(silent[0].topic, patience))
             self._inbox.discover()
             self._expect(show_held_scene())
             self._wait(lambda: silent, monotonic() + self._real_step)
+            steps += 1
+        return steps
+
+    def _drain(self, held_steps: int, held_seconds: float) -> None:
+        """Lets a slow node work off its queue. Without stamps, each late answer would pass for the present step's.
+
+        The queue is empty once the node has been quiet for longer than its first answer took.
+        """
+        quiet = min(held_seconds, self._pacing.deadline * self._slowdown)
+        most = {beat: min(held_steps, beat.messages + _QUEUE) for beat in self._inbox.beats if not beat.is_stamped}
+        self._wait(lambda: [beat for beat in most if beat.messages < most[beat] and beat.silence < quiet], math.inf)
 
     def _rehearse(self, show_held_scene: Callable[[], int]) -> None:
         """Some more held steps, in which the stack catches up and shows its rhythm. No deadline counts yet."""

@@ -36,6 +36,7 @@ parser.add_argument("--wall-clock", action="store_true")
 parser.add_argument("--every", type=int, default=1, help="answers only every n-th odometry")
 parser.add_argument("--work", type=float, default=0.0, help="CPU seconds that each command takes")
 parser.add_argument("--start-up", type=float, default=0.0, help="seconds before it subscribes")
+parser.add_argument("--warm-up", type=float, default=0.0, help="seconds after it subscribes, while messages queue")
 parser.add_argument("--stall", type=float, default=0.0, help="seconds that it loses, once, as the car sets off")
 parser.add_argument("--offset", type=float, default=0.0, help="metres to the left of the route")
 parser.add_argument("--mishap", choices=("die", "hang"), help="after it has driven 10 m")
@@ -60,6 +61,7 @@ class Follower(Node):
         self.create_subscription(Odometry, odometry_topic, self.on_odometry, QOS[options.odometry_qos])
         if options.timer:
             self.create_timer(options.timer, self.drive)
+        time.sleep(options.warm_up)
 
     def on_route(self, path):
         self.route = [complex(point.pose.position.x, point.pose.position.y) for point in path.poses]

@@ -107,10 +107,15 @@ def test_lock_step_gives_the_same_drive_under_cpu_load(plug_in, job_of, cpu_load
     assert loaded.result.missed_deadlines == 0
 
 
-def test_a_stack_that_is_slower_than_real_time_drives_as_a_quick_one(plug_in, job_of):
+@pytest.mark.parametrize(
+    ("options", "pacing"),
+    [("", {}), ("--stamp none", {"wait_for": ["/follower/plan"]}), ("--stamp none", {})],
+    ids=["stamps", "awaited topic", "real time"],
+)
+def test_a_stack_that_is_slower_than_real_time_drives_as_a_quick_one(plug_in, job_of, options, pacing):
     """It is still answering the held scene when the test could begin."""
     job = job_of(1, "ego { initial_speed: 5 m/s }")
-    slow = plug_in("--offset 0.5 --work 0.08").run(job)
+    slow = plug_in(f"--offset 0.5 --work 0.08 --warm-up 0.6 {options}", pacing=pacing).run(job)
     quick = plug_in("--offset 0.5 --role other", role_name="other").run(job)
     assert np.array_equal(slow.trace.track, quick.trace.track)
     assert slow.result.missed_deadlines == 0
