@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from anticarla_ros.agent.remapping import absolute, check_remapping
 from anticarla_ros.agent.schema import BYTES_PER_GB, AgentFile, LaunchSection, ObjectsFile, StackSection
 from anticarla_ros.agent.sensors import SensorList, read_sensors, warn_left_out
 from anticarla_ros.files import Document, data_path, read_yaml
@@ -34,8 +35,9 @@ def load_agent(path: str | Path) -> Agent:
     if file.stack.builtin and file.stack.perception == "sensors":
         _check_pilots_rig(found, document.place("objects" if file.objects else "sensors"))
     role_name = file.role_name or car.role_name
+    check_remapping(file.stack, role_name, found.sensors, document)
     renamed = {f"/carla/{role_name}/{usual}": f"/carla/{role_name}/{given}" for usual, given in found.renamed.items()}
-    wait_for = tuple(_absolute(topic, role_name) for topic in file.pacing.wait_for)
+    wait_for = tuple(absolute(topic, role_name) for topic in file.pacing.wait_for)
     record = file.record
     return Agent(
         role_name=role_name,
@@ -80,7 +82,7 @@ def _stack(stack: StackSection, folder: Path, role_name: str, renamed: dict[str,
         environment=stack.environment,
         restart=stack.restart and not stack.external,
         command_type=stack.command_type,
-        topics=renamed | {_absolute(ours, role_name): _absolute(its, role_name) for ours, its in stack.topics.items()},
+        topics=renamed | {absolute(ours, role_name): absolute(its, role_name) for ours, its in stack.topics.items()},
         frames=stack.frames,
     )
 
@@ -88,8 +90,3 @@ def _stack(stack: StackSection, folder: Path, role_name: str, renamed: dict[str,
 def _launch_command(launch: LaunchSection) -> tuple[str, ...]:
     package = (launch.package,) if launch.package else ()
     return ("ros2", "launch", *package, launch.file, *(f"{name}:={value}" for name, value in launch.arguments.items()))
-
-
-def _absolute(topic: str, role_name: str) -> str:
-    """A topic without a leading slash is one of the ego's."""
-    return topic if topic.startswith("/") else f"/carla/{role_name}/{topic}"

@@ -11,6 +11,7 @@ from anticarla_ros.model import CommandType, Pacing, Perception, Recording
 
 MAX_SENSORS = 64
 BYTES_PER_GB = 10**9
+_INTERPRETERS = {(name,) for name in ("python", "python3", "ros2", "sh", "bash")}
 _NAME = "[A-Za-z_][A-Za-z0-9_]*"
 
 
@@ -68,6 +69,8 @@ class StackSection(Schema):
         outside_keys = self.model_fields_set & {"restart", "environment", "command_type", "topics", "frames"}
         if self.builtin and outside_keys:
             raise ValueError(f"'{min(outside_keys)}' does not apply to the builtin pilot; remove it")
+        if (first := (self.commands or [()])[0]) in _INTERPRETERS:
+            raise ValueError(f"'{first[0]}' alone is no command; each is a list of its own, as in [[{first[0]}, ...]]")
         return self
 
 

@@ -1,6 +1,15 @@
 """Frozen values and the protocols between packages: SI units, in the right-handed ROS frame."""
 
-from anticarla_ros.model.agent import Agent, BuiltinStack, CommandType, OutsideStack, Pacing, Perception, Recording
+from anticarla_ros.model.agent import (
+    COMMAND_TOPICS,
+    Agent,
+    BuiltinStack,
+    CommandType,
+    OutsideStack,
+    Pacing,
+    Perception,
+    Recording,
+)
 from anticarla_ros.model.air import KOSCHMIEDER, extinction, visibility
 from anticarla_ros.model.errors import EnvironmentFailure, InputError, Place, StackCrash, suggest
 from anticarla_ros.model.expression import Constant, Expression, Operation, Operator, Value, Variable
@@ -46,6 +55,7 @@ from anticarla_ros.model.trace import TRACK, Snapshot, Trace
 __all__ = [
     "ACTOR",
     "ATTRIBUTES",
+    "COMMAND_TOPICS",
     "EGO_ID",
     "HAZARD_IDS",
     "KOSCHMIEDER",

@@ -7,6 +7,13 @@ from anticarla_ros.model.sensor import Sensor
 
 Perception = Literal["sensors", "ground_truth"]
 CommandType = Literal["carla", "ackermann", "ackermann_stamped", "twist", "twist_stamped"]
+COMMAND_TOPICS: dict[CommandType, str] = {
+    "carla": "vehicle_control_cmd",
+    "ackermann": "ackermann_cmd",
+    "ackermann_stamped": "ackermann_cmd",
+    "twist": "twist",
+    "twist_stamped": "twist",
+}
 
 
 @dataclass(frozen=True)

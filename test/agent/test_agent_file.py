@@ -64,6 +64,7 @@ def test_the_stock_objects_file_loads_and_what_we_lack_is_named(load, shared, ca
     assert "sensor.lidar.ray_cast_semantic" in caplog.text
 
 
+OUTSIDE = "stack:\n  external: true\n"
 CAMERA = "sensors:\n  - type: sensor.camera.rgb\n    id: front\n"
 
 
@@ -80,6 +81,14 @@ CAMERA = "sensors:\n  - type: sensor.camera.rgb\n    id: front\n"
         (CAMERA.replace("rgb", "rbg"), 2, "did you mean 'sensor.camera.rgb'?"),
         (CAMERA + "record:\n  sensors: [frnt]", 5, "did you mean 'front'?"),
         ("\n" + CAMERA, 2, "perception: ground_truth"),
+        ("stack:\n  commands: python3 a.py", 2, "as in [python3 a.py]"),
+        ("stack:\n  commands: [python3, a.py]", 1, "as in [[python3, ...]]"),
+        ("pacing:\n  deadline: 100 ms", 2, "takes no unit"),
+        (OUTSIDE + "  topics: {odometery: /odom}", 3, "did you mean 'odometry'?"),
+        (OUTSIDE + "  topics: {/odom: odometry}", 3, "as in {odometry: /odom}"),
+        (OUTSIDE + "  topics: {front: /image}\n" + CAMERA, 3, "did you mean 'front/image'?"),
+        (OUTSIDE + "  topics:\n    odometry: /a\n    objects: /a", 5, "both renamed"),
+        (OUTSIDE + "  frames: {ego_vehicle: base_link}\nrole_name: hero", 3, "no frame 'ego_vehicle'"),
         ("\n\nobjects: nowhere.json", 3, "cannot read"),
     ],
 )

@@ -7,10 +7,10 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 
-from anticarla_ros.model import OutsideStack, suggest
+from anticarla_ros.model import COMMAND_TOPICS, OutsideStack, suggest
 from anticarla_ros.nodes.bridge.commands import COMMAND_TYPES
 from anticarla_ros.nodes.bridge.discovery import is_ours, is_the_stacks
-from anticarla_ros.nodes.bridge.names import COMMAND_TOPICS, Names
+from anticarla_ros.nodes.bridge.names import Names
 from anticarla_ros.nodes.domain import user_domain
 
 _EGO_TOPIC = re.compile(r"/carla/(?P<role>\w+)/(?P<name>.+)")
@@ -36,16 +36,19 @@ class Diagnosis:
         return None
 
     def missing_input(self) -> str | None:
-        """A topic in the bridge's namespace that the stack subscribes to and nobody publishes."""
+        """A topic that the stack subscribes to and nobody publishes, though it looks like one of the bridge's."""
         if problem := self._other_role():
             return problem
         published = [topic for topic in self._topics() if self._node.count_publishers(topic)]
         for topic in self._topics():
-            if topic.startswith("/carla/") and topic not in published and self._readers(topic):
-                return (
-                    f"the stack subscribes to {topic}, which nobody publishes; add that sensor to the agent file, or"
-                    f" remap a topic to it in stack.topics: {suggest(topic, published)}"
-                )
+            if topic in published or not (readers := self._readers(topic)):
+                continue
+            problem = f"the stack subscribes to {topic}, which nobody publishes"
+            if topic.startswith("/carla/"):
+                fix = "add that sensor to the agent file, or remap a topic to it in stack.topics"
+                return f"{problem}; {fix}: {suggest(topic, published)}"
+            if unread := self._unread(readers[0].topic_type):
+                return f"{problem}; if that is its name for ours, set 'topics: {{{unread}: {topic}}}' under 'stack'"
         return None
 
     def silence(self, topic: str, seconds: float) -> str:
@@ -111,6 +114,16 @@ class Diagnosis:
                         f" 'command_type: {key}' and 'topics: {{{COMMAND_TOPICS[key]}: {topic}}}' under 'stack'"
                     )
         return None
+
+    def _unread(self, message_type: str) -> str | None:
+        """One of our topics of this type, if the stack reads none of them. A plain number could be anything."""
+        ours = [
+            topic
+            for topic, types in sorted(self._node.get_topic_names_and_types())
+            if topic.startswith("/carla/") and message_type in types and self._node.count_publishers(topic)
+        ]
+        is_telling = ours and not message_type.startswith("std_msgs/") and not any(map(self._readers, ours))
+        return ours[0] if is_telling else None
 
     def _topics(self) -> list[str]:
         return sorted(topic for topic, _ in self._node.get_topic_names_and_types())

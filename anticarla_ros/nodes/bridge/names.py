@@ -1,14 +1,6 @@
 """The bridge's names for topics and frames, as an agent file remaps them."""
 
-from anticarla_ros.model import Agent, CommandType, OutsideStack
-
-COMMAND_TOPICS: dict[CommandType, str] = {
-    "carla": "vehicle_control_cmd",
-    "ackermann": "ackermann_cmd",
-    "ackermann_stamped": "ackermann_cmd",
-    "twist": "twist",
-    "twist_stamped": "twist",
-}
+from anticarla_ros.model import COMMAND_TOPICS, Agent, OutsideStack
 
 
 class Names:

@@ -51,8 +51,9 @@ def _names_first(result, pacing):
         (f"{DEAF} --odometry-qos latched", [f"{EGO}/odometry", "make it volatile"]),
         (f"{DEAF} --odometry {EGO}/speedometer", [f"{EGO}/speedometer", "subscribe to std_msgs/msg/Float32"]),
         (f"{DEAF} --odometry /carla/hero/odometry", ["/carla/hero/odometry", "role_name: hero"]),
+        (f"{DEAF} --odometry /odom", [f"topics: {{{EGO}/odometry: /odom}}"]),
     ],
-    ids=["QoS", "type", "role"],
+    ids=["QoS", "type", "role", "name"],
 )
 def test_a_stack_that_answers_but_cannot_hear(plug_in, job_of, options, words):
     result = plug_in(options, pacing={"pace": 4}).run(job_of(20))

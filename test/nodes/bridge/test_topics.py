@@ -118,6 +118,18 @@ def test_every_topic_has_the_bridges_name_type_qos_and_frame(bench, job_of):
     assert heard["collision"][0].other_actor_id == parked.id
 
 
+def test_an_agent_file_can_rename_every_topic(bench, agent_with):
+    node = bench.host.node
+    published = dict(node.get_publisher_names_and_types_by_node(node.get_name(), node.get_namespace()))
+    topics = [topic for topic in published if topic not in {"/rosout", "/parameter_events"}]
+    renamed = {topic: f"/mine{topic}" for topic in topics}
+    assert len(renamed) >= len(STREAMS | LATCHED)
+    assert (
+        agent_with(role_name="hero", stack={"external": True, "topics": renamed}, sensors=SENSORS).stack.topics
+        == renamed
+    )
+
+
 def test_stamps_follow_the_clock_at_each_sensors_rate(bench, job_of):
     heard = listen(bench, job_of(1), ["/clock", "odometry", "rgb/image"]).heard
     clock = [nanoseconds(message.clock) for message in heard["/clock"]][-20:]
