@@ -2,10 +2,12 @@ from types import SimpleNamespace
 
 import pytest
 from builtin_interfaces.msg import Time
+from carla_msgs.msg import CarlaEgoVehicleControl
 from mcap.reader import make_reader
 from rclpy.context import Context
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Header
 
 from anticarla_ros.model import Agent, BuiltinStack, Outcome, Recording, Result, Status
 from anticarla_ros.nodes import qos
@@ -28,7 +30,7 @@ def desk(ros_domain, eventually):
         for second in range(count):
             clock.publish(Clock(clock=Time(sec=second)))
 
-    yield SimpleNamespace(recorder=recorder, clock=clock, tick=tick)
+    yield SimpleNamespace(node=node, recorder=recorder, clock=clock, tick=tick)
     recorder.close()
     node.destroy_node()
     context.shutdown()
@@ -44,6 +46,18 @@ def test_a_bag_that_reaches_the_quota_ends_there_and_is_whole(desk, eventually, 
     desk.tick(60)
     eventually(lambda: desk.recorder.collect() or (tmp_path / "bags/0007/metadata.yaml").exists())
     assert 10 < count_messages(tmp_path / "bags/0007/0007.mcap") < 20
+
+
+def test_a_command_that_is_stamped_by_the_wall_clock_is_filed_under_simulated_time(desk, eventually, tmp_path):
+    commands = desk.node.create_publisher(CarlaEgoVehicleControl, "/carla/ego_vehicle/vehicle_control_cmd", 10)
+    eventually(commands.get_subscription_count)
+    desk.recorder.begin(tmp_path, test=1, room=10**6)
+    desk.tick(3)
+    commands.publish(CarlaEgoVehicleControl(header=Header(stamp=Time(sec=1_800_000_000))))
+    assert all(publisher.wait_for_all_acked() for publisher in (desk.clock, commands))
+    desk.recorder.finish()
+    with (tmp_path / "bags/0001/0001.mcap").open("rb") as file:
+        assert [message.log_time // 10**9 for *_, message in make_reader(file).iter_messages()] == [0, 1, 2, 2]
 
 
 def test_with_no_room_left_nothing_is_recorded_or_even_subscribed_to(desk, eventually, tmp_path):

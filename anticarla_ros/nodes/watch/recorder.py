@@ -19,6 +19,7 @@ from anticarla_ros.nodes.watch.quota import BAGS
 
 _STAMP = struct.Struct("<4xiI")
 """A clock, or the start of a header, after CDR's own four bytes."""
+_AHEAD = 60 * 10**9  # ns that a stamp of simulated time may be ahead of the latest clock
 
 
 class _Message(NamedTuple):
@@ -98,8 +99,9 @@ class Recorder:
         for _, channel, data in messages:
             if channel.message_type is Clock:
                 self._clock = _stamp(data)
-            # Many stacks leave their commands' stamps at zero.
-            time = (channel.has_header and _stamp(data)) or self._clock
+            # Many stacks leave their commands' stamps at zero, or take them from the wall clock.
+            stamp = _stamp(data) if channel.has_header else 0
+            time = stamp if 0 < stamp < self._clock + _AHEAD else self._clock
             if self._is_due(channel, time):
                 bag.write(channel.topic, channel.message_type, channel.qos, time, data)
             if bag.size >= self._room:
