@@ -29,7 +29,10 @@ def exit_status(store: Store, *, fail_on_findings: bool) -> ExitStatus:
 
 def run_to_exit(command: Callable[[], int]) -> int:
     """Runs a command with warnings on standard error. A foreseen failure becomes one message and an exit status."""
-    logging.basicConfig(format="warning: %(message)s", level=logging.WARNING)
+    # Dask sets the levels of its own loggers, so only the handler's level keeps its chatter out.
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)
+    logging.basicConfig(format="warning: %(message)s", handlers=[terminal])
     try:
         return command()
     except InputError as error:

@@ -83,7 +83,9 @@ def cluster(tmp_path):
 def test_a_real_cluster_that_loses_a_worker_gives_the_rows_of_a_local_one(anticarla, short_run, tmp_path, cluster):
     address, workers = cluster
     campaign = (*short_run, "--sampler", "rns", "--tests", 40, "--workers", 2, "--out")
-    assert anticarla(*campaign, "local").returncode == 0
+    local = anticarla(*campaign, "local")
+    assert local.returncode == 0
+    assert "warning" not in local.stderr
     process = anticarla.start(*campaign, "remote", "--cluster", address)
     wait_for_tests(process, tmp_path / "remote", 15)
     workers[0].kill()
