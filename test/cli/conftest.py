@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -12,6 +13,7 @@ class Anticarla:
 
     def __init__(self, folder):
         self._folder = folder
+        self._started = []
 
     def __call__(self, *arguments):
         return subprocess.run(
@@ -20,7 +22,14 @@ class Anticarla:
 
     def start(self, *arguments):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        return subprocess.Popen([*COMMAND, *map(str, arguments)], cwd=self._folder, start_new_session=True, **quiet)
+        command = [*COMMAND, *map(str, arguments)]
+        self._started.append(subprocess.Popen(command, cwd=self._folder, start_new_session=True, **quiet))
+        return self._started[-1]
+
+    def close(self):
+        for process in self._started:
+            process.kill()
+            process.wait()
 
     def rows(self, campaign):
         """Without the one figure that differs from run to run."""
@@ -29,7 +38,8 @@ class Anticarla:
 
 @pytest.fixture
 def anticarla(tmp_path):
-    return Anticarla(tmp_path)
+    with closing(Anticarla(tmp_path)) as command:
+        yield command
 
 
 @pytest.fixture
