@@ -1,9 +1,11 @@
 """Child processes that never outlive their owner."""
 
+import os
 import signal
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections import deque
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
@@ -62,6 +64,8 @@ class Supervisor:
         log: Path | None = None,
     ) -> Child:
         """Its output is appended to `log`. With none, it shares this process's."""
+        mark = uuid.uuid4().hex
+        self._tell_warden(f"?{mark}")
         with ExitStack() as files:
             output = files.enter_context(log.open("ab")) if log else None
             try:
@@ -71,12 +75,12 @@ class Supervisor:
                     stdout=output,
                     stderr=output,
                     cwd=folder,
-                    env=environment,
+                    env={**(os.environ if environment is None else environment), warden.MARK: mark},
                     start_new_session=True,
                 )
             except OSError as error:
                 raise EnvironmentFailure(f"cannot start {name}: {error}") from error
-        print(f"+{process.pid}", file=self._warden.stdin, flush=True)
+        self._tell_warden(f"+{process.pid}")
         self._children.append(Child(name, process, log))
         return self._children[-1]
 
@@ -87,10 +91,13 @@ class Supervisor:
         for child in running:
             child.process.wait()
             self._children.remove(child)
-            print(f"-{child.process.pid}", file=self._warden.stdin, flush=True)
+            self._tell_warden(f"-{child.process.pid}")
         warden.sweep_shared_memory()
 
     def close(self) -> None:
         self.stop(*self._children)
         if self._warden.returncode is None:
             self._warden.communicate()
+
+    def _tell_warden(self, line: str) -> None:
+        print(line, file=self._warden.stdin, flush=True)

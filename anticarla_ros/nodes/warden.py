@@ -1,6 +1,7 @@
 """A small program that outlives its parent just long enough to clear up after it, however the parent ended.
 
-It reads `+GROUP` and `-GROUP` lines, and acts when that input closes. It runs on the standard library alone.
+It reads `?MARK` before a child starts, then `+GROUP` and at last `-GROUP`, and acts when that input closes. It runs on
+the standard library alone.
 """
 
 import fcntl
@@ -16,6 +17,8 @@ from pathlib import Path
 
 GRACE = 5.0
 """Seconds between asking a process to end and killing it."""
+MARK = "ANTICARLA_CHILD"
+"""The variable by which a child is found if its parent dies before it has named the child's group."""
 _POLL = 0.02  # s
 _SETTLE = 0.2  # s
 _SHARED_MEMORY = Path("/dev/shm")  # noqa: S108
@@ -81,6 +84,13 @@ def _read_of_each_process(name: str) -> Iterator[bytes]:
             yield (process / name).read_bytes()
 
 
+def _groups_marked(mark: str) -> Iterator[int]:
+    for environment in Path("/proc").glob("[0-9]*/environ"):
+        with suppress(OSError):
+            if f"{MARK}={mark}".encode() in environment.read_bytes().split(b"\0"):
+                yield os.getpgid(int(environment.parent.name))
+
+
 def _wait(done: Callable[[], bool], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while not done() and time.monotonic() < deadline:
@@ -89,8 +99,13 @@ def _wait(done: Callable[[], bool], seconds: float) -> None:
 
 def _guard(scratch: str) -> None:
     groups: set[int] = set()
+    line = ""
     for line in sys.stdin:
-        (groups.add if line.startswith("+") else groups.discard)(int(line[1:]))
+        if not line.startswith("?"):
+            (groups.add if line.startswith("+") else groups.discard)(int(line[1:]))
+    if line.startswith("?"):
+        time.sleep(_SETTLE)
+        groups.update(_groups_marked(line[1:].strip()))
     end_groups(groups)
     shutil.rmtree(scratch, ignore_errors=True)
     # A killed parent's pipe may close a moment before its memory goes.

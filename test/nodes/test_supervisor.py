@@ -13,10 +13,13 @@ from anticarla_ros.nodes.supervisor import Supervisor
 
 STUBBORN_FAMILY = ["sh", "-c", "trap '' INT; sleep 300 & echo $!; wait"]
 OWNER = f"""
-import sys
+import subprocess, sys
 from anticarla_ros.nodes.supervisor import Supervisor
 supervisor = Supervisor()
 print(supervisor.scratch, flush=True)
+if sys.argv[1] == "while it starts them":
+    popen = subprocess.Popen
+    subprocess.Popen = lambda *arguments, **options: (popen(*arguments, **options), sys.stdin.read())
 supervisor.start("family", {STUBBORN_FAMILY})
 sys.stdin.read()
 """
@@ -54,8 +57,9 @@ def test_a_missing_program_is_named(supervisor):
         supervisor.start("planner", ["no-such-program"])
 
 
-def test_children_and_scratch_files_go_when_their_owner_is_killed(eventually):
-    with subprocess.Popen([sys.executable, "-c", OWNER], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
+@pytest.mark.parametrize("when", ["later", "while it starts them"])
+def test_children_and_scratch_files_go_when_their_owner_is_killed(eventually, when):
+    with subprocess.Popen([sys.executable, "-c", OWNER, when], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as owner:
         scratch = Path(owner.stdout.readline().decode().strip())
         grandchild = int(owner.stdout.readline())
         assert scratch.is_dir()
