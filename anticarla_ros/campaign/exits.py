@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from enum import IntEnum
 
+from anticarla_ros.campaign.output import guard_output
 from anticarla_ros.campaign.store import Store
 from anticarla_ros.model import EnvironmentFailure, InputError, Status
 
@@ -29,12 +30,16 @@ def exit_status(store: Store, *, fail_on_findings: bool) -> ExitStatus:
 
 def run_to_exit(command: Callable[[], int]) -> int:
     """Runs a command with warnings on standard error. A foreseen failure becomes one message and an exit status."""
+    guard_output()
     # Dask sets the levels of its own loggers, so only the handler's level keeps its chatter out.
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
     logging.basicConfig(format="warning: %(message)s", handlers=[terminal])
     try:
-        return command()
+        try:
+            return command()
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         message, status = str(error), ExitStatus.BAD_INPUT
     except EnvironmentFailure as error:

@@ -15,10 +15,9 @@ class Anticarla:
         self._folder = folder
         self._started = []
 
-    def __call__(self, *arguments):
-        return subprocess.run(
-            [*COMMAND, *map(str, arguments)], cwd=self._folder, capture_output=True, text=True, check=False
-        )
+    def __call__(self, *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE):
+        command = [*COMMAND, *map(str, arguments)]
+        return subprocess.run(command, cwd=self._folder, stdout=stdout, stderr=stderr, text=True, check=False)
 
     def start(self, *arguments):
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

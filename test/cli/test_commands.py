@@ -1,4 +1,6 @@
 import json
+import os
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +13,18 @@ def test_a_run_shows_each_failure_and_a_closing_table_and_gates_on_them(anticarl
     assert all(f"test {row['test']} failed {row['mode']}" in run.stderr for row in failed)
     assert f"failed {failed[0]['mode']}" in run.stdout
     assert "12/12" in run.stderr
+
+
+def test_a_closed_pipe_stops_no_campaign_and_a_full_disk_is_named(anticarla, short_run, tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as unread:
+        assert anticarla(*short_run, "--tests", 2, "--out", "a", stdout=unread, stderr=unread).returncode == 0
+    assert (tmp_path / "a" / "report.html").exists()
+    with Path("/dev/full").open("w") as full:
+        export = anticarla("export", "a", stdout=full)
+    (message,) = export.stderr.splitlines()
+    assert (export.returncode, "No space left" in message) == (3, True)
 
 
 def test_sample_prints_the_values_that_a_run_drives(anticarla, short_run, short_files):
