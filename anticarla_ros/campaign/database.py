@@ -49,7 +49,7 @@ def lock(folder: Path) -> BinaryIO:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError as error:
         file.close()
-        raise InputError(Place(str(folder)), "another campaign is running here; wait, or use another --out") from error
+        raise InputError(Place(str(folder)), "another campaign is running here; wait until it has ended") from error
     return file
 
 
@@ -73,20 +73,34 @@ def connect(folder: Path) -> sqlite3.Connection:
         raise InputError(Place(str(folder)), f"there is no {FILE_NAME} here; name the --out folder of a campaign")
     connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT, check_same_thread=False)
     try:
-        _check_version(connection, Place(str(path)))
+        _check_version(connection, path)
     except InputError:
         connection.close()
         raise
     return connection
 
 
-def _check_version(connection: sqlite3.Connection, place: Place) -> None:
+def unreadable(path: Path, cause: object) -> InputError:
+    if "readonly" in str(cause):
+        message = "its last write was cut short, and must be undone; copy the whole folder to where you may write"
+    elif "locked" in str(cause):
+        message = "another program keeps the file locked; close it"
+    else:
+        message = f"the file is damaged ({cause}); restore it from a copy"
+    return InputError(Place(str(path)), message)
+
+
+def _check_version(connection: sqlite3.Connection, path: Path) -> None:
+    place = Place(str(path))
     try:
         (version,) = connection.execute("PRAGMA user_version").fetchone()
-        connection.execute("SELECT name FROM sqlite_master").fetchall()
+        (page_size,) = connection.execute("PRAGMA page_size").fetchone()
+        has_journal = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'journal'").fetchall()
     except sqlite3.DatabaseError as error:
-        raise InputError(place, f"the file is damaged ({error}); restore it from a copy") from error
-    if version == 0:
+        raise unreadable(path, error) from error
+    if path.stat().st_size % page_size:
+        raise unreadable(path, "its end is missing")
+    if version == 0 or (version <= FORMAT_VERSION and not has_journal):
         raise InputError(place, "this is not a campaign of anticarla; name the --out folder of one")
     if version > FORMAT_VERSION:
         message = f"the campaign has format {version}, and this anticarla reads up to {FORMAT_VERSION}; upgrade it"

@@ -1,12 +1,12 @@
 """What a campaign is asked to do, and what that comes to once its files are read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import ConfigDict, with_config
 
-from anticarla_ros.model import RuleSources, SamplerSettings, Setup, Sources
+from anticarla_ros.model import OutsideStack, RuleSources, SamplerSettings, Setup, Sources
 
 
 @dataclass(frozen=True)
@@ -50,3 +50,10 @@ class Plan:
     """None is one, or all that a cluster has."""
     unresolved_rules: RuleSources | None = None
     """The rules as they were written, where the set-up has what a policy made of them."""
+
+    def with_agent_at(self, file: Path) -> "Plan":
+        """An outside stack is started in its agent file's folder."""
+        agent = self.setup.agent
+        if isinstance(agent.stack, OutsideStack):
+            agent = replace(agent, stack=replace(agent.stack, folder=str(file.parent)))
+        return replace(self, agent_file=str(file), setup=replace(self.setup, agent=agent))

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import os
 import platform
 import shutil
 import sqlite3
@@ -58,7 +59,8 @@ class Store:
                 raise
         with ExitStack() as on_failure:
             lock = on_failure.enter_context(database.lock(folder))
-            database.create(folder, {"plan": codec.PLAN.dump_json(plan).decode(), "versions": json.dumps(_versions())})
+            documents = {"plan": codec.PLAN.dump_json(plan).decode(), "versions": json.dumps(_versions())}
+            database.create(folder, documents | {"way to agent": _way_to_agent(folder, plan)})
             on_failure.pop_all()
         return cls(folder, lock)
 
@@ -74,8 +76,10 @@ class Store:
     def __enter__(self) -> "Store":
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self.close()
+        if isinstance(error, sqlite3.DatabaseError):
+            raise database.unreadable(self.path, error) from error
 
     def close(self) -> None:
         self._connection.close()
@@ -84,10 +88,16 @@ class Store:
 
     @cached_property
     def plan(self) -> Plan:
-        return codec.PLAN.validate_json(self.document("plan"))
+        """Where the folder has been moved or copied along with the agent file, the stack is the one beside it."""
+        plan = codec.PLAN.validate_json(self.document("plan"))
+        if way := self.document("way to agent"):
+            beside = Path(os.path.normpath(self.folder.resolve() / way))
+            return plan.with_agent_at(beside) if beside.is_file() else plan
+        return plan
 
     def replace_plan(self, plan: Plan) -> None:
         self.put_document("plan", codec.PLAN.dump_json(plan).decode())
+        self.put_document("way to agent", _way_to_agent(self.folder, plan))
         self.plan = plan
 
     @property
@@ -211,6 +221,10 @@ _SELECT_TESTS = 'SELECT test, seed, "values", result FROM tests'
 def _record(row: tuple[int, int, str, str]) -> Record:
     test, seed, values, result = row
     return Record(test, seed, json.loads(values), codec.RESULT.validate_json(result))
+
+
+def _way_to_agent(folder: Path, plan: Plan) -> str:
+    return os.path.relpath(plan.agent_file, folder.resolve())
 
 
 def _versions() -> dict[str, str]:

@@ -58,7 +58,7 @@ def _figures(tally: Tally) -> dict[str, object]:
 
 def _pairing(comparison: Comparison) -> Iterator[str]:
     if not comparison.pairs:
-        yield "Unpaired: no scene is in both. The figures compare what the two searches found, and not the stacks."
+        yield "Unpaired: no scene has a verdict in both. The figures compare the two searches, and not the stacks."
         yield "To pair them, run both with one scenario, one seed and a sampler that does not adapt, such as halton."
         return
     scenes = counted(len(comparison.pairs), "identical scene")

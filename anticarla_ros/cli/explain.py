@@ -7,10 +7,11 @@ from pathlib import Path
 from typer import Exit, echo
 
 from anticarla_ros import findings
-from anticarla_ros.campaign import ExitStatus, Store
+from anticarla_ros.campaign import ExitStatus, Store, exit_status
 from anticarla_ros.cli import options
 from anticarla_ros.cli.extra_tests import BudgetOption, show_progress, workers_for
 from anticarla_ros.findings import Mode, counted
+from anticarla_ros.model import EnvironmentFailure
 
 _TESTS_NAMED = 12
 
@@ -25,6 +26,8 @@ def explain(
     """Group a campaign's failures into modes, and find each mode's simplest scene and its cause."""
     spending = findings.Budget(budget)
     with Store.open(folder, write=True) as store:
+        if exit_status(store, fail_on_findings=False) is not ExitStatus.DONE:
+            raise EnvironmentFailure(f"no test of {folder} has been driven; go on with `anticarla resume`")
         driving = workers_for(store.plan.setup, workers, cluster)
         explanation = findings.explain(store, driving, spending, show_progress)
         left_over = findings.modes_of(store)[len(explanation.modes) :]

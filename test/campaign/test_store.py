@@ -5,7 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from anticarla_ros.campaign import Store, create_campaign, reopen_campaign
+from anticarla_ros.campaign import RunOptions, Store, create_campaign, reopen_campaign
 from anticarla_ros.model import (
     ACTOR,
     TRACK,
@@ -85,6 +85,26 @@ def test_resume_refuses_a_changed_agent_unless_forced(options, tmp_path):
         reopen_campaign(options().out)
     with reopen_campaign(options().out, force=True) as store:
         assert store.plan.setup.agent.role_name == "other"
+
+
+def test_a_project_that_is_copied_whole_starts_its_own_stack(short_files, tmp_path):
+    (tmp_path / "old").mkdir()
+    (tmp_path / "old/agent.yaml").write_text("stack: {commands: [python3 stack.py]}")
+    create_campaign(RunOptions(short_files[0], tmp_path / "old/agent.yaml", out=tmp_path / "old/runs/a")).close()
+    shutil.copytree(tmp_path / "old", tmp_path / "new")
+    shutil.copytree(tmp_path / "old/runs/a", tmp_path / "far/away/alone")
+    for campaign, project in (("new/runs/a", "new"), ("far/away/alone", "old")):
+        with reopen_campaign(tmp_path / campaign) as store:
+            assert store.plan.setup.agent.stack.folder == str(tmp_path / project)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:-1000], lambda data: data[:8192].ljust(len(data), b"\0")])
+def test_a_half_copied_store_is_called_damaged(options, short_scene, damage):
+    with create_campaign(options()) as store:
+        store.add(TRIAL, short_scene, Outcome(RESULT))
+    store.path.write_bytes(damage(store.path.read_bytes()))
+    with pytest.raises(InputError, match="damaged"), Store.open(store.folder) as damaged:
+        list(damaged.records())
 
 
 def test_a_newer_format_is_refused(options):
