@@ -60,13 +60,13 @@ class ScorerNode(Node):
         infractions = () if judge.ended else judge.observe(frame)
         for infraction in infractions:
             self._publish_infraction(infraction)
+        self._rules.draw(judge, self._test, frame.time)
         test_score, completion = judge.scorer.test_score, judge.scorer.completion
         self._publish_score(Score(self._drive, self._test, frame.step, test_score, completion, judge.ended))
         control = frame.ego.control
         self._plots.draw(speed=frame.ego.speed, throttle=control.throttle, steer=control.steer, brake=control.brake)
         self._plots.draw(test_score=test_score, route_completion=completion)
         self._markers.draw(frame, infractions)
-        self._rules.draw(judge, self._test, frame.time)
 
     def _result(self, asked: GetResult) -> Result:
         if self._judge is None or asked.drive != self._drive:

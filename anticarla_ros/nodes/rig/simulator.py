@@ -7,7 +7,7 @@ from pathlib import Path
 from rclpy.node import Node
 
 from anticarla_ros.driving import drive
-from anticarla_ros.model import Frame, Simulator
+from anticarla_ros.model import Frame, OutsideStack, Simulator
 from anticarla_ros.nodes.bridge import BridgeStack
 from anticarla_ros.nodes.executor import StepExecutor
 from anticarla_ros.nodes.interfaces import (
@@ -43,6 +43,9 @@ class Driver:
         self._next: BeginDrive | None = None
         self._drive = self._test = self._step = 0
         self._scored, self._ended = -1, False
+        setup = host.plan.setup
+        # Such a stack may obey the rules that the scorer publishes, and must then get each step's before the step.
+        self._lead = 0 if setup.rules.files and isinstance(setup.agent.stack, OutsideStack) else LEAD
         node = host.node
         self._publish_truth = GROUND_TRUTH.publisher(node)
         self._publish_report = DRIVE_REPORT.publisher(node)
@@ -81,7 +84,7 @@ class Driver:
     def _watch(self, frame: Frame) -> bool:
         self._step = frame.step
         self._publish_truth(GroundTruth(self._drive, frame))
-        self._await_score(frame.step - LEAD)
+        self._await_score(frame.step - self._lead)
         return self._ended
 
     def _await_score(self, step: int) -> None:
