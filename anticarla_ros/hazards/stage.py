@@ -74,7 +74,7 @@ class Stage:
         return self.road_map.locate(pose.x, pose.y, pose.z, pose.yaw)
 
     def require_on_route(self, hazard: Hazard) -> None:
-        if hazard.at > self.course.length:
+        if round(hazard.at) > round(self.course.length):
             raise Unfit(f"at {hazard.at:.0f} m it lies past the end of the route, at {self.course.length:.0f} m")
         if hazard.at < self.front + _LEAST_GAP:
             raise Unfit(f"at {hazard.at:.0f} m it is not ahead of the ego, whose front starts at {self.front:.0f} m")

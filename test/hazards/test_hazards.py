@@ -179,6 +179,12 @@ def test_room_to_stop_depends_on_grip_and_lawful_speed(run, scene, changes, trig
     assert done.result.hazards[0].avoidable == avoidable
 
 
+@pytest.mark.parametrize(("at", "avoidable"), [(6, False), (50, True)])
+def test_a_close_lead_car_that_brakes_as_it_appears_is_unavoidable(run, scene, at, avoidable):
+    done = run(replace(scene, duration=6), "lead_brake", at=at, trigger_distance=4, speed=10, deceleration=15)
+    assert done.result.hazards[0].avoidable == avoidable
+
+
 def test_an_unavoidable_collision_is_listed_but_fails_no_test_and_attracts_no_sampler(run, scene):
     result = run(scene, "pedestrian_crossing", trigger_distance=7, speed=2.5).result
     assert [(found.kind, found.at_fault) for found in result.infractions] == [("collisions_pedestrian", False)]
@@ -196,6 +202,7 @@ def test_a_crossing_in_a_junction_moves_to_the_nearest_kerb_and_says_so(run, sce
     [
         ("stopped_vehicle", {"at": 500}, "past the end"),
         ("lead_brake", {"at": 1}, "not ahead of the ego"),
+        ("lead_brake", {"speed": 0}, "speed above 0"),
         ("cut_in", {"speed": 0}, "speed above 0"),
         ("red_light_runner", {}, "no traffic light"),
     ],
