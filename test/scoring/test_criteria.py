@@ -51,6 +51,12 @@ PAIRS = {
         {"s": pause(69, 7, 2), "red": (7.5, 99)},
         {"s": [(0, 0), (7, 69)]},
     ),
+    "starting before the line, not past it": (
+        "red_light",
+        {},
+        {"s": [(0, 64), (12, 140)], "red": ALWAYS},
+        {"s": [(0, 70.5), (12, 140)]},
+    ),
     "red light in the next lane": (
         "red_light",
         {},

@@ -11,7 +11,7 @@ from anticarla_ros.scoring.terms import Terms
 
 
 class RedLight(Criterion):
-    """The tail crosses the line on red. A car that entered before the red may clear the junction."""
+    """The tail crosses the line on red. A car that entered before the red, or starts there, may clear the junction."""
 
     def __init__(self, terms: Terms) -> None:
         super().__init__(terms)
@@ -26,7 +26,7 @@ class RedLight(Criterion):
             # A car that stands with only its nose over the line has not entered.
             if distance > half_length or (distance > 0 and now.is_standing):
                 self._entered.discard(light.index)
-            elif not is_red:
+            elif not is_red or now.frame.step == 0:
                 self._entered.add(light.index)
             if is_red and light.index not in self._entered:
                 self.note_room("red_light", room_to_stop(now.speed, distance + half_length))
