@@ -3,11 +3,11 @@
 import cmath
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from anticarla_ros.model import ActorKind, Actors, Collision, Ego
+from anticarla_ros.model import STEP, ActorKind, Actors, Collision, Ego
 
 from .boxes import Boxes, axis_depths, centres, ego_velocity
 from .chassis import MASS, Chassis
@@ -34,7 +34,12 @@ class Contact:
         return Collision(self.actor, self.kind, impulse.real, impulse.imag)
 
     def resolve(self, chassis: Chassis) -> None:
-        """Other bodies follow scripts or lanes and cannot be pushed, so the ego alone gives way."""
+        """Other bodies follow scripts and cannot be pushed, so the ego alone gives way."""
+        if self.kind is ActorKind.PEDESTRIAN and self.velocity:
+            # One is too light to move a car, so only the ego's own advance is undone.
+            advance = -(chassis.velocity / self.normal).real * STEP
+            replace(self, velocity=0j, depth=min(self.depth, advance)).resolve(chassis)
+            return
         chassis.position += self.normal * max(self.depth - _RESTING_DEPTH, 0.0)
         closing = self._closing_speed(chassis.velocity)
         sliding = ((chassis.velocity - self.velocity) / self.normal).imag

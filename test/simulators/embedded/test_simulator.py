@@ -91,6 +91,18 @@ def test_boxes_collide_only_where_they_overlap(simulator, scene_on, ahead, left,
     assert bool(simulator.step(STOP).collisions) == is_hit
 
 
+@pytest.mark.parametrize(("kind", "is_shoved"), [(ActorKind.VEHICLE, True), (ActorKind.PEDESTRIAN, False)])
+def test_a_car_shoves_the_standing_ego_and_a_runner_does_not(simulator, scene_on, kind, is_shoved):
+    scene = scene_on()
+    course, start, frames = Course(scene.route), simulator.reset(scene).ego, []
+    for step in range(30):
+        pose = course.pose_at(0.0, 4.0 - step / 4)
+        simulator.place(100, kind, Pose(pose.x, pose.y, pose.z, pose.yaw - np.pi / 2), 5.0)
+        frames.append(simulator.step(STOP))
+    assert any(frame.collisions for frame in frames)
+    assert (np.hypot(frames[-1].ego.x - start.x, frames[-1].ego.y - start.y) > 0.05) == is_shoved
+
+
 @pytest.mark.parametrize("kind", ActorKind)
 def test_an_impact_shows_its_speed_and_stops_the_ego(simulator, scene_on, kind):
     scene = scene_on(ego=EgoStart(initial_speed=14.0))
