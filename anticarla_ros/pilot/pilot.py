@@ -13,6 +13,7 @@ from anticarla_ros.model import (
     Mission,
     Observation,
     RuleSources,
+    StackCrash,
 )
 from anticarla_ros.pilot.belief import Belief, Perception
 from anticarla_ros.pilot.control import follow
@@ -49,7 +50,11 @@ class Pilot:
         return self._rig.ids if self._rig else ()
 
     def act(self, observation: Observation, truth: Frame) -> Answer:  # noqa: ARG002
-        return Answer(self._driver.drive(observation), ignored=self.ignored)
+        try:
+            return Answer(self._driver.drive(observation), ignored=self.ignored)
+        except (ArithmeticError, LookupError, ValueError) as error:
+            # On the graph this would end the pilot's process, and not the campaign.
+            raise StackCrash(f"the pilot raised {error!r}") from error
 
     def end(self) -> None:
         """Nothing outlives a test but its driver, which the next one replaces."""

@@ -75,7 +75,8 @@ def _along_route(course: Course, belief: Belief) -> Iterator[_Other]:
     """The obstacles that are ahead of the car's centre. Points are complex numbers."""
     ego, obstacles = belief.ego, belief.obstacles
     near = obstacles[np.hypot(obstacles["x"] - ego.x, obstacles["y"] - ego.y) < _RANGE]
-    first, last = course.s.searchsorted((min(belief.progress, course.length), belief.progress + _RANGE))
+    progress = min(max(belief.progress, 0.0), course.length)
+    first, last = course.s.searchsorted((progress, progress + _RANGE))
     offsets = (near["x"] + 1j * near["y"])[:, None] - course.xy[first:last] @ (1, 1j)
     nearest = np.abs(offsets).argmin(axis=1)
     at = first + nearest

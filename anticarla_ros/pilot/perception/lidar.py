@@ -28,7 +28,7 @@ class LidarDetector:
         self._placement = Placement(sensor.mount)
         self._surface = surface
         turns = sensor.number("rotation_frequency") * sensor.period * STEP
-        self._turn: deque[NDArray[Any]] = deque(maxlen=math.ceil(round(1 / turns, 3)))
+        self._turn: deque[NDArray[Any]] = deque(maxlen=max(math.ceil(round(1 / turns, 3)), 1))
         self._cloud: NDArray[Any] = np.empty((0, 4), np.float32)
 
     def add(self, cloud: NDArray[Any], ego: Ego) -> None:
