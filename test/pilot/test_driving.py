@@ -1,6 +1,11 @@
+from contextlib import closing
+
 import pytest
 
-from anticarla_ros.model import Status
+from anticarla_ros.agent import default_agent_file, load_agent
+from anticarla_ros.driving import LocalRunner
+from anticarla_ros.model import Job, Setup, Status
+from anticarla_ros.sdl import load_scenario
 
 TRAFFIC = "traffic { vehicles: 30  pedestrians: 10 }"
 
@@ -48,3 +53,13 @@ def test_a_rule_moves_the_place_where_it_stops(drive):
 
     further_back = rule("front_vehicle_closer_than(40)", "dynamic_obstacle_stop_dist(8)")
     assert stopping_place("") - stopping_place(further_back) == pytest.approx(5, abs=0.3)
+
+
+def test_lanes_that_overlap_at_different_heights_are_no_obstacle(shared, tmp_path):
+    town = shared / "data/maps/Town07.xodr"
+    (tmp_path / "s.sdl").write_text(
+        f'scene s {{ track {{ town: "{town}"  route: 54  duration: 8 s }} ego {{ start_offset: 45 m }} }}'
+    )
+    with closing(LocalRunner(Setup(load_agent(default_agent_file())))) as runner:
+        outcome = runner.run(Job(1, load_scenario(tmp_path / "s.sdl").scene({}, 1)))
+    assert outcome.trace.track["speed"][-1] > 3

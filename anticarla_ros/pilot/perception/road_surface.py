@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_edt
+from scipy.ndimage import distance_transform_edt, maximum_filter
 from scipy.spatial import KDTree
 
 from anticarla_ros.model import Ego, Route
@@ -14,6 +14,7 @@ _REACH = 75  # m from the grid's middle; a cell is a metre wide
 _SIDE = 2 * _REACH + 1
 _REDRAW = 15.0  # m of travel
 _BESIDE_A_LANE = 3.5  # m from its centre, which takes in the kerb
+_LANE_CELLS = 3
 _SAME_LEVEL = 2.5  # m above or below the route
 
 
@@ -43,9 +44,11 @@ class RoadSurface:
         _, beside = KDTree(course.xy[stretch]).query(near[:, :2])
         near = near[np.abs(near[:, 2] - course.z[stretch][beside]) < _SAME_LEVEL]
         heights = np.full((_SIDE, _SIDE), np.nan, np.float32)
-        heights.put(self._cells(near[:, 0], near[:, 1]), near[:, 2])
+        np.fmax.at(heights.reshape(-1), self._cells(near[:, 0], near[:, 1]), near[:, 2])
         distances, nearest = distance_transform_edt(np.isnan(heights), return_indices=True)
-        self._heights = np.where(distances <= _BESIDE_A_LANE, heights[tuple(nearest)], np.nan)
+        # In a junction on a slope, lanes that overlap lie at different heights. The lidar sees the highest.
+        highest = maximum_filter(heights[tuple(nearest)], _LANE_CELLS)
+        self._heights = np.where(distances <= _BESIDE_A_LANE, highest, np.nan)
 
     def _cells(self, x: NDArray[Any], y: NDArray[Any]) -> NDArray[Any]:
         """Flat indices. What lies outside the grid falls on its rim, where there is no road."""
