@@ -68,9 +68,13 @@ class OutsideLink:
         try:
             began = monotonic()
             held_steps = self._hold_until_heard(show_held_scene)
+            quiet = min(monotonic() - began, self._pacing.deadline * slowdown)
             self._examine(is_standing=False)
-            self._drain(held_steps, monotonic() - began)
+            self._drain({beat: min(held_steps, beat.messages + _QUEUE) for beat in self._inbox.beats}, quiet)
+            commands, heard = self._inbox.commands, self._inbox.commands.messages
             self._rehearse(show_held_scene)
+            if self._is_in_real_time:
+                self._drain({commands: heard + _REHEARSED_STEPS}, quiet)
         except StackCrash as crash:
             raise EnvironmentFailure(f"before the test began, {crash}") from None
 
@@ -99,14 +103,14 @@ class OutsideLink:
             steps += 1
         return steps
 
-    def _drain(self, held_steps: int, held_seconds: float) -> None:
+    def _drain(self, most: dict[Beat, int], quiet: float) -> None:
         """Lets a slow node work off its queue. Without stamps, each late answer would pass for the present step's.
 
-        The queue is empty once the node has been quiet for longer than its first answer took.
+        The queue is empty once the node has sent its `most` messages, or has been `quiet` for as long as its first
+        answer took.
         """
-        quiet = min(held_seconds, self._pacing.deadline * self._slowdown)
-        most = {beat: min(held_steps, beat.messages + _QUEUE) for beat in self._inbox.beats if not beat.is_stamped}
-        self._wait(lambda: [beat for beat in most if beat.messages < most[beat] and beat.silence < quiet], math.inf)
+        beats = [beat for beat in most if not beat.is_stamped]
+        self._wait(lambda: [beat for beat in beats if beat.messages < most[beat] and beat.silence < quiet], math.inf)
 
     def _rehearse(self, show_held_scene: Callable[[], int]) -> None:
         """Some more held steps, in which the stack catches up and shows its rhythm. No deadline counts yet."""

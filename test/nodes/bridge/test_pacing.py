@@ -109,7 +109,7 @@ def test_lock_step_gives_the_same_drive_under_cpu_load(plug_in, job_of, cpu_load
 
 @pytest.mark.parametrize(
     ("options", "pacing"),
-    [("", {}), ("--stamp none", {"wait_for": ["/follower/plan"]}), ("--stamp none", {})],
+    [("", {}), ("--stamp none", {"wait_for": ["/follower/plan"]}), ("--stamp none", {"pace": 4})],
     ids=["stamps", "awaited topic", "real time"],
 )
 def test_a_stack_that_is_slower_than_real_time_drives_as_a_quick_one(plug_in, job_of, options, pacing):
