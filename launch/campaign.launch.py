@@ -7,8 +7,8 @@ from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from anticarla_ros.nodes.entry import CLEARING_UP
-from anticarla_ros.nodes.process_list import OPTIONS, RESPAWN_DELAY, SERVERS
+from anticarla_ros.ros.entry import CLEARING_UP
+from anticarla_ros.ros.process_list import OPTIONS, RESPAWN_DELAY, SERVERS
 
 
 def generate_launch_description() -> LaunchDescription:

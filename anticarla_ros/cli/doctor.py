@@ -89,7 +89,7 @@ def _import_error(module: str) -> Exception | None:
 
 
 def _bridge(*, is_needed: bool) -> Iterator[Finding]:
-    from anticarla_ros.nodes.carla import bridge_problems, bridge_version
+    from anticarla_ros.ros.carla import bridge_problems, bridge_version
     from anticarla_ros.simulators.carla import client_version
 
     yield "ok", f"CARLA client {client_version()}"

@@ -2,6 +2,6 @@
 
 import sys
 
-from anticarla_ros.nodes.entry import run_node
+from anticarla_ros.ros.entry import run_node
 
 sys.exit(run_node(sys.argv[1], sys.argv[2:]))

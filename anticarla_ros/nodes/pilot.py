@@ -16,13 +16,13 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, Float32
 
 from anticarla_ros.model import ACTOR, Agent, Mission, Observation, Odometry, Setup
-from anticarla_ros.nodes import qos
-from anticarla_ros.nodes.bridge import Names, lights, messages, sensor_messages
-from anticarla_ros.nodes.bridge.discovery import includes
-from anticarla_ros.nodes.bridge.pilot_link import MISSION
-from anticarla_ros.nodes.rig.plan import RigPlan
-from anticarla_ros.nodes.spinning import NAMESPACE, spin
 from anticarla_ros.pilot import Driver, Pilot
+from anticarla_ros.ros import qos
+from anticarla_ros.ros.bridge import Names, lights, messages, sensor_messages
+from anticarla_ros.ros.bridge.discovery import includes
+from anticarla_ros.ros.bridge.pilot_link import MISSION
+from anticarla_ros.ros.rig.plan import RigPlan
+from anticarla_ros.ros.spinning import NAMESPACE, spin
 
 _DISCOVERY_POLL = 0.02  # s
 _NO_GROUND_TRUTH: dict[str, Any] = {

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from anticarla_ros.campaign import Store
-from anticarla_ros.nodes.domain import claim, configure_middleware, holder
+from anticarla_ros.ros.domain import claim, configure_middleware, holder
 
 TEST_DOMAINS = range(50, 90)
 PATIENCE = 180

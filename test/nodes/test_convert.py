@@ -32,9 +32,9 @@ from anticarla_ros.model import (
     Value,
     Variable,
 )
-from anticarla_ros.nodes import interfaces
-from anticarla_ros.nodes.convert import from_message, to_message
-from anticarla_ros.nodes.endpoints import Service, Topic
+from anticarla_ros.ros import interfaces
+from anticarla_ros.ros.convert import from_message, to_message
+from anticarla_ros.ros.endpoints import Service, Topic
 
 WORDS = st.text("aZ é→'\n", max_size=4)
 SCALARS = {bool: st.booleans(), int: st.integers(0, 255), float: st.floats(allow_nan=False), str: WORDS}

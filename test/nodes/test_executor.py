@@ -4,8 +4,8 @@ from rclpy.node import Node
 from std_msgs.msg import Int32
 from std_srvs.srv import Trigger
 
-from anticarla_ros.nodes import qos
-from anticarla_ros.nodes.executor import StepExecutor
+from anticarla_ros.ros import qos
+from anticarla_ros.ros.executor import StepExecutor
 
 
 @pytest.fixture

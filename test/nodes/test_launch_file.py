@@ -5,8 +5,8 @@ from dataclasses import fields
 
 import pytest
 
-from anticarla_ros.nodes.control.parameters import Parameters
-from anticarla_ros.nodes.process_list import OPTIONS
+from anticarla_ros.ros.parameters import Parameters
+from anticarla_ros.ros.process_list import OPTIONS
 
 ROS2_LAUNCH = ("ros2", "launch", "anticarla", "campaign.launch.py")
 needs_launch = pytest.mark.skipif(
@@ -19,7 +19,7 @@ def test_every_option_of_a_run_is_a_described_launch_argument():
 
 
 def test_the_process_list_loads_in_a_python_without_the_pip_dependencies():
-    code = "import sys, anticarla_ros.nodes.process_list; print(*sys.modules)"
+    code = "import sys, anticarla_ros.ros.process_list; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert {"pydantic", "psutil", "ruamel", "scipy", "textx", "typer"}.isdisjoint(loaded)
 

@@ -15,7 +15,7 @@ from anticarla_ros.campaign import (
     create_campaign,
 )
 from anticarla_ros.model import Status
-from anticarla_ros.nodes.domain import holder, user_domain
+from anticarla_ros.ros.domain import holder, user_domain
 
 ENDLESS = 1000
 """A budget that no test here uses up, so that a campaign never ends before the test has done with it."""

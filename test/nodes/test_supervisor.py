@@ -9,12 +9,12 @@ import psutil
 import pytest
 
 from anticarla_ros.model import EnvironmentFailure
-from anticarla_ros.nodes.supervisor import Supervisor
+from anticarla_ros.processes.supervisor import Supervisor
 
 STUBBORN_FAMILY = ["sh", "-c", "trap '' INT; sleep 300 & echo $!; wait"]
 OWNER = f"""
 import subprocess, sys
-from anticarla_ros.nodes.supervisor import Supervisor
+from anticarla_ros.processes.supervisor import Supervisor
 supervisor = Supervisor()
 print(supervisor.scratch, flush=True)
 if sys.argv[1] == "while it starts them":

@@ -19,8 +19,8 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from anticarla_ros.files import data_path
 from anticarla_ros.model import RATE, STEP_NANOSECONDS, Status
-from anticarla_ros.nodes import qos
-from anticarla_ros.nodes.spinning import spinning
+from anticarla_ros.ros import qos
+from anticarla_ros.ros.spinning import spinning
 
 SCENE = """
 scene crash {

@@ -13,11 +13,11 @@ from rclpy.node import Node
 from anticarla_ros.agent import load_agent
 from anticarla_ros.driving import Judge, conclude, drive
 from anticarla_ros.model import Job, Setup
-from anticarla_ros.nodes.bridge import BridgeStack
-from anticarla_ros.nodes.executor import StepExecutor
-from anticarla_ros.nodes.rig.host import Host
-from anticarla_ros.nodes.rig.plan import RigPlan
-from anticarla_ros.nodes.supervisor import Supervisor
+from anticarla_ros.processes.supervisor import Supervisor
+from anticarla_ros.ros.bridge import BridgeStack
+from anticarla_ros.ros.executor import StepExecutor
+from anticarla_ros.ros.rig.host import Host
+from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.sdl import load_scenario
 from anticarla_ros.simulators.embedded import EmbeddedSimulator
 

@@ -6,7 +6,7 @@ from carla_msgs.msg import CarlaEgoVehicleControl
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 
 from anticarla_ros.model import RATE, Agent, Control, Ego
-from anticarla_ros.nodes.bridge.commands import Actuators
+from anticarla_ros.ros.bridge.commands import Actuators
 from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 
 from anticarla_ros.model import ACTOR, Gnss, Imu, Odometry, Sensor, SensorKind
-from anticarla_ros.nodes.bridge import messages
-from anticarla_ros.nodes.bridge.sensor_messages import reading_message, reading_of
+from anticarla_ros.ros.bridge import messages
+from anticarla_ros.ros.bridge.sensor_messages import reading_message, reading_of
 
 HEADER = messages.header(1_250_000_000, "map")
 RANDOM = np.random.default_rng(0)

@@ -7,7 +7,7 @@ import pytest
 
 from anticarla_ros.campaign.attempts import settle
 from anticarla_ros.model import STEP_NANOSECONDS, EventKind, Status
-from anticarla_ros.nodes.bridge.pacing import Beat
+from anticarla_ros.ros.bridge.pacing import Beat
 
 NOW = 100 * 10**9
 

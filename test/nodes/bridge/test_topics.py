@@ -14,8 +14,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from scipy.spatial.transform import Rotation
 
 from anticarla_ros.model import Manoeuvre
-from anticarla_ros.nodes.bridge.messages import nanoseconds, xyz, xyzw
 from anticarla_ros.roads import load_map
+from anticarla_ros.ros.bridge.messages import nanoseconds, xyz, xyzw
 
 SMALL = {"image_size_x": 64, "image_size_y": 48, "spawn_point": {"x": 1.0, "z": 1.5}}
 SENSORS = [

@@ -10,7 +10,7 @@ import pytest
 from carla_stand_in.sensors import GREY
 
 from anticarla_ros.model import Status
-from anticarla_ros.nodes.carla import bridge_problems
+from anticarla_ros.ros.carla import bridge_problems
 
 pytestmark = pytest.mark.skipif(bool(bridge_problems()), reason="; ".join(bridge_problems()))
 

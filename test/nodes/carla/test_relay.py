@@ -20,12 +20,12 @@ from anticarla_ros.model import (
     Sensor,
     SensorKind,
 )
-from anticarla_ros.nodes import qos
-from anticarla_ros.nodes.bridge import messages, sensor_messages
-from anticarla_ros.nodes.carla.fault_injector import FaultInjectorNode
-from anticarla_ros.nodes.carla.relay import Relay
-from anticarla_ros.nodes.carla.topics import CUE, RELAY_REPORT, Cue, periodic, remappings, upstream
-from anticarla_ros.nodes.executor import StepExecutor
+from anticarla_ros.nodes.fault_injector import FaultInjectorNode
+from anticarla_ros.ros import qos
+from anticarla_ros.ros.bridge import messages, sensor_messages
+from anticarla_ros.ros.carla.relay import Relay
+from anticarla_ros.ros.carla.topics import CUE, RELAY_REPORT, Cue, periodic, remappings, upstream
+from anticarla_ros.ros.executor import StepExecutor
 
 CAMERA, LIDAR = Sensor("eye", SensorKind.RGB, tick=0.1), Sensor("lidar", SensorKind.LIDAR, tick=0.1)
 STACK = OutsideStack(frames={"map": "world", "hero": "base_link"}, topics={"/carla/hero/vehicle_info": "/car"})

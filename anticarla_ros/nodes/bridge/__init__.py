@@ -1,8 +1,0 @@
-"""The interface of carla-ros-bridge, which is all that a stack on the ROS graph sees of anticarla."""
-
-from anticarla_ros.nodes.bridge.feed import Feed
-from anticarla_ros.nodes.bridge.lights import LightTopics
-from anticarla_ros.nodes.bridge.names import Names
-from anticarla_ros.nodes.bridge.stack import BridgeStack
-
-__all__ = ["BridgeStack", "Feed", "LightTopics", "Names"]

@@ -1,1 +1,0 @@
-"""The nodes that choose the tests and keep their results."""

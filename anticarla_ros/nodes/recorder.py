@@ -1,0 +1,128 @@
+"""Records what the stack was told and what it answered, one bag for each test."""
+
+import struct
+from collections.abc import Iterator
+from contextlib import suppress
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rclpy.context import Context
+from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
+
+from anticarla_ros.model import Agent
+from anticarla_ros.ros.spinning import NAMESPACE
+from anticarla_ros.ros.watch.bag import Bag
+from anticarla_ros.ros.watch.channels import Channel, channels_of
+from anticarla_ros.ros.watch.quota import BAGS
+
+_STAMP = struct.Struct("<4xiI")
+"""A clock, or the start of a header, after CDR's own four bytes."""
+_AHEAD = 60 * 10**9  # ns that a stamp of simulated time may be ahead of the latest clock
+
+
+class _Message(NamedTuple):
+    sent: int
+    channel: Channel
+    data: bytes
+
+
+class Recorder:
+    """Messages stay serialised, and are filed under simulated time.
+
+    Its node is never spun: an executor's wake-up for each message would cost more than scoring does. Messages
+    wait in their subscriptions' queues until `collect` takes them all.
+    """
+
+    def __init__(self, agent: Agent, context: Context | None = None) -> None:
+        self._node = Node("recorder", namespace=NAMESPACE, context=context, start_parameter_services=False)
+        self._bag: Bag | None = None
+        self._room = 0
+        self._clock: int | None = None
+        self._spans: dict[Channel, int] = {}
+        self._standing: dict[Channel, _Message] = {}
+        self._unfiled: list[_Message] = []
+        self._subscriptions = {
+            channel: self._node.create_subscription(channel.message_type, channel.topic, lambda _: None, channel.qos)
+            for channel in (channels_of(agent) if agent.record.tests != "none" else ())
+        }
+
+    def begin(self, folder: Path, test: int, room: int) -> None:
+        """`room` is the size at which the bag ends."""
+        self.finish()
+        self._room, self._clock, self._spans = room, None, {}
+        self._unfiled = list(self._standing.values())
+        if not room:
+            # Nobody builds a message that has no subscriber.
+            while self._subscriptions:
+                self._node.destroy_subscription(self._subscriptions.popitem()[1])
+        elif self._subscriptions:
+            with suppress(OSError):
+                self._bag = Bag(folder / BAGS / f"{test:04d}")
+
+    def collect(self) -> None:
+        """To be called several times a second."""
+        queued = (message for channel in self._subscriptions for message in self._take(channel))
+        messages = sorted(queued, key=attrgetter("sent"))
+        self._standing |= {message.channel: message for message in messages if message.channel.is_standing}
+        if self._bag:
+            self._unfiled += messages
+            try:
+                self._file(self._bag)
+            except OSError:
+                self._end_bag()
+
+    def finish(self) -> None:
+        self.collect()
+        self._end_bag()
+
+    def close(self) -> None:
+        self._end_bag()
+        self._node.destroy_node()
+
+    def _take(self, channel: Channel) -> Iterator[_Message]:
+        handle: Any = self._subscriptions[channel].handle
+        with handle:
+            while taken := handle.take_message(channel.message_type, True):
+                data, info = taken
+                yield _Message(info["source_timestamp"], channel, data)
+
+    def _file(self, bag: Bag) -> None:
+        """What comes before a test's first clock waits for it."""
+        clocks = (_stamp(message.data) for message in self._unfiled if message.channel.message_type is Clock)
+        if self._clock is None:
+            self._clock = next(clocks, None)
+        if self._clock is None:
+            return
+        messages, self._unfiled = self._unfiled, []
+        for _, channel, data in messages:
+            if channel.message_type is Clock:
+                self._clock = _stamp(data)
+            # Many stacks leave their commands' stamps at zero, or take them from the wall clock.
+            stamp = _stamp(data) if channel.has_header else 0
+            time = stamp if 0 < stamp < self._clock + _AHEAD else self._clock
+            if self._is_due(channel, time):
+                bag.write(channel.topic, channel.message_type, channel.qos, time, data)
+            if bag.size >= self._room:
+                self._end_bag()
+                return
+
+    def _is_due(self, channel: Channel, time: int) -> bool:
+        if channel.period is None:
+            return True
+        span, previous = time // channel.period, self._spans.get(channel)
+        self._spans[channel] = span
+        return span != previous
+
+    def _end_bag(self) -> None:
+        """A bag that a full disk has cut short has no metadata, and is not kept."""
+        bag, self._bag = self._bag, None
+        if bag:
+            with suppress(OSError):
+                bag.close()
+
+
+def _stamp(data: bytes) -> int:
+    seconds, nanoseconds = _STAMP.unpack_from(data)
+    return seconds * 10**9 + nanoseconds

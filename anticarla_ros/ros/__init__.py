@@ -1,0 +1,1 @@
+"""What the nodes are made of: the bridge's topics, pacing, message conversion and recording."""

@@ -1,0 +1,152 @@
+"""The rig's owner: it hands out drives, notices what dies or hangs, and gathers the outcome."""
+
+import shutil
+import socket
+import threading
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from rclpy.context import Context
+from rclpy.node import Node
+
+from anticarla_ros.driving import Drive, conclude
+from anticarla_ros.model import EnvironmentFailure, Job, Outcome, OutsideStack, Result, Setup, Status
+from anticarla_ros.processes.supervisor import Supervisor
+from anticarla_ros.processes.watchdog import POLL
+from anticarla_ros.ros import interfaces
+from anticarla_ros.ros.domain import DOMAINS, claim, configure_middleware, holder, user_domain
+from anticarla_ros.ros.endpoints import Client
+from anticarla_ros.ros.interfaces import BeginDrive, DriveReport, GetResult, Progress
+from anticarla_ros.ros.rig.member import Member
+from anticarla_ros.ros.rig.plan import RigPlan
+from anticarla_ros.ros.spinning import NAMESPACE, spinning
+from anticarla_ros.ros.watch.quota import Quota
+
+_PATIENCE_TO_BEGIN = 600.0
+"""Seconds of silence before a drive's first step: a map may be converted, and the sensors compiled."""
+_PATIENCE = 60.0
+"""Seconds of silence after it. A simulator that waits for the stack says so, and is not silent."""
+
+
+class Rig:
+    """A `Runner`. It has a ROS context of its own, so one process can own several, beside any other node."""
+
+    def __init__(self, setup: Setup, worker: int) -> None:
+        configure_middleware()
+        self._drive = 0
+        self._driven: Drive | None = None
+        self._reported = threading.Event()
+        self._has_stepped = False
+        self._server_timeout = max((server.timeout for server in setup.servers), default=0.0)
+        self._quota = Quota(setup.agent.record)
+        with ExitStack() as resources:
+            domain, role = _claim_domain(setup, worker)
+            resources.enter_context(role)
+            supervisor = resources.enter_context(closing(Supervisor()))
+            plan = RigPlan(setup, worker, supervisor.scratch)
+            plan.save()
+            self._drives = plan.scratch / "drives"
+            self._simulator = Member("simulator", plan, domain, supervisor)
+            self._scorer = Member("scorer", plan, domain, supervisor)
+            resources.callback(self._simulator.stop)
+            self._join(domain, resources)
+            self._resources = resources.pop_all()
+
+    def run(self, job: Job) -> Outcome:
+        self._drive += 1
+        folder = self._new_folder()
+        outcome = self._drive_and_score(BeginDrive(self._drive, job, str(folder), self._quota.room))
+        for member in (self._simulator, self._scorer):
+            member.hand_over_log(folder / "logs" / f"{job.test:04d}")
+        self._quota.settle(folder, outcome)
+        files = {str(path.relative_to(folder)): str(path) for path in folder.rglob("*") if path.is_file()}
+        return replace(outcome, files=files)
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def _join(self, domain: int, resources: ExitStack) -> None:
+        context = Context()
+        context.init(args=[], initialize_logging=False, domain_id=domain)
+        resources.callback(context.try_shutdown)
+        node = Node("rig", namespace=NAMESPACE, context=context, enable_rosout=False, start_parameter_services=False)
+        self._begin_scoring = Client(node, interfaces.BEGIN_SCORING)
+        self._run_scene = Client(node, interfaces.RUN_SCENE)
+        self._get_result = Client(node, interfaces.GET_RESULT)
+        interfaces.PROGRESS.subscribe(node, self._note_progress)
+        interfaces.DRIVE_REPORT.subscribe(node, self._note_report)
+        resources.enter_context(spinning(node))
+
+    def _new_folder(self) -> Path:
+        """Also removes the folders of earlier drives whose files have been taken."""
+        for earlier in self._drives.glob("*"):
+            if not any(path.is_file() for path in earlier.rglob("*")):
+                shutil.rmtree(earlier)
+        folder = self._drives / str(self._drive)
+        folder.mkdir(parents=True)
+        return folder
+
+    def _drive_and_score(self, asked: BeginDrive) -> Outcome:
+        self._driven, self._has_stepped = None, False
+        self._reported.clear()
+        self._simulator.revive()
+        self._scorer.revive()
+        try:
+            self._begin_scoring.call(asked, self._check_both)
+            self._run_scene.call(asked, self._check_both)
+            while self._driven is None:
+                if not self._reported.wait(POLL):
+                    self._check_both()
+            return conclude(self._driven, self._result())
+        except EnvironmentFailure as failure:
+            # Without its scorer, the simulator would wait in the middle of this drive for ever.
+            self._simulator.stop()
+            return Outcome(self._salvage(str(failure)), interruption=str(failure))
+
+    def _salvage(self, cause: str) -> Result:
+        """An infraction before a crash is never forgotten."""
+        with suppress(EnvironmentFailure):
+            self._check_scorer()
+            if (result := self._result()).status is Status.FAILED:
+                return result
+        return Result(Status.ERROR, error=cause)
+
+    def _result(self) -> Result:
+        self._scorer.watchdog.heard()
+        return self._get_result.call(GetResult(self._drive), self._check_scorer)
+
+    def _check_both(self) -> None:
+        self._check_scorer()
+        self._simulator.check(self._patience())
+
+    def _check_scorer(self) -> None:
+        self._scorer.check(self._patience())
+
+    def _patience(self) -> float:
+        return (_PATIENCE if self._has_stepped else _PATIENCE_TO_BEGIN) + self._server_timeout
+
+    def _note_progress(self, progress: Progress) -> None:
+        self._has_stepped = progress.step > 0
+        self._simulator.watchdog.heard()
+        if progress.waiting_for != interfaces.WAITING_FOR_SCORER:
+            self._scorer.watchdog.heard()
+
+    def _note_report(self, report: DriveReport) -> None:
+        if report.drive == self._drive:
+            self._driven = report.driven
+            self._reported.set()
+
+
+def _claim_domain(setup: Setup, worker: int) -> tuple[int, socket.socket]:
+    """The first worker takes the user's domain, so that their tools see it. Others count down from the last one."""
+    own = user_domain()
+    if worker == 0 and (role := claim("rig", own)):
+        return own, role
+    if isinstance(setup.agent.stack, OutsideStack) and not setup.agent.stack.commands:
+        raise EnvironmentFailure(f"another anticarla is driving the external stack on ROS domain {own}; wait for it")
+    for domain in reversed(DOMAINS):
+        is_free = domain != own and not (holder("campaign", domain) or holder("simulator", domain))
+        if is_free and (role := claim("rig", domain)):
+            return domain, role
+    raise EnvironmentFailure(f"all {len(DOMAINS)} ROS domains of this machine are in use; use fewer workers")
