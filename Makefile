@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 REQUIREMENTS := $(wildcard requirements/*.txt)
 # The folders are listed too, so that deleting a message counts as a change.
-INTERFACES := $(shell find cmake compat msg srv) CMakeLists.txt package.xml setup.py
+INTERFACES := $(shell find action cmake compat msg srv) CMakeLists.txt package.xml setup.py
 
 .PHONY: setup demo lint test constraints clean
 

@@ -12,7 +12,7 @@ function(drop_python_include_directories)
   set_property(TARGET ${targets} ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
 endfunction()
 
-# Generates everything in the package's msg/ and srv/. The arguments are the packages that those refer to.
+# Generates everything in the package's msg/, srv/ and action/. The arguments are the packages that those refer to.
 macro(generate_interfaces)
   foreach(dependency ${ARGN})
     find_package(${dependency} REQUIRED)
@@ -25,7 +25,7 @@ macro(generate_interfaces)
     # rclpy uses the C type support only, and the C++ one takes longer to build than all the rest.
     list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")
   endif()
-  file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" msg/*.msg srv/*.srv)
+  file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" msg/*.msg srv/*.srv action/*.action)
   rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${ARGN})
   if(FOR_WHEEL)
     # Most of the time goes on reading the same large headers for each message.

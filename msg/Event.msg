@@ -1,4 +1,4 @@
-# Something that the test itself did: a hazard or a fault fired, or a deadline was missed.
+# Something that the test itself did: a hazard, event or fault fired, or a deadline was missed.
 string kind
 string name
 uint32 actor

@@ -6,3 +6,5 @@ float64 start
 float64 duration
 float64 severity
 float64 direction
+string[<=1] when  # JSON: the condition that starts it
+NamedValue[] options  # The properties that only its kind has

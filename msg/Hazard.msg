@@ -6,3 +6,4 @@ float64 trigger_distance
 float64 speed
 float64 deceleration
 string side
+NamedValue[] options  # The properties that only its kind has

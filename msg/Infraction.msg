@@ -4,4 +4,8 @@ float64 x
 float64 y
 bool at_fault
 string detail
-string other  # The hazard that was involved, if any
+string other  # The hazard or named actor that was involved, if any
+string name  # Of the expect line, for a requirement
+string other_class  # What was hit
+float64[<=1] impact_speed  # m/s
+bool[<=1] careful_driver_avoids  # By the model of UN R157

@@ -3,3 +3,4 @@ Town town
 Route route
 float64 target_speed  # m/s
 Body body
+NamedValue[] parameters  # For the stack under test

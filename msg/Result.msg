@@ -19,3 +19,12 @@ HazardReport[] hazards
 FaultReport[] faults
 RuleConflict[] rule_conflicts
 uint32 missed_deadlines
+uint32 invalid_commands  # Steps in which the command held a NaN
+ActorReport[] actors
+EventReport[] events
+ExpectationReport[] expectations
+float64[<=1] min_ttc
+float64[<=1] min_distance
+float64[<=1] max_deceleration
+float64[<=1] impact_speed
+uint32[<=1] worst  # The index of the worst infraction that failed the test

@@ -13,3 +13,6 @@ Hazard[] hazards
 Fault[] faults
 bool clear_sensors
 bool dry_grip
+string story  # JSON: the actors and events
+string[] expectations  # JSON: the requirements
+NamedValue[] stack  # Parameters for the stack under test

@@ -1,2 +1,4 @@
 Track track
 Snapshot[] snapshots
+Motion motion
+Classes classes

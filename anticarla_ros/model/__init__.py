@@ -1,5 +1,6 @@
 """Frozen values and the protocols between packages: SI units, in the right-handed ROS frame."""
 
+from anticarla_ros.model.actors import ActorClass, ActorKind, ActorModel, Classes, class_of
 from anticarla_ros.model.agent import (
     COMMAND_TOPICS,
     Agent,
@@ -10,9 +11,10 @@ from anticarla_ros.model.agent import (
     Perception,
     Recording,
 )
-from anticarla_ros.model.air import KOSCHMIEDER, extinction, visibility
+from anticarla_ros.model.air import KOSCHMIEDER, Weather, extinction, visibility
 from anticarla_ros.model.errors import EnvironmentFailure, InputError, Place, StackCrash, suggest
 from anticarla_ros.model.expression import Constant, Expression, Operation, Operator, Value, Variable
+from anticarla_ros.model.formula import Compound, Expectation, Formula, Number, Signal, Temporal
 from anticarla_ros.model.frame import (
     ACTOR,
     EGO_ID,
@@ -20,7 +22,6 @@ from anticarla_ros.model.frame import (
     RATE,
     STEP,
     STEP_NANOSECONDS,
-    ActorKind,
     Actors,
     Body,
     Collision,
@@ -33,9 +34,21 @@ from anticarla_ros.model.frame import (
 )
 from anticarla_ros.model.observation import Gnss, Imu, Mission, Observation, Odometry, Quaternion, Reading, Vector
 from anticarla_ros.model.protocols import Answer, Exhausted, Generator, Job, Outcome, Runner, Sampler, Simulator, Stack
-from anticarla_ros.model.result import FaultReport, HazardReport, Infraction, Record, Result, RuleConflict, Status
+from anticarla_ros.model.registry import Registry
+from anticarla_ros.model.result import (
+    ActorReport,
+    EventReport,
+    ExpectationReport,
+    FaultReport,
+    HazardReport,
+    Infraction,
+    Record,
+    Result,
+    RuleConflict,
+    Status,
+)
 from anticarla_ros.model.route import Manoeuvre, Pose, Route, Town, Waypoint
-from anticarla_ros.model.scene import EgoStart, Fault, Hazard, Scene, Scoring, Traffic, Weather
+from anticarla_ros.model.scene import EgoStart, Fault, Hazard, Scene, Scoring, Traffic
 from anticarla_ros.model.sensor import ATTRIBUTES, Mount, Sensor, SensorKind
 from anticarla_ros.model.setup import CarlaServer, RuleFile, RuleSources, SamplerSettings, Setup, Sources
 from anticarla_ros.model.space import (
@@ -50,7 +63,8 @@ from anticarla_ros.model.space import (
     Uniform,
     Values,
 )
-from anticarla_ros.model.trace import TRACK, Snapshot, Trace
+from anticarla_ros.model.story import Story
+from anticarla_ros.model.trace import MOTION, TRACK, Snapshot, Trace
 
 __all__ = [
     "ACTOR",
@@ -59,11 +73,15 @@ __all__ = [
     "EGO_ID",
     "HAZARD_IDS",
     "KOSCHMIEDER",
+    "MOTION",
     "RATE",
     "STEP",
     "STEP_NANOSECONDS",
     "TRACK",
+    "ActorClass",
     "ActorKind",
+    "ActorModel",
+    "ActorReport",
     "Actors",
     "Agent",
     "Answer",
@@ -71,8 +89,10 @@ __all__ = [
     "BuiltinStack",
     "CarlaServer",
     "Choice",
+    "Classes",
     "Collision",
     "CommandType",
+    "Compound",
     "Constant",
     "Control",
     "Distribution",
@@ -81,10 +101,14 @@ __all__ = [
     "EnvironmentFailure",
     "Event",
     "EventKind",
+    "EventReport",
     "Exhausted",
+    "Expectation",
+    "ExpectationReport",
     "Expression",
     "Fault",
     "FaultReport",
+    "Formula",
     "Frame",
     "Generator",
     "Gnss",
@@ -100,6 +124,7 @@ __all__ = [
     "Mission",
     "Mount",
     "Normal",
+    "Number",
     "Observation",
     "Odometry",
     "Operation",
@@ -115,6 +140,7 @@ __all__ = [
     "Reading",
     "Record",
     "Recording",
+    "Registry",
     "Requirement",
     "Result",
     "Route",
@@ -129,6 +155,7 @@ __all__ = [
     "Sensor",
     "SensorKind",
     "Setup",
+    "Signal",
     "Simulator",
     "Snapshot",
     "Sources",
@@ -136,6 +163,8 @@ __all__ = [
     "Stack",
     "StackCrash",
     "Status",
+    "Story",
+    "Temporal",
     "Town",
     "Trace",
     "Traffic",
@@ -147,6 +176,7 @@ __all__ = [
     "Vector",
     "Waypoint",
     "Weather",
+    "class_of",
     "extinction",
     "suggest",
     "visibility",

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from anticarla_ros.model.frame import Body
 from anticarla_ros.model.sensor import Sensor
 
 Perception = Literal["sensors", "ground_truth"]
@@ -72,3 +73,5 @@ class Agent:
     sensors: tuple[Sensor, ...] = ()
     pacing: Pacing = Pacing()
     record: Recording = Recording()
+    body: Body = Body()
+    """What the embedded simulator drives. On CARLA the blueprint `vehicle` decides, but for `origin`."""

@@ -1,22 +1,20 @@
 """Ground truth: what really happened in one step."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, IntEnum
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from anticarla_ros.model.actors import ActorClass, Classes
+from anticarla_ros.model.actors import ActorKind as ActorKind  # noqa: PLC0414
+from anticarla_ros.model.air import Weather
+
 RATE = 20
 """Steps in a simulated second."""
 STEP = 1 / RATE
 STEP_NANOSECONDS = 10**9 // RATE
-
-
-class ActorKind(IntEnum):
-    VEHICLE = 0
-    PEDESTRIAN = 1
-    STATIC = 2
 
 
 ACTOR = np.dtype(
@@ -63,6 +61,10 @@ class Body:
     height: float = 1.5
     wheelbase: float = 2.86
     max_steer: float = 1.2217
+    mass: float = 1700.0
+    origin: float = 0.0
+    """How far ahead of the box's middle the stack's frame is. Odometry, `/tf` and sensor mounts use that frame."""
+    actor_class: ActorClass = ActorClass.CAR
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,11 +104,19 @@ class EventKind(str, Enum):
     """Comes with `HAZARD_FIRED`: a car at a lawful speed had no room to stop on this grip."""
     FAULT_FIRED = "fault_fired"
     DEADLINE_MISSED = "deadline_missed"
+    INVALID_COMMAND = "invalid_command"
+    """The stack's command held a NaN."""
+    ACTOR_UNFIT = "actor_unfit"
+    """An actor of the story cannot be where the scene puts it. `detail` says why."""
+    EVENT_FIRED = "event_fired"
+    EVENT_UNFIT = "event_unfit"
+    """An event of the story cannot do what it says. `detail` says why."""
+    STORY_ENDED = "story_ended"
 
 
 @dataclass(frozen=True, slots=True)
 class Event:
-    """Something that the test itself did. `name` is the hazard, the fault or the late topic."""
+    """Something that the test itself did. `name` is the hazard, actor, event, fault or late topic."""
 
     kind: EventKind
     name: str
@@ -127,6 +137,11 @@ class Frame:
     crossed_markings: tuple[int, ...] = ()
     """CARLA's numbers for the lane markings that the ego began to cross."""
     events: tuple[Event, ...] = ()
+    classes: Classes = field(default_factory=dict)
+    grip: float | None = None
+    """The peak friction coefficient of the tyres, where the simulator says."""
+    weather: Weather | None = None
+    """None until an event has changed the scene's."""
 
     @property
     def time(self) -> float:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from anticarla_ros.model.actors import Classes
+from anticarla_ros.model.expression import Value
 from anticarla_ros.model.frame import Actors, Body
 from anticarla_ros.model.route import Route, Town
 
@@ -65,6 +67,8 @@ class Observation:
     lights: NDArray[np.uint8]
     readings: Mapping[str, Reading] = field(default_factory=dict)
     """By sensor id, for the sensors that are due in this step and that somebody reads."""
+    classes: Classes = field(default_factory=dict)
+    """Of the objects."""
 
 
 @dataclass(frozen=True)
@@ -75,3 +79,5 @@ class Mission:
     route: Route
     target_speed: float
     body: Body = Body()
+    parameters: dict[str, Value] = field(default_factory=dict, hash=False)
+    """The values of the scene's `stack { ... }`, by name, in the unit that the scenario writes."""

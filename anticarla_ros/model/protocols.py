@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from anticarla_ros.model.frame import ActorKind, Control, Event, Frame, LightState
+from anticarla_ros.model.actors import ActorKind, ActorModel
+from anticarla_ros.model.air import Weather
+from anticarla_ros.model.frame import Control, Event, Frame, LightState
 from anticarla_ros.model.observation import Mission, Observation, Reading
 from anticarla_ros.model.result import Result
 from anticarla_ros.model.route import Pose
@@ -31,8 +33,17 @@ class Simulator(Protocol):
     def sense(self, sensors: Collection[str]) -> Mapping[str, Reading]:
         """Readings, in the latest frame, of those of the sensors that are due. None where the bridge delivers them."""
 
-    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float) -> None:
-        """Creates or moves a scripted actor with an id of `HAZARD_IDS`, from the next frame on. Traffic avoids it."""
+    def carry(self, pose: Pose, speed: float) -> Frame:
+        """A step that puts the middle of the ego at `pose`, with no dynamics. Contacts are reported as in `step`."""
+
+    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float, model: ActorModel | None = None) -> None:
+        """Creates or moves a scripted actor with an id of `HAZARD_IDS`, from the next frame on. Traffic avoids it.
+
+        With no model it is a car or an adult. Its velocity is `speed` along `pose.yaw`, and negative to reverse.
+        """
+
+    def set_weather(self, weather: Weather) -> None:
+        """From the next frame on, for sensors and for grip."""
 
     def remove(self, actor: int) -> None:
         """Takes a scripted actor, or one of the traffic, out of the next frame."""
@@ -51,6 +62,8 @@ class Answer:
     events: tuple[Event, ...] = ()
     ignored: tuple[str, ...] = ()
     """Sensors that the stack does not read, though somebody who watches may. No fault fires on them."""
+    carried: tuple[Pose, float] | None = None
+    """In place of `control`: the pose and speed for `Simulator.carry`."""
 
 
 class Stack(Protocol):

@@ -25,7 +25,15 @@ class Infraction:
     at_fault: bool = True
     detail: str = ""
     other: str = ""
-    """The hazard that was involved, if any."""
+    """The hazard or named actor that was involved, if any."""
+    name: str = ""
+    """Of the `expect` line, for the kind `requirement`."""
+    other_class: str = ""
+    """What was hit, such as `child`."""
+    impact_speed: float | None = None
+    """How fast the two bodies closed."""
+    careful_driver_avoids: bool | None = None
+    """Whether UN R157's careful driver would have avoided the collision. None where that model does not apply."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +54,36 @@ class FaultReport:
     name: str
     kind: str
     fired: bool = False
+
+
+@dataclass(frozen=True)
+class ActorReport:
+    name: str
+    model: str
+    unfit: str = ""
+    """Why the actor could not be where the scene puts it."""
+
+
+@dataclass(frozen=True)
+class EventReport:
+    name: str
+    fired: bool = False
+    time: float | None = None
+    unfit: str = ""
+    """Why the event could not do what it says."""
+
+
+@dataclass(frozen=True)
+class ExpectationReport:
+    """`verdict` is `met`, `violated`, `undecided` (the test ended too soon) or `vacuous` (its premise never held)."""
+
+    name: str
+    verdict: str
+    robustness: float | None = None
+    """By how much it was met or, if negative, violated, in SI units. None where that is infinite."""
+    time: float | None = None
+    """When it was violated."""
+    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -71,18 +109,34 @@ class Result:
     wall_seconds: float = 0.0
     error: str | None = None
     ending: str = ""
-    """Why the test ended: `completed`, `duration`, or the kind of an infraction. Empty if it was cut short."""
+    """Why the test ended: `completed`, `duration`, `story`, or the kind of an infraction. Empty if it was cut short."""
     route_length: float = 0.0
     off_lane_share: float = 0.0
     hazards: tuple[HazardReport, ...] = ()
     faults: tuple[FaultReport, ...] = ()
     rule_conflicts: tuple[RuleConflict, ...] = ()
     missed_deadlines: int = 0
+    invalid_commands: int = 0
+    """Steps in which the stack's command held a NaN."""
+    actors: tuple[ActorReport, ...] = ()
+    events: tuple[EventReport, ...] = ()
+    expectations: tuple[ExpectationReport, ...] = ()
+    min_ttc: float | None = None
+    min_distance: float | None = None
+    max_deceleration: float | None = None
+    impact_speed: float | None = None
+    worst: int | None = None
+    """The index in `infractions` of the worst one that failed the test."""
 
     @property
     def first_failure(self) -> Infraction:
         """The infraction that made a failed test fail."""
         return next((found for found in self.infractions if found.at_fault), self.infractions[0])
+
+    @property
+    def worst_failure(self) -> Infraction:
+        """The infraction that a failed test is named and grouped by."""
+        return self.first_failure if self.worst is None else self.infractions[self.worst]
 
     @property
     def mode(self) -> str:

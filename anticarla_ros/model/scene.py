@@ -2,33 +2,22 @@
 
 from dataclasses import dataclass, field
 
+from anticarla_ros.model.air import Weather as Weather  # noqa: PLC0414
+from anticarla_ros.model.expression import Value
+from anticarla_ros.model.formula import Expectation, Formula
+from anticarla_ros.model.frame import HAZARD_IDS
 from anticarla_ros.model.route import Route, Town
-
-
-@dataclass(frozen=True)
-class Weather:
-    """CARLA's weather fields, in CARLA's own units. The defaults are a clear, dry day."""
-
-    cloudiness: float = 0.0
-    precipitation: float = 0.0
-    precipitation_deposits: float = 0.0
-    wind_intensity: float = 0.0
-    sun_azimuth_angle: float = 0.0
-    sun_altitude_angle: float = 70.0
-    fog_density: float = 0.0
-    fog_distance: float = 0.0
-    fog_falloff: float = 0.1
-    wetness: float = 0.0
-    scattering_intensity: float = 1.0
-    mie_scattering_scale: float = 0.03
-    rayleigh_scattering_scale: float = 0.0331
-    dust_storm: float = 0.0
+from anticarla_ros.model.story import Story
 
 
 @dataclass(frozen=True)
 class Traffic:
     vehicles: int = 0
     pedestrians: int = 0
+    cyclists: int = 0
+    parked: int = 0
+    heavy: float = 0.0
+    """The share of `vehicles` that are vans, trucks and buses, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +48,8 @@ class Hazard:
     speed: float
     deceleration: float = 6.0
     side: str = "right"
+    options: dict[str, Value] = field(default_factory=dict, hash=False)
+    """The properties that only its kind has, in SI units."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +64,10 @@ class Fault:
     severity: float
     direction: float = 0.0
     """The bearing of a blind sector, in radians to the left of the sensor's axis."""
+    when: Formula | None = None
+    """In place of `start`: it starts when this first holds."""
+    options: dict[str, Value] = field(default_factory=dict, hash=False)
+    """The properties that only its kind has, in SI units."""
 
 
 @dataclass(frozen=True)
@@ -95,3 +90,13 @@ class Scene:
     """A counterfactual: sensors see a clear day, whatever the weather."""
     dry_grip: bool = False
     """A counterfactual: tyres have dry grip, whatever the weather."""
+    story: Story = Story()
+    expectations: tuple[Expectation, ...] = ()
+    stack: dict[str, Value] = field(default_factory=dict)
+    """Parameters for the stack under test, by name, in the unit that the scenario writes."""
+
+    @property
+    def actor_ids(self) -> dict[str, int]:
+        """By name: the id of each hazard's actor, and then of each actor of the story."""
+        names = [part.name for parts in (self.hazards, self.story.actors) for part in parts]
+        return dict(zip(names, HAZARD_IDS, strict=False))

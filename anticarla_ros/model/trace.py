@@ -5,9 +5,14 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from anticarla_ros.model.actors import Classes
 from anticarla_ros.model.frame import ACTOR, Actors
 
 TRACK = np.dtype([(name, "<f4") for name in ("x", "y", "yaw", "speed")])
+MOTION = np.dtype(
+    [("step", "<u4"), ("id", "<u4")] + [(name, "<f4") for name in ("x", "y", "yaw", "speed", "length", "width")]
+)
+"""A scripted actor in one step. Its position is the middle of its box."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +30,12 @@ class Trace:
     track: NDArray[np.void] = field(default_factory=lambda: np.empty(0, TRACK))
     """A row of `TRACK` for each step of the ego."""
     snapshots: tuple[Snapshot, ...] = ()
+    motion: NDArray[np.void] = field(default_factory=lambda: np.empty(0, MOTION))
+    """Rows of `MOTION`, in order of time, for the actors of `Scene.actor_ids`."""
+    classes: Classes = field(default_factory=dict)
+    """Of the actors in `snapshots` and `motion`."""
 
     def until(self, step: int) -> "Trace":
         """The part up to and including that step."""
-        return Trace(self.track[: step + 1], tuple(shot for shot in self.snapshots if shot.step <= step))
+        snapshots = tuple(shot for shot in self.snapshots if shot.step <= step)
+        return Trace(self.track[: step + 1], snapshots, self.motion[self.motion["step"] <= step], self.classes)

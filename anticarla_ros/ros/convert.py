@@ -8,12 +8,14 @@
 | `dict[str, X]`                 | an array of `name`, `value` messages  |
 | bytes, array of uint8          | `uint8[]`                             |
 | structured array               | a message with an array for each column |
+| a story, a formula             | `string`, as JSON                     |
 
 Each number is cast to its field's type, because rclpy silently corrupts an int or a NumPy scalar in a float field.
 """
 
 from array import array
 from collections.abc import Callable, Mapping
+from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache, reduce
 from importlib import import_module
@@ -24,7 +26,7 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin, get_type_hint
 import numpy as np
 from rosidl_parser.definition import AbstractSequence, NamespacedType
 
-from anticarla_ros.model import Distribution, Expression, Value
+from anticarla_ros.model import Classes, Distribution, Expression, Value
 from anticarla_ros.ros import flat
 
 T = TypeVar("T")
@@ -39,6 +41,7 @@ _FLAT_FORMS: dict[Any, tuple[Any, _Codec]] = {
     Value: (flat.FlatValue, _Codec(flat.flatten_value, flat.restore_value)),
     Distribution: (flat.FlatDistribution, _Codec(flat.flatten_distribution, flat.restore_distribution)),
     Expression: (tuple[flat.Term, ...], _Codec(flat.flatten_expression, flat.restore_expression)),
+    Classes: (flat.FlatClasses, _Codec(flat.flatten_classes, flat.restore_classes)),
     Exception: (flat.Problem, _Codec(flat.flatten_problem, flat.restore_problem)),
 }
 _COLUMN_TYPES = {"float": np.dtype("<f4"), "uint32": np.dtype("<u4")}
@@ -75,9 +78,19 @@ def _codec(hint: Any, wire: Any) -> _Codec:
         return _sequence_codec(hint, wire.value_type)
     if isinstance(wire, NamespacedType):
         return _columns_codec(_message_type(wire)) if get_origin(hint) else _record_codec(hint, _message_type(wire))
+    if is_dataclass(hint) or get_origin(hint):
+        return _json_codec(hint)
     if issubclass(hint, Enum):
         return _Codec(lambda member: hint(member).value, hint)
     return _Codec(hint, hint)
+
+
+def _json_codec(hint: Any) -> _Codec:
+    """For trees, which a message cannot hold."""
+    from pydantic import TypeAdapter
+
+    adapter = TypeAdapter(hint)
+    return _Codec(lambda value: adapter.dump_json(value).decode(), adapter.validate_json)
 
 
 def _sequence_codec(hint: Any, element: Any) -> _Codec:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields
 
 from anticarla_ros.model import (
+    ActorClass,
     Choice,
+    Classes,
     Constant,
     Distribution,
     EnvironmentFailure,
@@ -96,6 +98,20 @@ def restore_expression(terms: tuple[Term, ...]) -> Expression:
         return Operation(Operator(term.symbol), tuple(take(rest) for _ in range(term.operands)))
 
     return take(iter(terms))
+
+
+@dataclass(frozen=True)
+class FlatClasses:
+    id: tuple[int, ...]
+    actor_class: tuple[ActorClass, ...]
+
+
+def flatten_classes(classes: Classes) -> FlatClasses:
+    return FlatClasses(tuple(classes), tuple(classes.values()))
+
+
+def restore_classes(flat: FlatClasses) -> Classes:
+    return dict(zip(flat.id, flat.actor_class, strict=True))
 
 
 PROBLEMS = (InputError, EnvironmentFailure, Exhausted)

@@ -15,23 +15,35 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from anticarla_ros.model import (
     ACTOR,
+    MOTION,
     TRACK,
+    ActorClass,
     ActorKind,
+    ActorModel,
+    Classes,
+    Compound,
     Constant,
     Control,
     EnvironmentFailure,
     EventKind,
     Exhausted,
+    Expectation,
     Expression,
+    Formula,
     InputError,
     Manoeuvre,
+    Number,
     Operation,
     Operator,
     Place,
+    Signal,
     Status,
+    Story,
+    Temporal,
     Value,
     Variable,
 )
+from anticarla_ros.model.story import Actor, ChangeSpeed, OnRoute, Remove, StoryEvent
 from anticarla_ros.ros import interfaces
 from anticarla_ros.ros.convert import from_message, to_message
 from anticarla_ros.ros.endpoints import Service, Topic
@@ -39,9 +51,15 @@ from anticarla_ros.ros.endpoints import Service, Topic
 WORDS = st.text("aZ é→'\n", max_size=4)
 SCALARS = {bool: st.booleans(), int: st.integers(0, 255), float: st.floats(allow_nan=False), str: WORDS}
 LEAVES = st.builds(Constant, st.one_of(SCALARS[int], SCALARS[float], WORDS)) | st.builds(Variable, st.just("a.b"))
+SOON = Compound(Operator.LESS, (Signal("ttc", ("ego", "van")), Number(2.5)))
+VAN = Actor("van", ActorModel("van", ActorClass.VAN, 5.9, 2.0, 2.6), OnRoute(40.0, lane=-1))
 SPECIAL = {
+    Classes: st.dictionaries(SCALARS[int], st.sampled_from(ActorClass), max_size=2),
+    Formula | None: st.sampled_from([None, SOON]),
+    Expectation: st.just(Expectation("calm", Temporal("always", (SOON,), 0.0, 6.0))),
+    Story: st.sampled_from([Story(), Story((VAN,), (StoryEvent("go", (ChangeSpeed(3.0), Remove()), "van", SOON),))]),
     **SCALARS,
-    **{kind: st.sampled_from(kind) for kind in (ActorKind, EventKind, Manoeuvre, Status)},
+    **{kind: st.sampled_from(kind) for kind in (ActorClass, ActorKind, EventKind, Manoeuvre, Status)},
     NoneType: st.none(),
     bytes: st.binary(max_size=4),
     Value: st.one_of(st.integers(-(2**32), 2**32), SCALARS[float], WORDS),
@@ -59,14 +77,14 @@ SPECIAL = {
         ]
     ),
 }
-ROWS = {"actors": ACTOR, "track": TRACK, "lights": np.uint8}
+ROWS = {"actors": ACTOR, "motion": MOTION, "track": TRACK, "lights": np.uint8}
 
 
 def instances(hint, name=""):
     origin, parts = get_origin(hint), get_args(hint)
     if hint in SPECIAL:
         return SPECIAL[hint]
-    if name in ROWS:
+    if name in ROWS and origin is not tuple:
         return arrays(ROWS[name], st.integers(0, 2), elements={"allow_nan": False})
     if origin in (Union, UnionType):
         return st.one_of(*map(instances, parts))

@@ -1,0 +1,3 @@
+string name
+string model
+string unfit  # Why it could not be where the scene puts it
