@@ -1,12 +1,12 @@
 """Every entity and property of the scene language. Checking, conversion and docs/sdl.md all follow this table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from enum import Enum
 
 from anticarla_ros.faults import ACTUATORS, FAULT_KINDS
 from anticarla_ros.hazards import HAZARD_KINDS
-from anticarla_ros.model import Hazard, Scoring, Value, Weather
+from anticarla_ros.model import Hazard, Scoring, Weather
+from anticarla_ros.model.properties import Property as Property  # noqa: PLC0414
+from anticarla_ros.model.properties import Type as Type  # noqa: PLC0414
 from anticarla_ros.scoring import PROFILES, SETTINGS, Setting
 
 BUNDLED_TOWN = "midtown"
@@ -17,43 +17,6 @@ SENSOR_JOINER = "+"
 _MAX_SECONDS = 3600
 _MAX_METRES = 20_000
 _MAX_ACTORS = 500
-
-
-class Type(Enum):
-    """What a property holds, in the words of the manual."""
-
-    NUMBER = "number"
-    WHOLE = "whole number"
-    SWITCH = "`true` or `false`"
-    WORD = "word"
-    TEXT = "text"
-    ROUTE = "whole number or text"
-    SENSORS = "one sensor or a list"
-
-
-@dataclass(frozen=True)
-class Property:
-    """`default` is None where there is none, or where it follows from another property.
-
-    `benign` is the value that makes a scene least hard, and None where no value is harmless as such.
-    """
-
-    meaning: str
-    type: Type = Type.NUMBER
-    unit: str = ""
-    low: float = 0
-    high: float = 0
-    default: Value | None = None
-    benign: Value | None = None
-    words: tuple[str, ...] = ()
-
-    @property
-    def is_number(self) -> bool:
-        return self.type in {Type.NUMBER, Type.WHOLE, Type.SWITCH}
-
-    @property
-    def range_text(self) -> str:
-        return f"{self.low} to {self.high} {self.unit}".strip()
 
 
 def needs_sensor(fault_kind: str) -> bool:
