@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import carla
-from carla_msgs.msg import CarlaGnssRoute, CarlaRoute
+from carla_msgs import msg as carla_messages
 from carla_waypoint_types.msg import CarlaWaypoint
 from carla_waypoint_types.srv import GetWaypoint
 from geometry_msgs.msg import PoseStamped
@@ -32,8 +32,12 @@ class MissionTopics:
         self._service: Any = None
         self._waypoints = Latch(node, Path, names.topic("waypoints"))
         self._target_speed = Latch(node, Float64, names.topic("target_speed"))
-        self._plan = Latch(node, CarlaRoute, names.topic("global_plan"))
-        self._gnss_plan = Latch(node, CarlaGnssRoute, names.topic("global_plan_gnss"))
+        # Only the Leaderboard's branch of carla_msgs has these types. Without them, no stack can subscribe either.
+        self._plans = {
+            topic: Latch(node, getattr(carla_messages, type_name), names.topic(topic))
+            for topic, type_name in (("global_plan", "CarlaRoute"), ("global_plan_gnss", "CarlaGnssRoute"))
+            if hasattr(carla_messages, type_name)
+        }
 
     def publish(self, mission: Mission, stamp: int) -> None:
         self._road_map = load_map(mission.town)
@@ -50,11 +54,12 @@ class MissionTopics:
         poses = [PoseStamped(header=in_map, pose=_pose(point)) for point in route[1:]]
         self._waypoints.state(Path(header=in_map, poses=poses))
         self._target_speed.state(Float64(data=float(mission.target_speed)))
-        self._plan.state(CarlaRoute(header=in_map, road_options=options, poses=list(map(_pose, plan))))
-        self._gnss_plan.state(CarlaGnssRoute(header=in_map, road_options=options, coordinates=fixes))
+        points = {"global_plan": {"poses": list(map(_pose, plan))}, "global_plan_gnss": {"coordinates": fixes}}
+        for topic, latch in self._plans.items():
+            latch.state(latch.publisher.msg_type(header=in_map, road_options=options, **points[topic]))
 
     def repeat_for_newcomers(self) -> None:
-        for latch in (self._waypoints, self._target_speed, self._plan, self._gnss_plan):
+        for latch in (self._waypoints, self._target_speed, *self._plans.values()):
             latch.repeat_for_newcomers()
 
     def _get_waypoint(self, request: Any, response: Any) -> Any:
