@@ -10,7 +10,7 @@ from anticarla_ros.model import STEP, Body, Control, Ego, Pose
 
 from .tyres import Surface
 
-MASS = 1700.0  # kg
+MASS = Body().mass  # kg
 GRAVITY = 9.81  # m/s²
 
 _SUBSTEPS = 2
@@ -50,8 +50,8 @@ class Chassis:
     """Half of the mass rides on each axle, which makes the two axles' side forces independent."""
 
     def __init__(self, body: Body, surface: Surface, start: Pose, speed: float) -> None:
-        self._body = body
-        self._surface = surface
+        self.body = body
+        self.surface = surface
         self.position = complex(start.x, start.y)
         self.yaw = start.yaw
         self.velocity = cmath.rect(speed, start.yaw)
@@ -75,7 +75,7 @@ class Chassis:
             acceleration=acceleration.real,
             lateral_acceleration=acceleration.imag,
             control=self._control,
-            body=self._body,
+            body=self.body,
         )
 
     def drive(self, control: Control, pitch: float) -> None:
@@ -87,18 +87,26 @@ class Chassis:
             self._roll(pitch)
         self._acceleration = (self.velocity - before) / STEP
 
+    def carry(self, pose: Pose, speed: float) -> None:
+        """Moves on by one step to `pose`, whatever forces that would take."""
+        before, self.velocity = self.velocity, cmath.rect(speed, pose.yaw)
+        self._acceleration = (self.velocity - before) / STEP
+        self._yaw_rate = math.remainder(pose.yaw - self.yaw, math.tau) / STEP
+        self.position, self.yaw = complex(pose.x, pose.y), pose.yaw
+        self._control = Control()
+
     def _actuate(self) -> None:
         control = self._control
         self._throttle += (control.throttle - self._throttle) * _PEDAL_RESPONSE
         self._brake += (control.brake - self._brake) * _PEDAL_RESPONSE
-        wanted = -control.steer * self._body.max_steer
+        wanted = -control.steer * self.body.max_steer
         self._wheel_angle += _limited(wanted - self._wheel_angle, _STEERING_RATE * _SUBSTEP)
 
     def _roll(self, pitch: float) -> None:
         heading, wheel = cmath.rect(1.0, self.yaw), cmath.rect(1.0, self._wheel_angle)
-        arm = self._body.wheelbase / 2
+        arm = self.body.wheelbase / 2
         velocity = self.velocity / heading
-        grip = self._surface.peak * GRAVITY
+        grip = self.surface.peak * GRAVITY
         traction = _limited(self._engine(velocity.real), _ANTI_LOCK_EFFICIENCY * grip / 2)
         braking = min(self._resistance(abs(velocity)), _ANTI_LOCK_EFFICIENCY * grip)
 
@@ -135,7 +143,7 @@ class Chassis:
         sliding = abs(velocity.imag)
         if sliding == 0.0:
             return 0.0
-        surface = self._surface
+        surface = self.surface
         friction = surface.friction(min(sliding / abs(velocity), surface.peak_slip))
         left = surface.peak * math.sqrt(1 - min(used, _ANTI_LOCK_EFFICIENCY) ** 2)
         # No more than stops the slide within the substep: at a crawl the curve alone is too stiff to integrate.

@@ -2,17 +2,32 @@
 
 import cmath
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from anticarla_ros.model import STEP, ActorKind, Actors, Collision, Ego
+from anticarla_ros.model.actors import ActorClass, Classes
 
 from .boxes import Boxes, axis_depths, centres, ego_velocity
-from .chassis import MASS, Chassis
+from .chassis import Chassis
 
 _MASSES = {ActorKind.VEHICLE: 1500.0, ActorKind.PEDESTRIAN: 75.0, ActorKind.STATIC: np.inf}  # kg
+_DENSITIES = {
+    ActorClass.VAN: 90.0,
+    ActorClass.TRUCK: 170.0,
+    ActorClass.BUS: 150.0,
+    ActorClass.MOTORBIKE: 95.0,
+    ActorClass.BICYCLE: 50.0,
+    ActorClass.CHILD: 160.0,
+    ActorClass.ANIMAL: 90.0,
+    ActorClass.CONE: 40.0,
+    ActorClass.DEBRIS: 150.0,
+}
+"""In kg for each cubic metre of the box, so that a model of any size has a mass. Other classes use `_MASSES`."""
+_LIGHT = 0.25
+"""A body with less than this share of the ego's mass cannot push it."""
 _RESTING_DEPTH = 0.01  # m; left in place, so that a contact lasts for as long as the bodies stay together
 _SCRAPE_FRICTION = 0.5
 _SCENERY_SLACK = 4.0  # m
@@ -27,15 +42,26 @@ class Contact:
     normal: complex
     depth: float
     velocity: complex
+    mass: float = math.nan
+    """Not a number for the usual mass of its kind."""
+    is_new: bool = True
 
     def report(self, ego: Ego) -> Collision:
         """With the impulse of a plastic impact between the two masses."""
-        impulse = self._closing_speed(ego_velocity(ego)) * self.normal / (1 / MASS + 1 / _MASSES[self.kind])
+        mass = _MASSES[self.kind] if math.isnan(self.mass) else self.mass
+        impulse = self._closing_speed(ego_velocity(ego)) * self.normal / (1 / ego.body.mass + 1 / mass)
         return Collision(self.actor, self.kind, impulse.real, impulse.imag)
 
     def resolve(self, chassis: Chassis) -> None:
         """Other bodies follow scripts and cannot be pushed, so the ego alone gives way."""
-        if self.kind is ActorKind.PEDESTRIAN and self.velocity:
+        is_light = self.mass < _LIGHT * chassis.body.mass
+        if is_light and self.kind is ActorKind.STATIC:
+            # The ego drives over a cone. It loses the speed of one plastic impact, and is not held up.
+            if self.is_new:
+                share = self.mass / (self.mass + chassis.body.mass)
+                chassis.velocity += share * self._closing_speed(chassis.velocity) * self.normal
+            return
+        if (is_light or self.kind is ActorKind.PEDESTRIAN) and self.velocity:
             # One is too light to move a car, so only the ego's own advance is undone.
             advance = -(chassis.velocity / self.normal).real * STEP
             replace(self, velocity=0j, depth=min(self.depth, advance)).resolve(chassis)
@@ -69,7 +95,10 @@ class Scenery:
         return self._near
 
 
-def find_contacts(ego: Ego, actors: Actors) -> Iterator[Contact]:
+def find_contacts(
+    ego: Ego, actors: Actors, classes: Classes | None = None, earlier: Sequence[Contact] = ()
+) -> Iterator[Contact]:
+    """`earlier` are the contacts of the step before."""
     # Plain numbers, because NumPy is slower than a loop on so few rows.
     box, span = Boxes.of_ego(ego), ego.body.length + ego.body.width
     for actor, kind, x, y, z, yaw, vx, vy, length, width, height in actors.tolist():
@@ -80,4 +109,7 @@ def find_contacts(ego: Ego, actors: Actors) -> Iterator[Contact]:
             if (depth := min(depths)) > 0:
                 axis = (box.heading, 1j * box.heading, other.heading, 1j * other.heading)[depths.index(depth)]
                 normal = axis if ((box.centre - other.centre) / axis).real >= 0 else -axis
-                yield Contact(actor, ActorKind(kind), normal, depth, complex(vx, vy))
+                density = _DENSITIES.get(classes[actor], math.nan) if classes and actor in classes else math.nan
+                is_new = all(contact.actor != actor for contact in earlier)
+                mass = density * length * width * height
+                yield Contact(actor, ActorKind(kind), normal, depth, complex(vx, vy), mass, is_new)

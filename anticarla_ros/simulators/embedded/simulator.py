@@ -3,9 +3,21 @@
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
-from anticarla_ros.model import ActorKind, Agent, Control, EnvironmentFailure, Frame, LightState, Pose, Reading, Scene
+from anticarla_ros.model import (
+    ActorKind,
+    Agent,
+    Control,
+    EnvironmentFailure,
+    Frame,
+    LightState,
+    Pose,
+    Reading,
+    Scene,
+    Weather,
+)
+from anticarla_ros.model.actors import ActorModel
 
-from .world import World
+from .world import RunningScene
 
 if TYPE_CHECKING:
     from .sensors import SensorRig
@@ -16,7 +28,7 @@ class EmbeddedSimulator:
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._current: World | None = None
+        self._current: RunningScene | None = None
         self._rig: SensorRig | None = None
         self._rig_is_reset = False
 
@@ -26,7 +38,7 @@ class EmbeddedSimulator:
 
     def reset(self, scene: Scene) -> Frame:
         self.close()
-        self._current = World(scene)
+        self._current = RunningScene(scene, self._agent.body)
         self._rig_is_reset = False
         return self._current.frame
 
@@ -35,6 +47,9 @@ class EmbeddedSimulator:
 
     def step(self, control: Control) -> Frame:
         return self._world.step(control)
+
+    def carry(self, pose: Pose, speed: float) -> Frame:
+        return self._world.carry(pose, speed)
 
     def sense(self, sensors: Collection[str]) -> Mapping[str, Reading]:
         if not sensors:
@@ -49,8 +64,11 @@ class EmbeddedSimulator:
             self._rig_is_reset = True
         return self._rig.read(world.frame, sensors)
 
-    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float) -> None:
-        self._world.place(actor, kind, pose, speed)
+    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float, model: ActorModel | None = None) -> None:
+        self._world.place(actor, kind, pose, speed, model)
+
+    def set_weather(self, weather: Weather) -> None:
+        self._world.set_weather(weather)
 
     def remove(self, actor: int) -> None:
         self._world.remove(actor)
@@ -64,7 +82,7 @@ class EmbeddedSimulator:
             self._current = None
 
     @property
-    def _world(self) -> World:
+    def _world(self) -> RunningScene:
         if self._current is None:
             raise EnvironmentFailure("the simulator has no scene; reset it first")
         return self._current

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import ACTOR, ActorKind, Body, Control, Ego, Frame, Pose, Scene
+from anticarla_ros.model import ACTOR, ActorKind, Body, Control, Ego, Frame, Pose, Scene, Weather
+from anticarla_ros.model.actors import ActorModel, Classes
 from anticarla_ros.roads import Course, RoadMap, load_map
 
 from .boxes import SIZES, join_actors
@@ -24,10 +25,10 @@ if TYPE_CHECKING:
 _VERGE = 6.0  # m beside a lane over which the ground follows it; further out the ground is level
 
 
-class World:
+class RunningScene:
     """`frame` is the latest frame."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, body: Body | None = None) -> None:
         self.scene = scene
         self.road_map = load_map(scene.town)
         self.surface = DRY if scene.dry_grip else surface_in(scene.weather)
@@ -35,30 +36,43 @@ class World:
         self._scenery = Scenery(self.road_map.scenery)
         self._is_level = _is_level(self.road_map)
         self._scripted: dict[int, tuple[float, ...]] = {}
+        self._weather: Weather | None = None
         self._contacts: list[Contact] = []
         course = Course(scene.route)
         start = course.pose_at(scene.ego.start_offset, scene.ego.lateral_offset)
-        self._chassis = Chassis(Body(), self.surface, start, scene.ego.initial_speed)
+        self._chassis = Chassis(body or Body(), self.surface, start, scene.ego.initial_speed)
         ego = self._ego_on_ground(start.z)
         self._traffic = _start_traffic(scene, self.road_map, course, ego)
+        self._classes: Classes = dict(getattr(self._traffic, "classes", {}))
         self.frame = self._frame(0, ego, self.lights.states(0), ())
 
     def step(self, control: Control) -> Frame:
         last = self.frame
-        lights = self.lights.states(last.step + 1)
-        if self._traffic is not None:
-            self._traffic.step(last, lights)
         # An impact acts a step late, so that the frame that reports it shows how fast the ego struck.
         for contact in self._contacts:
             contact.resolve(self._chassis)
         self._chassis.drive(control, last.ego.pitch)
-        ego = self._ego_on_ground(last.ego.z)
-        self.frame = self._frame(last.step + 1, ego, lights, self.road_map.crossed_markings(last.ego, ego))
-        return self.frame
+        return self._advance(self._ego_on_ground(last.ego.z))
 
-    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float) -> None:
+    def carry(self, pose: Pose, speed: float) -> Frame:
+        self._chassis.carry(pose, speed)
+        return self._advance(self._ego_on_ground(pose.z))
+
+    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float, model: ActorModel | None = None) -> None:
         velocity = speed * math.cos(pose.yaw), speed * math.sin(pose.yaw)
-        self._scripted[actor] = (actor, kind, pose.x, pose.y, pose.z, pose.yaw, *velocity, *SIZES[kind])
+        size = SIZES[kind] if model is None else (model.length, model.width, model.height)
+        self._scripted[actor] = (actor, kind, pose.x, pose.y, pose.z, pose.yaw, *velocity, *size)
+        # Earlier frames share the mapping, so a change makes a new one.
+        if model is None:
+            if actor in self._classes:
+                self._classes = {other: its for other, its in self._classes.items() if other != actor}
+        elif self._classes.get(actor) is not model.actor_class:
+            self._classes = {**self._classes, actor: model.actor_class}
+
+    def set_weather(self, weather: Weather) -> None:
+        self._weather = weather
+        if not self.scene.dry_grip:
+            self.surface = self._chassis.surface = surface_in(weather)
 
     def remove(self, actor: int) -> None:
         if self._scripted.pop(actor, None) is None and self._traffic is not None:
@@ -67,6 +81,14 @@ class World:
     def close(self) -> None:
         if self._traffic is not None:
             self._traffic.close()
+
+    def _advance(self, ego: Ego) -> Frame:
+        last = self.frame
+        lights = self.lights.states(last.step + 1)
+        if self._traffic is not None:
+            self._traffic.step(last, lights)
+        self.frame = self._frame(last.step + 1, ego, lights, self.road_map.crossed_markings(last.ego, ego))
+        return self.frame
 
     def _ego_on_ground(self, z: float) -> Ego:
         """`z` is the height that it had, which tells a bridge from the road below."""
@@ -82,8 +104,17 @@ class World:
         actors = np.array(sorted(self._scripted.values()), ACTOR)
         if self._traffic is not None:
             actors = join_actors(actors, *self._traffic.actors(step))
-        self._contacts = [*find_contacts(ego, actors), *find_contacts(ego, self._scenery.near(ego))]
-        return Frame(step, ego, actors, lights, tuple(contact.report(ego) for contact in self._contacts), markings)
+        self._contacts = [
+            *find_contacts(ego, actors, self._classes, self._contacts),
+            *find_contacts(ego, self._scenery.near(ego)),
+        ]
+        collisions = tuple(contact.report(ego) for contact in self._contacts)
+        return Frame(
+            step, ego, actors, lights, collisions, markings, (), self._classes, self.surface.peak, self._weather
+        )
+
+
+World = RunningScene
 
 
 @lru_cache(1)
@@ -92,7 +123,8 @@ def _is_level(road_map: RoadMap) -> bool:
 
 
 def _start_traffic(scene: Scene, road_map: RoadMap, course: Course, ego: Ego) -> "SumoTraffic | None":
-    if not (scene.traffic.vehicles or scene.traffic.pedestrians):
+    traffic = scene.traffic
+    if not (traffic.vehicles or traffic.pedestrians or traffic.cyclists or traffic.parked):
         return None
     # SUMO takes a while to import, and an empty town has no use for it.
     # Its import also prints a warning about pyarrow, which concerns output formats that we do not use.
