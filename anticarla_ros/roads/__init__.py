@@ -1,39 +1,59 @@
 """OpenDRIVE towns in the ROS frame: lanes, signals, scenery and routes."""
 
 from anticarla_ros.roads.cache import cache_folder, written_atomically
+from anticarla_ros.roads.content import ROUTE_CONTENT
 from anticarla_ros.roads.course import Course
 from anticarla_ros.roads.errors import MapError
 from anticarla_ros.roads.generation import generate_route
-from anticarla_ros.roads.lanes import Lane, Marking, MarkingLine, MarkingType, distances_along
+from anticarla_ros.roads.junctions import Conflict, Junction, Movement
+from anticarla_ros.roads.lanes import (
+    DEFAULT_SPEED_LIMIT,
+    NO_LIMIT,
+    Lane,
+    Marking,
+    MarkingLine,
+    MarkingType,
+    distances_along,
+)
 from anticarla_ros.roads.locator import LanePosition
 from anticarla_ros.roads.lookup import find_town, town_path
 from anticarla_ros.roads.planning import plan_route
-from anticarla_ros.roads.road_map import RoadMap, load_map
+from anticarla_ros.roads.road_map import RoadMap, carla_warnings, load_map, map_warnings
 from anticarla_ros.roads.routes_file import RoutePlan, read_routes
 from anticarla_ros.roads.signals import LAMP_RADIUS, LAMP_SPACING, Signal, StopLine, lamp_position
-from anticarla_ros.roads.stops import RouteStop, stops_on
+from anticarla_ros.roads.stops import RouteMovement, RouteStop, movements_on, stops_on
 
 __all__ = [
+    "DEFAULT_SPEED_LIMIT",
     "LAMP_RADIUS",
     "LAMP_SPACING",
+    "NO_LIMIT",
+    "ROUTE_CONTENT",
+    "Conflict",
     "Course",
+    "Junction",
     "Lane",
     "LanePosition",
     "MapError",
     "Marking",
     "MarkingLine",
     "MarkingType",
+    "Movement",
     "RoadMap",
+    "RouteMovement",
     "RoutePlan",
     "RouteStop",
     "Signal",
     "StopLine",
     "cache_folder",
+    "carla_warnings",
     "distances_along",
     "find_town",
     "generate_route",
     "lamp_position",
     "load_map",
+    "map_warnings",
+    "movements_on",
     "plan_route",
     "read_routes",
     "stops_on",

@@ -1,7 +1,8 @@
 """Lanes and their markings as polylines in the ROS frame."""
 
 import math
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 Point = tuple[float, float, float]
+
+DEFAULT_SPEED_LIMIT = 50 / 3.6  # m/s
+NO_LIMIT = 100.0  # m/s; finite, so that it can be stored, plotted and interpolated
 
 
 class MarkingType(IntEnum):
@@ -50,7 +54,8 @@ class Lane:
     """One lane of one lane section, sampled at most a metre apart in its driving direction.
 
     The lanes of a section have the same number of points, side by side. `left` and `right` are driving lanes of the
-    same direction. Only driving lanes have successors. A marking is the one along most of the lane.
+    same direction, as the driver sees them. Only driving lanes have successors. The markings and `speed_limit` are
+    those along most of the lane. `kind` is "driving" for every lane that cars use, and `type` is the file's own word.
     """
 
     index: int
@@ -69,6 +74,43 @@ class Lane:
     predecessors: tuple[int, ...] = ()
     left: int | None = None
     right: int | None = None
+    type: str = ""
+    road_name: str = ""
+    """The road's id as the file has it. `road_id` is the same as a number, or a free number if it is none."""
+    left_hand: bool = False
+    beside_left: int | None = None
+    beside_right: int | None = None
+    """The adjacent lanes, of any kind and direction."""
+    oncoming: int | None = None
+    """The nearest driving lane of the other direction, for the lane next to the middle of the road."""
+    twin: int | None = None
+    """The same strip of road in the other direction, for a bidirectional lane."""
+    limits: tuple[tuple[float, float], ...] = ()
+    """Where each speed limit begins, and the limit. It is empty for a lane with one limit."""
+    limit_stated: bool = True
+
+    @property
+    def kerbside(self) -> int | None:
+        """The neighbour of the same direction that is nearer to the kerb."""
+        return self.left if self.left_hand else self.right
+
+    @property
+    def offside(self) -> int | None:
+        """The neighbour of the same direction that is nearer to the middle of the road."""
+        return self.right if self.left_hand else self.left
+
+    def speed_limit_at(self, s: float) -> float:
+        return self.at(s).speed_limit
+
+    def at(self, s: float) -> "Lane":
+        """This lane, with the `speed_limit` that holds `s` along it."""
+        if not self.limits:
+            return self
+        return self._by_limit[max(bisect_right(self.limits, (s, math.inf)) - 1, 0)]
+
+    @cached_property
+    def _by_limit(self) -> list["Lane"]:
+        return [self if limit == self.speed_limit else replace(self, speed_limit=limit) for _, limit in self.limits]
 
     @cached_property
     def s(self) -> Floats:

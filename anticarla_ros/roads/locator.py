@@ -106,7 +106,7 @@ def _segments_of(lane: Lane) -> _Segments:
         to_local=(points[kept + 1] - points[kept]).conj() / lengths[kept],
         half_size=np.column_stack([lengths[kept], (lane.widths[kept] + lane.widths[kept + 1]) / 2]) / 2,
         z=(lane.centre[kept, 2] + lane.centre[kept + 1, 2]) / 2,
-        heading_weight=np.full(len(kept), 0.0 if lane.junction is None else _COST_OF_RIGHT_ANGLE),
+        heading_weight=np.full(len(kept), 0.0 if lane.junction is None and lane.twin is None else _COST_OF_RIGHT_ANGLE),
     )
 
 
@@ -118,7 +118,7 @@ def _position(lane: Lane, point: int, local: complex) -> LanePosition:
     width, yaw, z = lane.widths.item(point), lane.yaws.item(point), lane.centre.item(point, 2)
     rise = lane.centre.item(point + 1, 2) - z
     return LanePosition(
-        lane=lane,
+        lane=lane.at(start + along),
         s=start + along,
         # Past a dead end the distance to the end counts too, or a car that drove straight on would seem centred.
         offset=math.copysign(math.hypot(local.imag, local.real + length / 2 - along), local.imag),

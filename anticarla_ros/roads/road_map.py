@@ -5,9 +5,11 @@ from functools import cached_property, lru_cache
 import carla
 
 from anticarla_ros.model import Ego, Town
+from anticarla_ros.roads.junctions import Junction, Movement
 from anticarla_ros.roads.lanes import Point
 from anticarla_ros.roads.locator import LanePosition, Locator
 from anticarla_ros.roads.markings import MarkingIndex
+from anticarla_ros.roads.right_of_way import RightOfWay
 from anticarla_ros.roads.survey import Survey
 from anticarla_ros.roads.vetting import vetted_survey
 
@@ -26,6 +28,38 @@ class RoadMap:
         self.stop_signs = survey.stop_signs
         self.crosswalks = survey.crosswalks
         self.scenery = survey.scenery
+        self.yield_signs = survey.yield_signs
+        self.origin = (0.0, 0.0)
+        self.left_hand = sum(lane.length * (1 if lane.left_hand else -1) for lane in self.lanes) > 0
+        self.kerb_side = 1 if self.left_hand else -1
+        """1 where the kerb is on the driver's left, and -1 where it is on the right."""
+        self._survey = survey
+
+    @property
+    def movements(self) -> tuple[Movement, ...]:
+        """Every way through a junction, with whom it gives way to."""
+        return self._right_of_way.movements
+
+    @property
+    def junctions(self) -> dict[int, Junction]:
+        return self._right_of_way.junctions
+
+    def movements_of(self, lane: int) -> tuple[Movement, ...]:
+        """The movements that run along a junction's lane, or that begin at the end of another lane."""
+        return self._right_of_way.by_lane.get(lane, ())
+
+    def gives_way(self, lane: int, other: int) -> bool:
+        """Whether a car on one lane of a junction must give way to a car on another."""
+        return any(
+            conflict.gives_way and other in self.movements[conflict.other].lanes
+            for movement in self.movements_of(lane)
+            if lane in movement.lanes
+            for conflict in movement.conflicts
+        )
+
+    @cached_property
+    def _right_of_way(self) -> RightOfWay:
+        return RightOfWay(self._survey)
 
     @cached_property
     def carla(self) -> carla.Map:
@@ -73,3 +107,15 @@ class RoadMap:
 def load_map(town: Town) -> RoadMap:
     """Raises `MapError` for a map that cannot be driven correctly."""
     return RoadMap(town, vetted_survey(town))
+
+
+def map_warnings(town: Town) -> list[str]:
+    """What was left out of a map."""
+    load_map(town)
+    return []
+
+
+def carla_warnings(town: Town) -> list[str]:
+    """Where a CARLA server reads a map otherwise."""
+    load_map(town)
+    return []

@@ -26,7 +26,7 @@ class StopLine:
 
 @dataclass(frozen=True)
 class Signal:
-    """A traffic light or a stop sign. No lane is governed by two.
+    """A traffic light, a stop sign or a yield sign. No place on a lane is governed by two.
 
     Lights of one `group` are green together. `head` is the centre of the lamp housing or plate, and its yaw is the way
     that it faces. `post` is the foot of the post that carries it, where there is room for one.
@@ -39,6 +39,8 @@ class Signal:
     head: Pose
     stop_lines: tuple[StopLine, ...]
     post: Point | None
+    repeaters: tuple[str, ...] = ()
+    """The ids of the file's other signals for the same stop lines."""
 
 
 def lamp_position(signal: Signal, state: LightState | int) -> Point:

@@ -17,3 +17,8 @@ class Survey:
     stop_signs: tuple[Signal, ...]
     crosswalks: tuple[Floats, ...]
     scenery: Actors
+    yield_signs: tuple[Signal, ...] = ()
+    priorities: frozenset[tuple[str, str]] = frozenset()
+    """Pairs of roads' names. The first has priority over the second."""
+    priority_lanes: frozenset[int] = frozenset()
+    """The lanes that a priority sign gives the right of way at the junction after them."""

@@ -1,0 +1,28 @@
+"""The properties with which a `track` asks for a route by what it contains."""
+
+from collections.abc import Mapping
+
+from anticarla_ros.model.properties import Property, Type
+
+
+def _words(meaning: str, words: str) -> Property:
+    return Property(meaning, Type.WORD, words=tuple(words.split()))
+
+
+ROUTE_CONTENT: Mapping[str, Property] = {
+    "at": Property("Where the junction, bend or lane change that is asked for begins.", Type.NUMBER, "m", 10, 20_000),
+    "junction": _words(
+        "The kind of the route's first junction.",
+        "any none lights stop yield priority unsignalised uncontrolled roundabout",
+    ),
+    "turn": _words("The way through that junction.", "any left right straight across kerbside"),
+    "arms": Property("How many roads meet at that junction.", Type.WHOLE, low=2, high=8),
+    "cross_traffic": _words("From where other traffic meets the route there.", "any left right opposite both"),
+    "lanes": Property("The least number of lanes in the ego's direction.", Type.WHOLE, low=1, high=10),
+    "lane": Property("The ego's lane; 1 is at the kerb.", Type.WHOLE, low=1, high=10),
+    "oncoming": _words("Whether an oncoming lane is next to the ego's lane.", "any yes no"),
+    "roadside": _words("What is beside the road.", "any pavement"),
+    "curve": _words("A straight road, or a bend.", "any straight left right either"),
+    "radius": Property("The greatest radius of that bend.", Type.NUMBER, "m", 4, 5000),
+    "lane_change": _words("The route changes lane.", "none left right"),
+}
