@@ -32,7 +32,7 @@ class Blame:
     def watch(self, now: Situation) -> None:
         if not _keeps_lane(now):
             self._left_lane = now.time
-        brakes_hard = -now.ego.acceleration > now.terms.settings["hard_braking"] and now.ego.speed > 0
+        brakes_hard = -now.ego.acceleration > now.context.settings["hard_braking"] and now.ego.speed > 0
         if brakes_hard and not cause_to_slow(now) and stop_sign_ahead(now) is None:
             self._braked_without_cause = now.time
 
@@ -52,7 +52,7 @@ class Blame:
 
 
 def _keeps_lane(now: Situation) -> bool:
-    if abs(now.offset) < _IN_LANE and not now.terms.changes_lane(now.s, now.s):
+    if abs(now.offset) < _IN_LANE and not now.context.changes_lane(now.s, now.s):
         return True
     return abs(now.position.offset) < _IN_LANE and not now.is_against_traffic
 
@@ -79,29 +79,29 @@ def _outline(x: float, y: float, yaw: float, length: float, width: float) -> Pol
 
 
 def _has_right_of_way(now: Situation, other: Actor) -> bool:
-    terms = now.terms
+    context = now.context
     if other.is_pedestrian:
         return not any(
-            Polygon(outline[:, :2]).contains(Point(other.x, other.y)) for outline in terms.road_map.crosswalks
+            Polygon(outline[:, :2]).contains(Point(other.x, other.y)) for outline in context.road_map.crosswalks
         )
     if now.time - now.log.last_charged({"red_light", "stop_infraction"}) < _SIGNAL_MEMORY:
         return False
-    junction = terms.junction(now.s, now.front)
+    junction = context.junction(now.s, now.front)
     hazard = now.log.hazard_of(other.id)
     is_following = angle_between(other.yaw, now.ego.yaw) < _SAME_WAY and now.ahead(other) < 0
     if junction is None or is_following or (hazard and hazard.kind == "red_light_runner"):
         return True
     entry, leaving = junction
-    is_oncoming = angle_between(other.yaw, terms.course.pose_at(entry).yaw) > _ONCOMING
-    if is_oncoming and terms.manoeuvre((entry + leaving) / 2) is Manoeuvre.LEFT:
+    is_oncoming = angle_between(other.yaw, context.course.pose_at(entry).yaw) > _ONCOMING
+    if is_oncoming and context.manoeuvre((entry + leaving) / 2) is Manoeuvre.LEFT:
         return False
-    has_stop_sign = any(stop.kind == "stop_sign" and entry - _APPROACH < stop.s < leaving for stop in terms.stops)
+    has_stop_sign = any(stop.kind == "stop_sign" and entry - _APPROACH < stop.s < leaving for stop in context.stops)
     return not has_stop_sign or _came_from_stop_sign(now, other)
 
 
 def _came_from_stop_sign(now: Situation, other: Actor) -> bool:
     return any(
         math.hypot(line.x - other.x, line.y - other.y) < _SIGN_RANGE and angle_between(line.yaw, other.yaw) < _SAME_WAY
-        for sign in now.terms.road_map.stop_signs
+        for sign in now.context.road_map.stop_signs
         for line in sign.stop_lines
     )

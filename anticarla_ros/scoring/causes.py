@@ -27,20 +27,20 @@ def cause_to_slow(now: Situation) -> str:
     horizon = _horizon(now)
     if _is_held_by_light(now, horizon):
         return "a light"
-    junction = now.terms.junction(now.s, horizon)
+    junction = now.context.junction(now.s, horizon)
     if _is_path_taken(now, max(horizon, junction[1] + _ROOM_BEYOND_JUNCTION) if junction else horizon):
         return "something in its way"
     if junction and _has_crossing_traffic(now, _path(now, now.s, junction[1])):
         return "crossing traffic"
-    if now.terms.changes_lane(now.s, horizon) and any(_is_beside_or_closing(now, actor) for actor in now.neighbours):
+    if now.context.changes_lane(now.s, horizon) and any(_is_beside_or_closing(now, actor) for actor in now.neighbours):
         return "traffic in the next lane"
-    return "the goal" if horizon > now.terms.course.length else ""
+    return "the goal" if horizon > now.context.course.length else ""
 
 
 def stop_sign_ahead(now: Situation) -> float | None:
     """Where along the route the stop sign stands that the ego is at, or approaching."""
     return next(
-        (stop.s for stop in now.terms.stops if stop.kind == "stop_sign" and now.s < stop.s < _horizon(now)), None
+        (stop.s for stop in now.context.stops if stop.kind == "stop_sign" and now.s < stop.s < _horizon(now)), None
     )
 
 
@@ -54,13 +54,13 @@ def _is_held_by_light(now: Situation, horizon: float) -> bool:
         stop.kind == "light"
         and tail < stop.s < horizon
         and now.frame.lights[stop.signal.index] in {LightState.RED, LightState.YELLOW}
-        for stop in now.terms.stops
+        for stop in now.context.stops
     )
 
 
 def _path(now: Situation, start: float, end: float) -> NDArray[np.complex128]:
     """Points of the route, as complex numbers so that `abs` gives distances."""
-    xy = now.terms.course.xy[now.terms.stretch(start, end)]
+    xy = now.context.course.xy[now.context.stretch(start, end)]
     return xy[:, 0] + 1j * xy[:, 1]
 
 
@@ -98,7 +98,7 @@ def _may_cross(now: Situation, vehicle: Actor, path: NDArray[np.complex128]) -> 
         return True
     if abs(to_path).min() > _JUNCTION_SURROUNDS:
         return False
-    return now.terms.road_map.locate(vehicle.x, vehicle.y, vehicle.z, vehicle.yaw).lane.junction is not None
+    return now.context.road_map.locate(vehicle.x, vehicle.y, vehicle.z, vehicle.yaw).lane.junction is not None
 
 
 def _is_beside_or_closing(now: Situation, actor: Actor) -> bool:

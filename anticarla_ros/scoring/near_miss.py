@@ -17,7 +17,7 @@ def room_to(now: Situation, actor: Actor) -> float:
     That must hold both straight ahead and along the route. Seen straight ahead alone, an oncoming car on a bend looks
     dangerous; seen along the route alone, so does one that the ego waits for before it turns.
     """
-    ahead, course = now.ahead(actor), now.terms.course
+    ahead, course = now.ahead(actor), now.context.course
     if ahead < -now.ego.body.length / 2:
         return 1.0
     straight = _room(now, actor, ahead, now.aside(actor), now.ego.yaw)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from anticarla_ros.model import ActorKind, Frame
 from anticarla_ros.roads import LanePosition
-from anticarla_ros.scoring.logbook import Logbook
-from anticarla_ros.scoring.terms import Terms
+from anticarla_ros.scoring.context import ScoringContext
+from anticarla_ros.scoring.infraction_log import InfractionLog
 
 STANDSTILL = 0.1  # m/s, as in the Leaderboard
 LEVEL = 3.0  # m; whatever is further above or below is on another road
@@ -48,16 +48,16 @@ def angle_between(yaw: float, other: float) -> float:
 class Situation:
     """The ego's centre is `s` along the route and `offset` to its left, and has been as far as `progress`."""
 
-    def __init__(self, terms: Terms, log: Logbook, frame: Frame, progress: float, near: float) -> None:
-        self.terms = terms
+    def __init__(self, context: ScoringContext, log: InfractionLog, frame: Frame, progress: float, near: float) -> None:
+        self.context = self.terms = context  # `terms` is the released name.
         self.log = log
         self.frame = frame
         self.time = frame.time
         self.ego = ego = frame.ego
         self.speed = math.hypot(ego.speed, ego.lateral_speed)
         self.cos, self.sin = math.cos(ego.yaw), math.sin(ego.yaw)
-        self.s, self.offset = terms.course.project(ego.x, ego.y, near)
-        self.progress = max(progress, min(self.s, terms.course.length))
+        self.s, self.offset = context.course.project(ego.x, ego.y, near)
+        self.progress = max(progress, min(self.s, context.course.length))
         self.gained = self.progress - progress
         self.front = self.s + ego.body.length / 2
 
@@ -67,7 +67,7 @@ class Situation:
 
     @cached_property
     def position(self) -> LanePosition:
-        return self.terms.road_map.locate(self.ego.x, self.ego.y, self.ego.z, self.ego.yaw)
+        return self.context.road_map.locate(self.ego.x, self.ego.y, self.ego.z, self.ego.yaw)
 
     @property
     def is_against_traffic(self) -> bool:
@@ -106,5 +106,5 @@ class Situation:
             hazard.kind == "stopped_vehicle"
             and not self.log.hazards[hazard.name].unfit
             and abs(hazard.at - self.s) < _PASSING_DISTANCE
-            for hazard in self.terms.scene.hazards
+            for hazard in self.context.scene.hazards
         )

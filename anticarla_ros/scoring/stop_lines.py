@@ -62,7 +62,7 @@ class StopLines:
             cos, sin = math.cos(line.yaw), math.sin(line.yaw)
             east, north = line.x - tail_x, line.y - tail_y
             distance = east * cos + north * sin - half_length
-            is_in_lane = abs(north * cos - east * sin) < line.width * now.terms.profile.stop_line_reach
+            is_in_lane = abs(north * cos - east * sin) < line.width * now.context.profile.stop_line_reach
             if is_in_lane and -_PAST < distance < _RANGE:
                 approaches.append(Approach(signal, distance))
         return approaches

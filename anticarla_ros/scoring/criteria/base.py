@@ -3,21 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.context import ScoringContext
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 
 class Criterion(ABC):
     """Watches one test for one sort of infraction."""
 
-    def __init__(self, terms: Terms) -> None:
-        self.terms = terms
+    def __init__(self, context: ScoringContext) -> None:
+        self.context = self.terms = context  # `terms` is the released name.
         self._least_room: dict[str, float] = {}
 
     @abstractmethod
-    def check(self, now: Situation) -> Iterator[Charge]:
-        """The charges that this frame brings. It is called for every frame, in order."""
+    def check(self, now: Situation) -> Iterator[Violation]:
+        """The violations that this frame brings. It is called for every frame, in order."""
 
     def least_room(self) -> dict[str, float]:
         """How near the ego has come to each kind of infraction: 1 for nowhere near, and 0 for the brink."""

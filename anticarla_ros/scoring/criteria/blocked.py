@@ -3,24 +3,24 @@
 from collections.abc import Iterator
 
 from anticarla_ros.scoring.causes import cause_to_slow
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 
 class Blocked(Criterion):
     """An ego that is rightly waiting, in a jam say, is blocked too, but not at fault."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
         self._last_moved = 0.0
 
-    def check(self, now: Situation) -> Iterator[Charge]:
-        limit = self.terms.settings["blocked_time"]
+    def check(self, now: Situation) -> Iterator[Violation]:
+        limit = self.context.settings["blocked_time"]
         if not now.is_standing:
             self._last_moved = now.time
         elif now.time - self._last_moved > limit:
             cause = cause_to_slow(now)
             detail = f"stood for {limit:g} s" + (f", waiting for {cause}" if cause else "")
-            yield Charge("vehicle_blocked", detail, at_fault=not cause, ends_test=True)
+            yield Violation("vehicle_blocked", detail, at_fault=not cause, ends_test=True)

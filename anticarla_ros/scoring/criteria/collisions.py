@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from anticarla_ros.model import ActorKind, Collision
 from anticarla_ros.scoring.blame import Blame
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.near_miss import room_to
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 COLLISION_KINDS = {
     ActorKind.PEDESTRIAN: "collisions_pedestrian",
@@ -26,8 +26,8 @@ _HARMLESS_SPEED = 0.5  # m/s
 class Collisions(Criterion):
     """Lasting or repeated contact with one body is one collision."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
         self._blame = Blame()
         self._before: Situation | None = None
         self._touched: dict[int, float] = {}
@@ -36,15 +36,15 @@ class Collisions(Criterion):
         self._near_misses: dict[tuple[int, str], float] = {}
         self._excused: set[int] = set()
 
-    def check(self, now: Situation) -> Iterator[Charge]:
+    def check(self, now: Situation) -> Iterator[Violation]:
         for collision in now.frame.collisions:
             if self._is_new(now, collision):
-                yield self._charge(now, self._before or now, collision)
+                yield self._violation(now, self._before or now, collision)
         self._before = now
         self._blame.watch(now)
         if now.is_standing:
             self._last_stood = now.time
-        if not self.terms.settings["count_unavoidable"]:
+        if not self.context.settings["count_unavoidable"]:
             self._excused.update(now.log.unavoidable_since)
         if now.frame.step % _NEAR_MISS_STEPS == 0 and now.speed > _HARMLESS_SPEED:
             for actor in now.neighbours:
@@ -66,7 +66,7 @@ class Collisions(Criterion):
         spot, self._touched_scenery_at = self._touched_scenery_at, (now.ego.x, now.ego.y)
         return math.dist(spot, self._touched_scenery_at) > _SAME_CONTACT_DISTANCE
 
-    def _charge(self, now: Situation, before: Situation, collision: Collision) -> Charge:
+    def _violation(self, now: Situation, before: Situation, collision: Collision) -> Violation:
         is_unavoidable = self._is_unavoidable(now, collision.actor)
         if is_unavoidable:
             at_fault, reason = False, "the hazard left no room to stop"
@@ -75,18 +75,18 @@ class Collisions(Criterion):
         if not at_fault:
             self._excused.add(collision.actor)
         hazard = now.log.hazard_of(collision.actor)
-        return Charge(
+        return Violation(
             COLLISION_KINDS[collision.kind],
             f"at {before.speed:.1f} m/s; {reason}",
             at_fault=at_fault,
             other=hazard.name if hazard else "",
             unavoidable=is_unavoidable,
-            penalised=before.speed >= self.terms.profile.collision_speed,
+            penalised=before.speed >= self.context.profile.collision_speed,
         )
 
     def _is_unavoidable(self, now: Situation, actor: int) -> bool:
         """The excuse lapses once the ego has stopped, or has had the time to."""
         fired = now.log.unavoidable_since.get(actor)
-        if fired is None or self.terms.settings["count_unavoidable"]:
+        if fired is None or self.context.settings["count_unavoidable"]:
             return False
         return self._last_stood <= fired and now.time - fired < _LONGEST_EMERGENCY_STOP

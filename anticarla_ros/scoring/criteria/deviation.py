@@ -3,10 +3,10 @@
 import math
 from collections.abc import Iterator
 
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 _MOST_PROGRESS_ASTRAY = 0.3  # of the route
 
@@ -14,15 +14,15 @@ _MOST_PROGRESS_ASTRAY = 0.3  # of the route
 class Deviation(Criterion):
     """The ego gets `deviation_distance` from where it had got to, or makes much progress at half that distance."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
         self._progress_astray = 0.0
 
-    def check(self, now: Situation) -> Iterator[Charge]:
-        limit = self.terms.settings["deviation_distance"]
+    def check(self, now: Situation) -> Iterator[Violation]:
+        limit = self.context.settings["deviation_distance"]
         distance = math.hypot(now.offset, now.progress - now.s)
         self.note_room("route_dev", 1 - (distance / limit) ** 2)
         if distance >= limit / 2:
             self._progress_astray += now.gained
-        if distance >= limit or self._progress_astray > _MOST_PROGRESS_ASTRAY * self.terms.distance:
-            yield Charge("route_dev", f"got {distance:.0f} m from the route", ends_test=True)
+        if distance >= limit or self._progress_astray > _MOST_PROGRESS_ASTRAY * self.context.distance:
+            yield Violation("route_dev", f"got {distance:.0f} m from the route", ends_test=True)

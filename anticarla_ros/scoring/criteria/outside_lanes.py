@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from anticarla_ros.model import STEP
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.criteria.lane_keeping import ON_ROUTE, was_shoved
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 _KIND = "outside_route_lanes"
 _USUAL_HALF_WIDTH = 1.75  # m
@@ -16,14 +16,14 @@ _USUAL_HALF_WIDTH = 1.75  # m
 class OutsideLanes(Criterion):
     """Judged at the ego's centre, and charged once a test, as in the Leaderboard."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
         self.route_metres = 0.0
         """The progress that the ego made outside its lanes."""
         self._driven = 0.0
         self._is_charged = False
 
-    def check(self, now: Situation) -> Iterator[Charge]:
+    def check(self, now: Situation) -> Iterator[Violation]:
         self.note_room(_KIND, 1 - self._strayed(now) ** 2)
         where = self._outside(now)
         if not where:
@@ -31,14 +31,14 @@ class OutsideLanes(Criterion):
         self.route_metres += now.gained
         if not was_shoved(now):
             self._driven += now.speed * STEP
-        if self._driven > self.terms.settings["off_lane_distance"] and not self._is_charged:
+        if self._driven > self.context.settings["off_lane_distance"] and not self._is_charged:
             self._is_charged = True
-            yield Charge(_KIND, f"drove {where}")
+            yield Violation(_KIND, f"drove {where}")
 
     def _outside(self, now: Situation) -> str:
         if abs(now.offset) < ON_ROUTE:
             return ""
-        if abs(now.position.offset) > now.position.width / 2 + self.terms.profile.lane_margin:
+        if abs(now.position.offset) > now.position.width / 2 + self.context.profile.lane_margin:
             return "off the road"
         return "against the traffic" if now.is_against_traffic and not now.is_passing_stopped_vehicle() else ""
 
@@ -49,4 +49,4 @@ class OutsideLanes(Criterion):
             lane, aside = now.position.lane, now.position.offset
             is_free_to = (lane.left if aside > 0 else lane.right) is not None or now.is_passing_stopped_vehicle()
             offset = ON_ROUTE if is_free_to else max(abs(aside), ON_ROUTE)
-        return offset / (_USUAL_HALF_WIDTH + self.terms.profile.lane_margin)
+        return offset / (_USUAL_HALF_WIDTH + self.context.profile.lane_margin)

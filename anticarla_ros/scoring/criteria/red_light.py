@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 
 from anticarla_ros.model import LightState
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
 from anticarla_ros.scoring.stop_lines import StopLines, room_to_stop
-from anticarla_ros.scoring.terms import Terms
 
 
 class RedLight(Criterion):
     """The tail crosses the line on red. A car that entered before the red, or starts there, may clear the junction."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
-        self._lines = StopLines(terms.road_map.lights)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
+        self._lines = StopLines(context.road_map.lights)
         self._entered: set[int] = set()
 
-    def check(self, now: Situation) -> Iterator[Charge]:
+    def check(self, now: Situation) -> Iterator[Violation]:
         approaches, crossed = self._lines.advance(now)
         half_length = now.ego.body.length / 2
         for light, distance in approaches:
@@ -31,4 +31,4 @@ class RedLight(Criterion):
             if is_red and light.index not in self._entered:
                 self.note_room("red_light", room_to_stop(now.speed, distance + half_length))
         if crossed and now.frame.lights[crossed.index] == LightState.RED and crossed.index not in self._entered:
-            yield Charge("red_light", f"ran light {crossed.opendrive_id} at {now.speed:.1f} m/s")
+            yield Violation("red_light", f"ran light {crossed.opendrive_id} at {now.speed:.1f} m/s")

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 
 from anticarla_ros.roads import MarkingType
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.criteria.lane_keeping import ON_ROUTE, was_shoved
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 _SOLID = {MarkingType.SOLID, MarkingType.SOLID_SOLID}
 _CROSSING_TIME = 3.0  # s
@@ -21,24 +21,24 @@ class SolidLine(Criterion):
     Touching alone is not enough: in a tight turn or a narrow lane, a long car does that exactly on its route.
     """
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
         self._touched = -math.inf
         self._charged = -math.inf
 
-    def check(self, now: Situation) -> Iterator[Charge]:
+    def check(self, now: Situation) -> Iterator[Violation]:
         # A scene may start the ego on a line.
         if now.frame.step > 1 and not _SOLID.isdisjoint(now.frame.crossed_markings):
             self._touched = now.time
         is_crossing = now.time - self._touched < _CROSSING_TIME < now.time - self._charged
         if is_crossing and abs(now.offset) >= ON_ROUTE and not self._is_excused(now):
             self._charged = now.time
-            yield Charge("solid_line", "crossed a solid line")
+            yield Violation("solid_line", "crossed a solid line")
 
     def _is_excused(self, now: Situation) -> bool:
         return (
             now.position.lane.junction is not None
-            or self.terms.changes_lane(now.s - _LANE_CHANGE_SLACK, now.s + _LANE_CHANGE_SLACK)
+            or self.context.changes_lane(now.s - _LANE_CHANGE_SLACK, now.s + _LANE_CHANGE_SLACK)
             or now.is_passing_stopped_vehicle()
             or was_shoved(now)
         )

@@ -3,30 +3,30 @@
 import math
 from collections.abc import Iterator
 
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import STANDSTILL, Situation
 from anticarla_ros.scoring.stop_lines import StopLines, room_to_stop
-from anticarla_ros.scoring.terms import Terms
 
 
 class StopSign(Criterion):
     """The tail crosses the line, and the ego has not stood since its front came within `stop_distance` of it."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
-        self._lines = StopLines(terms.road_map.stop_signs)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
+        self._lines = StopLines(context.road_map.stop_signs)
         self._lowest_speed: dict[int, float] = {}
 
-    def check(self, now: Situation) -> Iterator[Charge]:
+    def check(self, now: Situation) -> Iterator[Violation]:
         approaches, crossed = self._lines.advance(now)
         half_length = now.ego.body.length / 2
         for sign, distance in approaches:
-            if distance - half_length > self.terms.settings["stop_distance"]:
+            if distance - half_length > self.context.settings["stop_distance"]:
                 self._lowest_speed.pop(sign.index, None)
             else:
                 self._lowest_speed[sign.index] = min(self._lowest_speed.get(sign.index, math.inf), now.speed)
             if self._lowest_speed.get(sign.index, math.inf) >= STANDSTILL:
                 self.note_room("stop_infraction", room_to_stop(now.speed, distance + half_length))
         if crossed and (lowest := self._lowest_speed[crossed.index]) >= STANDSTILL:
-            yield Charge("stop_infraction", f"passed stop sign {crossed.opendrive_id} at {lowest:.1f} m/s or more")
+            yield Violation("stop_infraction", f"passed stop sign {crossed.opendrive_id} at {lowest:.1f} m/s or more")

@@ -4,22 +4,24 @@ import math
 from collections.abc import Iterator
 
 from anticarla_ros.scoring.causes import cause_to_slow
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 
 class RouteTimeout(Criterion):
     """The limit is the profile's, and has nothing to do with the scene's duration."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
-        timeout = terms.profile.timeout
-        self._allowed = float(math.floor(timeout.seconds + timeout.per_metre * terms.distance))
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
+        timeout = context.profile.timeout
+        self._allowed = float(math.floor(timeout.seconds + timeout.per_metre * context.distance))
 
-    def check(self, now: Situation) -> Iterator[Charge]:
-        self._allowed += self.terms.profile.timeout.earned * now.gained / self.terms.speed_limit(now.s)
+    def check(self, now: Situation) -> Iterator[Violation]:
+        self._allowed += self.context.profile.timeout.earned * now.gained / self.context.speed_limit(now.s)
         if now.time > self._allowed:
             is_held_up = now.is_standing and bool(cause_to_slow(now))
-            yield Charge("route_timeout", f"took over {self._allowed:.0f} s", at_fault=not is_held_up, ends_test=True)
+            yield Violation(
+                "route_timeout", f"took over {self._allowed:.0f} s", at_fault=not is_held_up, ends_test=True
+            )

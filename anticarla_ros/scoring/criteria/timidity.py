@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from anticarla_ros.model import STEP
 from anticarla_ros.scoring.causes import cause_to_slow, stop_sign_ahead
+from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.logbook import Charge
+from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.terms import Terms
 
 _CHECK_STEPS = 5
 _PERIOD = _CHECK_STEPS * STEP
@@ -18,17 +18,17 @@ _STOP_SIGN_ALLOWANCE = 6.0  # s
 class Timidity(Criterion):
     """A clock runs while the ego is slow without cause, rests while it has one, and runs back while it drives."""
 
-    def __init__(self, terms: Terms) -> None:
-        super().__init__(terms)
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
         self._clock = 0.0
         self._is_charged = False
         self._spent_at_sign: dict[float, float] = defaultdict(float)
 
-    def check(self, now: Situation) -> Iterator[Charge]:
+    def check(self, now: Situation) -> Iterator[Violation]:
         if now.frame.step == 0 or now.frame.step % _CHECK_STEPS:
             return
-        limit = self.terms.settings["timid_time"]
-        creep_speed = min(self.terms.settings["creep_speed"], self.terms.lawful_speed(now.s) / 2)
+        limit = self.context.settings["timid_time"]
+        creep_speed = min(self.context.settings["creep_speed"], self.context.lawful_speed(now.s) / 2)
         if now.speed >= creep_speed:
             self._clock = max(self._clock - _PERIOD, 0.0)
             self._is_charged &= self._clock > 0
@@ -37,7 +37,7 @@ class Timidity(Criterion):
         self.note_room("timidity", 1 - (self._clock / limit) ** 2)
         if self._clock >= limit and not self._is_charged:
             self._is_charged = True
-            yield Charge("timidity", f"stayed below {creep_speed:.1f} m/s for {limit:g} s without cause")
+            yield Violation("timidity", f"stayed below {creep_speed:.1f} m/s for {limit:g} s without cause")
 
     def _is_stopping_at_sign(self, now: Situation) -> bool:
         sign = stop_sign_ahead(now)

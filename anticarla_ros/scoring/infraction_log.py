@@ -8,7 +8,7 @@ from anticarla_ros.model import HAZARD_IDS, Event, EventKind, FaultReport, Hazar
 
 
 @dataclass(frozen=True)
-class Charge:
+class Violation:
     """An infraction as a criterion raises it; the scorer adds the time and the place."""
 
     kind: str
@@ -22,8 +22,8 @@ class Charge:
     """The Leaderboard would count it."""
 
 
-class Logbook:
-    """The reports of a test's hazards and faults, by name, and its charges."""
+class InfractionLog:
+    """The reports of a test's hazards and faults, by name, and its violations."""
 
     def __init__(self, scene: Scene) -> None:
         self.hazards = {hazard.name: HazardReport(hazard.name, hazard.kind) for hazard in scene.hazards}
@@ -32,7 +32,7 @@ class Logbook:
         self.unavoidable_since: dict[int, float] = {}
         """When each hazard that left no room to stop fired, by its actor."""
         self._hazard_names = dict(zip(HAZARD_IDS, self.hazards, strict=False))
-        self._charges: list[tuple[float, Charge]] = []
+        self._violations: list[tuple[float, Violation]] = []
 
     def note_event(self, event: Event, time: float) -> None:
         name = event.name
@@ -49,13 +49,15 @@ class Logbook:
             case EventKind.DEADLINE_MISSED:
                 self.missed_deadlines += 1
 
-    def note_charge(self, charge: Charge, time: float) -> None:
-        self._charges.append((time, charge))
+    def note_charge(self, violation: Violation, time: float) -> None:
+        self._violations.append((time, violation))
 
     def hazard_of(self, actor: int) -> HazardReport | None:
         return self.hazards[self._hazard_names[actor]] if actor in self._hazard_names else None
 
     def last_charged(self, kinds: Collection[str], *, at_fault: bool = True) -> float:
-        """When the latest such charge was raised, even by a criterion that is turned off."""
-        times = (time for time, charge in self._charges if charge.kind in kinds and charge.at_fault == at_fault)
+        """When the latest such violation was raised, even by a criterion that is turned off."""
+        times = (
+            time for time, violation in self._violations if violation.kind in kinds and violation.at_fault == at_fault
+        )
         return max(times, default=-math.inf)

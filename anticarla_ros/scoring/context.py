@@ -12,8 +12,8 @@ from anticarla_ros.scoring.settings import settings_of
 _LANE_CHANGES = {Manoeuvre.CHANGE_LEFT, Manoeuvre.CHANGE_RIGHT}
 
 
-class Terms:
-    """The terms of one test. An `s` is a distance along the route."""
+class ScoringContext:
+    """The scene, its map and its settings. An `s` is a distance along the route."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
