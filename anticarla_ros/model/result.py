@@ -35,6 +35,16 @@ class Infraction:
     careful_driver_avoids: bool | None = None
     """Whether UN R157's careful driver would have avoided the collision. None where that model does not apply."""
 
+    @property
+    def is_collision(self) -> bool:
+        return self.kind.startswith("collisions_")
+
+    @property
+    def mode(self) -> str:
+        """A word that tells failures apart, such as `red_light`, `collisions_vehicle:van` or `requirement:comfort`."""
+        which = self.name or self.other
+        return f"{self.kind}:{which}" if which else self.kind
+
 
 @dataclass(frozen=True)
 class HazardReport:
@@ -42,7 +52,7 @@ class HazardReport:
     kind: str
     fired: bool = False
     avoidable: bool = True
-    """Whether a car at a lawful speed had room to stop on that grip."""
+    """False if the ego hit it, and the reference driver would have too."""
     unfit: str = ""
     """Why the hazard could not be placed on this route."""
     detail: str = ""
@@ -141,10 +151,36 @@ class Result:
     @property
     def mode(self) -> str:
         """What went wrong first, in a word that tells failures apart; empty unless the test failed."""
-        if self.status is not Status.FAILED:
-            return ""
-        first = self.first_failure
-        return f"{first.kind}:{first.other}" if first.other else first.kind
+        return self.first_failure.mode if self.status is Status.FAILED else ""
+
+    @property
+    def worst_mode(self) -> str:
+        """The same for the worst infraction. A test is named and grouped by this."""
+        return self.worst_failure.mode if self.status is Status.FAILED else ""
+
+    @property
+    def excused(self) -> tuple[Infraction, ...]:
+        """The infractions that were not the ego's fault. The `detail` of each says why."""
+        return tuple(found for found in self.infractions if not found.at_fault)
+
+    @property
+    def is_short_of_goal(self) -> bool:
+        """Whether the test passed, but neither reached the goal nor was ended by its story."""
+        return self.status is Status.PASSED and self.ending not in {"completed", "story"}
+
+    @property
+    def never_met(self) -> tuple[str, ...]:
+        """The names of the hazards and events that never fired, or could not do what they say."""
+        parts: tuple[HazardReport | EventReport, ...] = (*self.hazards, *self.events)
+        return tuple(part.name for part in parts if part.unfit or not part.fired)
+
+    @property
+    def set_apart(self) -> bool:
+        """Whether it is an error because the scene was no fair test, and not because something broke.
+
+        An actor did not fit, or traffic held the ego for good. Driving the same scene again gives the same result.
+        """
+        return self.status is Status.ERROR and bool(self.ending)
 
 
 @dataclass(frozen=True)

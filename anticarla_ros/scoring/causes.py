@@ -37,6 +37,11 @@ def cause_to_slow(now: Situation) -> str:
     return "the goal" if horizon > now.context.course.length else ""
 
 
+def cause_to_brake(now: Situation) -> bool:
+    """Whether anything calls for hard braking."""
+    return bool(cause_to_slow(now)) or stop_sign_ahead(now) is not None
+
+
 def stop_sign_ahead(now: Situation) -> float | None:
     """Where along the route the stop sign stands that the ego is at, or approaching."""
     return next(

@@ -1,37 +1,53 @@
-"""What has happened so far in a test: what the test did to the ego, and what the ego was charged with."""
+"""What has happened so far in a test: what the test did to the ego, and what the criteria found."""
 
 import math
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from anticarla_ros.model import HAZARD_IDS, Event, EventKind, FaultReport, HazardReport, Scene
+from anticarla_ros.model import Event, EventKind, FaultReport, HazardReport, Scene
+from anticarla_ros.model.result import ActorReport, EventReport
 
 
 @dataclass(frozen=True)
 class Violation:
-    """An infraction as a criterion raises it; the scorer adds the time and the place."""
+    """An infraction as a criterion raises it. The scorer adds the place, and the time unless `time` gives it."""
 
     kind: str
     detail: str
     at_fault: bool = True
     other: str = ""
     unavoidable: bool = False
-    """It is a collision with a hazard that left no room to stop."""
+    """It is a collision that the reference driver has too."""
     ends_test: bool = False
     penalised: bool = True
     """The Leaderboard would count it."""
+    penalised_as: str = ""
+    """The Leaderboard's kind for it, where that is another."""
+    name: str = ""
+    time: float | None = None
+    other_class: str = ""
+    impact_speed: float | None = None
+    careful_driver_avoids: bool | None = None
 
 
 class InfractionLog:
-    """The reports of a test's hazards and faults, by name, and its violations."""
+    """The reports of a test's hazards, actors, events and faults, by name, and its violations."""
 
     def __init__(self, scene: Scene) -> None:
         self.hazards = {hazard.name: HazardReport(hazard.name, hazard.kind) for hazard in scene.hazards}
         self.faults = {fault.name: FaultReport(fault.name, fault.kind) for fault in scene.faults}
+        self.actors = {actor.name: ActorReport(actor.name, actor.model.name) for actor in scene.story.actors}
+        self.events = {event.name: EventReport(event.name) for event in scene.story.events}
         self.missed_deadlines = 0
+        self.invalid_commands = 0
+        self.ending = ""
+        """Why the test ended. Empty while it runs."""
+        self.set_apart = ""
+        """Why the test says nothing about the stack, unless the stack fails it."""
+        self.braked_without_cause = -math.inf
+        """When the ego last braked hard without cause."""
         self.unavoidable_since: dict[int, float] = {}
-        """When each hazard that left no room to stop fired, by its actor."""
-        self._hazard_names = dict(zip(HAZARD_IDS, self.hazards, strict=False))
+        self._names = {actor: name for name, actor in scene.actor_ids.items()}
         self._violations: list[tuple[float, Violation]] = []
 
     def note_event(self, event: Event, time: float) -> None:
@@ -44,20 +60,31 @@ class InfractionLog:
             case EventKind.HAZARD_UNAVOIDABLE:
                 self.hazards[name] = replace(self.hazards[name], avoidable=False)
                 self.unavoidable_since[event.actor] = time
+            case EventKind.ACTOR_UNFIT:
+                self.actors[name] = replace(self.actors[name], unfit=event.detail)
+                self.set_apart = self.set_apart or f"the scene could not be built: actor {name}: {event.detail}"
+            case EventKind.EVENT_FIRED if not self.events[name].fired:
+                self.events[name] = replace(self.events[name], fired=True, time=time)
+            case EventKind.EVENT_UNFIT:
+                self.events[name] = replace(self.events[name], unfit=event.detail)
             case EventKind.FAULT_FIRED:
                 self.faults[name] = replace(self.faults[name], fired=True)
             case EventKind.DEADLINE_MISSED:
                 self.missed_deadlines += 1
+            case EventKind.INVALID_COMMAND:
+                self.invalid_commands += 1
 
     def note_charge(self, violation: Violation, time: float) -> None:
         self._violations.append((time, violation))
 
+    def name_of(self, actor: int) -> str:
+        """The name of a hazard's or the story's actor. Empty for traffic and scenery."""
+        return self._names.get(actor, "")
+
     def hazard_of(self, actor: int) -> HazardReport | None:
-        return self.hazards[self._hazard_names[actor]] if actor in self._hazard_names else None
+        return self.hazards.get(self.name_of(actor))
 
     def last_charged(self, kinds: Collection[str], *, at_fault: bool = True) -> float:
         """When the latest such violation was raised, even by a criterion that is turned off."""
-        times = (
-            time for time, violation in self._violations if violation.kind in kinds and violation.at_fault == at_fault
-        )
+        times = (time for time, found in self._violations if found.kind in kinds and found.at_fault == at_fault)
         return max(times, default=-math.inf)

@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
-from anticarla_ros.model import Frame, Infraction, Result, Scene, Status
+from anticarla_ros.model import RATE, EventKind, Frame, Infraction, Result, Scene, Status
 from anticarla_ros.scoring.context import ScoringContext
-from anticarla_ros.scoring.criteria import COLLISION_KINDS, CRITERIA, OutsideLanes
+from anticarla_ros.scoring.criteria import ALL_CRITERIA
 from anticarla_ros.scoring.infraction_log import InfractionLog, Violation
 from anticarla_ros.scoring.settings import settings_of
 from anticarla_ros.scoring.situation import Situation
@@ -24,92 +24,102 @@ class Scorer:
     def __init__(self, scene: Scene) -> None:
         self._context = ScoringContext(scene)
         self._log = InfractionLog(scene)
-        self._criteria = [criterion(self._context) for criterion in CRITERIA]
+        self._criteria = [criterion(self._context) for criterion in ALL_CRITERIA.values()]
         self._now: Situation | None = None
+        self._places: dict[int, tuple[float, float]] = {}
         self._violations: list[Violation] = []
         self._infractions: list[Infraction] = []
-        self._ending = ""
 
     @property
     def ended(self) -> bool:
-        return bool(self._ending)
+        return bool(self._log.ending)
 
     @property
     def completion(self) -> float:
         """From 0 to 100, of the route that lay ahead of the ego's start."""
-        if self._ending == "completed":
-            return 100.0
-        return 100 * (self._now.progress - self._context.start) / self._context.distance if self._now else 0.0
+        return self._now.completion if self._now else 0.0
 
     @property
     def test_score(self) -> float:
-        return _test_score(self._infractions, self._context.settings)
+        return math.fsum(_weights(self._infractions, self._context.scene)) if self._infractions else 0.0
 
     def observe(self, frame: Frame) -> tuple[Infraction, ...]:
         """Gives the infractions that are new in this frame."""
-        before, context = self._now, self._context
-        if self.ended or (before and frame.step <= before.frame.step):
+        before, context, log = self._now, self._context, self._log
+        if log.ending or (before and frame.step <= before.frame.step):
             return ()
         for event in frame.events:
-            self._log.note_event(event, frame.time)
+            log.note_event(event, frame.time)
         progress, near = (before.progress, before.s) if before else (context.start, context.start)
-        self._now = now = Situation(context, self._log, frame, progress, near)
+        self._now = now = Situation(context, log, frame, progress, near)
+        self._places[frame.step] = frame.ego.x, frame.ego.y
         known = len(self._infractions)
         for criterion in self._criteria:
             for violation in criterion.check(now):
                 self._record(violation, now)
-        if _is_at_goal(now):
-            self._ending = "completed"
-        elif not self.ended and now.time >= context.scene.duration:
-            self._ending = "duration"
+        log.ending = "completed" if _is_at_goal(now) else log.ending or _other_ending(now)
+        if log.ending:
+            for violation in self._check_end(now):
+                self._record(violation, now)
         return tuple(self._infractions[known:])
 
     def result(self) -> Result:
         """The result of the frames so far; an error if there were none."""
-        if self._now is None:
+        now, log = self._now, self._log
+        if now is None:
             return Result(Status.ERROR, error="no frame of the test was scored")
-        test_score, off_lane_share = self.test_score, self._off_lane_share(self._now)
-        counts = Counter(violation.kind for violation in self._violations if violation.penalised)
-        return Result(
-            status=Status.FAILED if test_score else Status.PASSED,
-            test_score=test_score,
-            driving_score=self.completion * self._context.profile.penalty(counts, off_lane_share),
-            route_completion=self.completion,
-            margin=-test_score if test_score else self._margin(),
-            infractions=tuple(self._infractions),
-            simulated_seconds=self._now.time,
-            ending=self._ending,
+        late = [] if self.ended else [self._infraction(found, now) for found in self._check_end(now)]
+        result = Result(
+            Status.PASSED,
+            route_completion=now.completion,
+            margin=self._margin(),
+            infractions=tuple(sorted([*self._infractions, *late], key=lambda found: found.time)),
+            simulated_seconds=now.time,
+            ending=log.ending,
             route_length=self._context.distance,
-            off_lane_share=off_lane_share,
-            hazards=tuple(self._log.hazards.values()),
-            faults=tuple(self._log.faults.values()),
-            missed_deadlines=self._log.missed_deadlines,
+            hazards=tuple(log.hazards.values()),
+            faults=tuple(log.faults.values()),
+            missed_deadlines=log.missed_deadlines,
+            invalid_commands=log.invalid_commands,
+            actors=tuple(log.actors.values()),
+            events=tuple(log.events.values()),
         )
+        for criterion in self._criteria:
+            result = criterion.report(result)
+        counts = Counter(found.penalised_as or found.kind for found in self._violations if found.penalised)
+        driving_score = now.completion * self._context.profile.penalty(counts, result.off_lane_share)
+        result = _with_verdict(replace(result, driving_score=driving_score), self._context.scene)
+        return _as_error(result, log.set_apart) if log.set_apart and result.status is Status.PASSED else result
+
+    def _check_end(self, last: Situation) -> list[Violation]:
+        return [found for criterion in self._criteria for found in criterion.check_end(last) if self._is_on(found.kind)]
+
+    def _is_on(self, kind: str) -> bool:
+        return self._context.settings.get(kind) != 0
 
     def _record(self, violation: Violation, now: Situation) -> None:
         self._log.note_charge(violation, now.time)
-        if not self._context.settings[violation.kind]:
+        if not self._is_on(violation.kind):
             return
         self._violations.append(violation)
-        self._infractions.append(
-            Infraction(
-                violation.kind, now.time, now.ego.x, now.ego.y, violation.at_fault, violation.detail, violation.other
-            )
-        )
+        self._infractions.append(self._infraction(violation, now))
         if violation.ends_test:
-            self._ending = self._ending or violation.kind
+            self._log.ending = self._log.ending or violation.kind
 
-    def _off_lane_share(self, now: Situation) -> float:
-        outside = sum(each.route_metres for each in self._criteria if isinstance(each, OutsideLanes))
-        is_charged = any(violation.kind == "outside_route_lanes" for violation in self._violations)
-        return min(outside / (now.progress - self._context.start), 1.0) if is_charged and outside else 0.0
+    def _infraction(self, found: Violation, now: Situation) -> Infraction:
+        time = now.time if found.time is None else found.time
+        x, y = self._places.get(round(time * RATE), (now.ego.x, now.ego.y))
+        return Infraction(
+            *(found.kind, time, x, y, found.at_fault, found.detail, found.other, found.name),
+            *(found.other_class, found.impact_speed, found.careful_driver_avoids),
+        )
 
     def _margin(self) -> float:
         """A product, so that the slope towards one infraction shows even when the ego was nearer to another."""
         if any(violation.unavoidable for violation in self._violations):
             return 1.0
         rooms = (pair for criterion in self._criteria for pair in criterion.least_room().items())
-        return max(math.prod(room for kind, room in rooms if self._context.settings[kind]), _LEAST_MARGIN)
+        return max(math.prod(room for kind, room in rooms if self._is_on(kind)), _LEAST_MARGIN)
 
 
 def with_stack_crash(result: Result, scene: Scene, x: float, y: float, detail: str) -> Result:
@@ -117,29 +127,51 @@ def with_stack_crash(result: Result, scene: Scene, x: float, y: float, detail: s
 
     With a `stack_crash` weight of 0, a drive that had not failed by then is an error.
     """
-    settings = settings_of(scene.scoring)
-    if not settings["stack_crash"]:
+    if not settings_of(scene.scoring)["stack_crash"]:
         if result.status is Status.FAILED:
             return result
         return Result(Status.ERROR, simulated_seconds=result.simulated_seconds, error=detail)
-    infractions = (*result.infractions, Infraction("stack_crash", result.simulated_seconds, x, y, detail=detail))
-    test_score = _test_score(infractions, settings)
-    return replace(
+    crashed = replace(
         result,
-        status=Status.FAILED,
-        test_score=test_score,
         driving_score=result.driving_score or 0.0,
         route_completion=result.route_completion or 0.0,
-        margin=-test_score,
-        infractions=infractions,
+        infractions=(*result.infractions, Infraction("stack_crash", result.simulated_seconds, x, y, detail=detail)),
         error=None,
         ending="stack_crash",
     )
+    return _with_verdict(crashed, scene)
 
 
-def _test_score(infractions: Iterable[Infraction], settings: Mapping[str, float]) -> float:
-    counted_anyway = COLLISION_KINDS.values() if settings["count_not_at_fault"] else ()
-    return math.fsum(settings[found.kind] for found in infractions if found.at_fault or found.kind in counted_anyway)
+def _with_verdict(result: Result, scene: Scene) -> Result:
+    weights = _weights(result.infractions, scene)
+    test_score = math.fsum(weights)
+    if not test_score:
+        return replace(result, test_score=0.0)
+    worst = max(range(len(weights)), key=lambda index: (weights[index], result.infractions[index].at_fault))
+    return replace(result, status=Status.FAILED, test_score=test_score, margin=-test_score, worst=worst)
+
+
+def _weights(infractions: Sequence[Infraction], scene: Scene) -> list[float]:
+    """What each infraction adds to the test score."""
+    settings = settings_of(scene.scoring)
+    own = {expectation.name: expectation.weight for expectation in scene.expectations}
+    return [
+        (settings[found.kind] if found.kind in settings else own[found.name])
+        if found.at_fault or (found.is_collision and settings["count_not_at_fault"])
+        else 0.0
+        for found in infractions
+    ]
+
+
+def _as_error(result: Result, cause: str) -> Result:
+    unscored = replace(result, test_score=None, driving_score=None, route_completion=None, margin=None)
+    return replace(unscored, status=Status.ERROR, error=cause)
+
+
+def _other_ending(now: Situation) -> str:
+    if any(event.kind is EventKind.STORY_ENDED for event in now.frame.events):
+        return "story"
+    return "duration" if now.time >= now.context.scene.duration else ""
 
 
 def _is_at_goal(now: Situation) -> bool:

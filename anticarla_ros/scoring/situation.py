@@ -12,6 +12,7 @@ from anticarla_ros.scoring.infraction_log import InfractionLog
 STANDSTILL = 0.1  # m/s, as in the Leaderboard
 LEVEL = 3.0  # m; whatever is further above or below is on another road
 _STEEPEST_SLOPE = 0.05
+_ON_ROUTE = 1.5  # m
 _SIGHT = 60.0  # m
 _PASSING_DISTANCE = 35.0  # m
 _AGAINST_TRAFFIC = math.radians(120)
@@ -64,6 +65,18 @@ class Situation:
     @property
     def is_standing(self) -> bool:
         return self.speed < STANDSTILL
+
+    @property
+    def completion(self) -> float:
+        """From 0 to 100, of the route that lay ahead of the ego's start."""
+        if self.log.ending == "completed":
+            return 100.0
+        return 100 * (self.progress - self.context.start) / self.context.distance
+
+    @property
+    def speed_limit(self) -> float:
+        """Of the lane that the ego is in."""
+        return self.context.speed_limit(self.s) if abs(self.offset) < _ON_ROUTE else self.position.lane.speed_limit
 
     @cached_property
     def position(self) -> LanePosition:

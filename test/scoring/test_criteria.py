@@ -102,7 +102,7 @@ PAIRS = {
     ),
     "a long way astray": (
         "route_dev",
-        {"solid_line": 0, "outside_route_lanes": 0, "duration": 12},
+        {"solid_line": 0, "outside_route_lanes": 0, "phantom_braking": 0, "duration": 12},
         {"s": CRUISE, "offset": [(0, 0), (2, -15.5)]},
         {"offset": [(0, 0), (2, -14.5)]},
     ),

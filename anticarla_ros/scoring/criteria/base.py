@@ -1,15 +1,25 @@
 """What every criterion has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import ClassVar
 
+from anticarla_ros.model import Result
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind, Setting
 from anticarla_ros.scoring.situation import Situation
 
 
 class Criterion(ABC):
     """Watches one test for one sort of infraction."""
+
+    kinds: ClassVar[Mapping[str, InfractionKind]] = {}
+    """The infractions that it raises."""
+    settings: ClassVar[Mapping[str, Setting]] = {}
+    """Its thresholds and switches. A scenario sets them in `scoring`, and they arrive in `context.settings`."""
+    has_weights: ClassVar[bool] = True
+    """Whether each kind has a weight among the settings. If not, each violation brings its own."""
 
     def __init__(self, context: ScoringContext) -> None:
         self.context = self.terms = context  # `terms` is the released name.
@@ -18,6 +28,14 @@ class Criterion(ABC):
     @abstractmethod
     def check(self, now: Situation) -> Iterator[Violation]:
         """The violations that this frame brings. It is called for every frame, in order."""
+
+    def check_end(self, last: Situation) -> Iterable[Violation]:  # noqa: ARG002
+        """The violations that show only in the whole test. It may be called more than once."""
+        return ()
+
+    def report(self, result: Result) -> Result:
+        """The result with what this criterion measured."""
+        return result
 
     def least_room(self) -> dict[str, float]:
         """How near the ego has come to each kind of infraction: 1 for nowhere near, and 0 for the brink."""

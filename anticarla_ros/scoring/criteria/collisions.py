@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Iterator
+from typing import ClassVar
 
 from anticarla_ros.model import ActorKind, Collision
+from anticarla_ros.model.actors import class_of
 from anticarla_ros.scoring.blame import Blame
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.near_miss import room_to
+from anticarla_ros.scoring.settings import InfractionKind, switch
 from anticarla_ros.scoring.situation import Situation
 
 COLLISION_KINDS = {
@@ -25,6 +28,16 @@ _HARMLESS_SPEED = 0.5  # m/s
 
 class Collisions(Criterion):
     """Lasting or repeated contact with one body is one collision."""
+
+    kinds: ClassVar = {
+        "collisions_pedestrian": InfractionKind(1.0, "hits a pedestrian"),
+        "collisions_vehicle": InfractionKind(0.7, "hits a vehicle"),
+        "collisions_layout": InfractionKind(0.6, "hits the scenery"),
+    }
+    settings: ClassVar = {
+        "count_not_at_fault": switch("A collision fails the test even when it is not the ego's fault."),
+        "count_unavoidable": switch("A collision fails the test even when the reference driver has it too."),
+    }
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)
@@ -74,12 +87,14 @@ class Collisions(Criterion):
             at_fault, reason = self._blame.judge(before, before.actor(collision.actor) or now.actor(collision.actor))
         if not at_fault:
             self._excused.add(collision.actor)
-        hazard = now.log.hazard_of(collision.actor)
+        hit = class_of(now.frame.classes, collision.actor, collision.kind)
         return Violation(
-            COLLISION_KINDS[collision.kind],
+            COLLISION_KINDS[ActorKind.PEDESTRIAN if hit.is_vulnerable else collision.kind],
             f"at {before.speed:.1f} m/s; {reason}",
             at_fault=at_fault,
-            other=hazard.name if hazard else "",
+            other=now.log.name_of(collision.actor),
+            other_class=hit.name.lower() if collision.actor else "scenery",
+            penalised_as=COLLISION_KINDS[collision.kind],
             unavoidable=is_unavoidable,
             penalised=before.speed >= self.context.profile.collision_speed,
         )

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator
+from typing import ClassVar
 
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind, Setting
 from anticarla_ros.scoring.situation import Situation
 
 _MOST_PROGRESS_ASTRAY = 0.3  # of the route
@@ -13,6 +15,11 @@ _MOST_PROGRESS_ASTRAY = 0.3  # of the route
 
 class Deviation(Criterion):
     """The ego gets `deviation_distance` from where it had got to, or makes much progress at half that distance."""
+
+    kinds: ClassVar = {"route_dev": InfractionKind(0.5, "leaves its route")}
+    settings: ClassVar = {
+        "deviation_distance": Setting(30.0, "m", 1.0, 1000.0, "How far from its route the ego may get.")
+    }
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)

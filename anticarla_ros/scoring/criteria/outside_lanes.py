@@ -1,12 +1,15 @@
 """Driving off the road, or against the traffic."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar
 
-from anticarla_ros.model import STEP
+from anticarla_ros.model import STEP, Result
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.criteria.lane_keeping import ON_ROUTE, was_shoved
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind, Setting
 from anticarla_ros.scoring.situation import Situation
 
 _KIND = "outside_route_lanes"
@@ -16,15 +19,22 @@ _USUAL_HALF_WIDTH = 1.75  # m
 class OutsideLanes(Criterion):
     """Judged at the ego's centre, and charged once a test, as in the Leaderboard."""
 
+    kinds: ClassVar = {_KIND: InfractionKind(0.3, "leaves its lanes")}
+    settings: ClassVar = {
+        "off_lane_distance": Setting(1.0, "m", 0.0, 1000.0, "How far the ego may drive outside its lanes, in all.")
+    }
+
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)
         self.route_metres = 0.0
         """The progress that the ego made outside its lanes."""
         self._driven = 0.0
+        self._progress = 0.0
         self._is_charged = False
 
     def check(self, now: Situation) -> Iterator[Violation]:
         self.note_room(_KIND, 1 - self._strayed(now) ** 2)
+        self._progress += now.gained
         where = self._outside(now)
         if not where:
             return
@@ -34,6 +44,10 @@ class OutsideLanes(Criterion):
         if self._driven > self.context.settings["off_lane_distance"] and not self._is_charged:
             self._is_charged = True
             yield Violation(_KIND, f"drove {where}")
+
+    def report(self, result: Result) -> Result:
+        is_counted = self._is_charged and self.route_metres and self.context.settings[_KIND]
+        return replace(result, off_lane_share=min(self.route_metres / self._progress, 1.0)) if is_counted else result
 
     def _outside(self, now: Situation) -> str:
         if abs(now.offset) < ON_ROUTE:

@@ -1,17 +1,21 @@
 """Running a red light."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from anticarla_ros.model import LightState
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind
 from anticarla_ros.scoring.situation import Situation
 from anticarla_ros.scoring.stop_lines import StopLines, room_to_stop
 
 
 class RedLight(Criterion):
     """The tail crosses the line on red. A car that entered before the red, or starts there, may clear the junction."""
+
+    kinds: ClassVar = {"red_light": InfractionKind(0.4, "runs a red light")}
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)

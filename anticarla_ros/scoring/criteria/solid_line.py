@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from typing import ClassVar
 
 from anticarla_ros.roads import MarkingType
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.criteria.lane_keeping import ON_ROUTE, was_shoved
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind
 from anticarla_ros.scoring.situation import Situation
 
 _SOLID = {MarkingType.SOLID, MarkingType.SOLID_SOLID}
@@ -20,6 +22,8 @@ class SolidLine(Criterion):
 
     Touching alone is not enough: in a tight turn or a narrow lane, a long car does that exactly on its route.
     """
+
+    kinds: ClassVar = {"solid_line": InfractionKind(0.15, "crosses a solid line")}
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)

@@ -2,16 +2,23 @@
 
 import math
 from collections.abc import Iterator
+from typing import ClassVar
 
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind, Setting
 from anticarla_ros.scoring.situation import STANDSTILL, Situation
 from anticarla_ros.scoring.stop_lines import StopLines, room_to_stop
 
 
 class StopSign(Criterion):
     """The tail crosses the line, and the ego has not stood since its front came within `stop_distance` of it."""
+
+    kinds: ClassVar = {"stop_infraction": InfractionKind(0.25, "runs a stop sign")}
+    settings: ClassVar = {
+        "stop_distance": Setting(6.0, "m", 0.5, 15.0, "How far before a stop sign's line the ego's front may stop.")
+    }
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)

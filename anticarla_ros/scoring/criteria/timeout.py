@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Iterator
+from typing import ClassVar
 
 from anticarla_ros.scoring.causes import cause_to_slow
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind
 from anticarla_ros.scoring.situation import Situation
 
 
 class RouteTimeout(Criterion):
     """The limit is the profile's, and has nothing to do with the scene's duration."""
+
+    kinds: ClassVar = {"route_timeout": InfractionKind(0.4, "runs out of time")}
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)

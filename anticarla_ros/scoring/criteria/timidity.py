@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import ClassVar
 
 from anticarla_ros.model import STEP
 from anticarla_ros.scoring.causes import cause_to_slow, stop_sign_ahead
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind, Setting
 from anticarla_ros.scoring.situation import Situation
 
 _CHECK_STEPS = 5
@@ -17,6 +19,12 @@ _STOP_SIGN_ALLOWANCE = 6.0  # s
 
 class Timidity(Criterion):
     """A clock runs while the ego is slow without cause, rests while it has one, and runs back while it drives."""
+
+    kinds: ClassVar = {"timidity": InfractionKind(0.2, "stands or creeps without cause")}
+    settings: ClassVar = {
+        "timid_time": Setting(6.0, "s", 1.0, 3600.0, "How long the ego may stand or creep without cause."),
+        "creep_speed": Setting(2.5, "m/s", 0.1, 30.0, "The ego creeps below this, or half the lawful speed if lower."),
+    }
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)

@@ -1,0 +1,62 @@
+"""Braking hard with no cause."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar
+
+from anticarla_ros.model import STEP, Result
+from anticarla_ros.scoring.causes import cause_to_brake
+from anticarla_ros.scoring.context import ScoringContext
+from anticarla_ros.scoring.criteria.base import Criterion
+from anticarla_ros.scoring.infraction_log import Violation
+from anticarla_ros.scoring.settings import InfractionKind, Setting
+from anticarla_ros.scoring.situation import Situation
+
+_KIND = "phantom_braking"
+_LEAST_LOSS = 2.5  # m/s of speed; less is a jolt, which endangers no follower
+_CAUSE_MEMORY = 2.0  # s; a driver is still braking when the cause has just gone
+_SAME_BRAKING = 1.0  # s
+_AFTER_CONTACT = 0.25  # s in which the speed changes by the impact, and not by the brakes
+
+
+class PhantomBraking(Criterion):
+    """The ego brakes harder than `hard_braking`, and nothing gives it cause to."""
+
+    kinds: ClassVar = {_KIND: InfractionKind(0.2, "brakes hard without cause")}
+    settings: ClassVar = {"hard_braking": Setting(4.0, "m/s2", 0.5, 15.0, "Braking harder than this needs a cause.")}
+
+    def __init__(self, context: ScoringContext) -> None:
+        super().__init__(context)
+        self._hardest = 0.0
+        self._touched = self._had_cause = self._braked = -math.inf
+        self._lost = self._peak = self._began_at = 0.0
+        self._is_charged = False
+
+    def check(self, now: Situation) -> Iterator[Violation]:
+        if now.frame.collisions:
+            self._touched = self._had_cause = now.time
+        if now.time - self._touched < _AFTER_CONTACT:
+            return
+        braking = -now.ego.acceleration if now.ego.speed >= 0 else now.ego.acceleration
+        self._hardest = max(self._hardest, braking)
+        if braking <= self.context.settings["hard_braking"] or now.is_standing:
+            return
+        if now.time - self._braked > _SAME_BRAKING:
+            self._lost, self._peak, self._began_at, self._is_charged = 0.0, 0.0, now.speed, False
+        self._braked = now.time
+        if now.time - self._had_cause < _CAUSE_MEMORY:
+            return
+        if cause_to_brake(now):
+            self._had_cause = now.time
+            return
+        now.log.braked_without_cause = now.time
+        self._lost += braking * STEP
+        self._peak = max(self._peak, braking)
+        self.note_room(_KIND, 1 - (self._lost / _LEAST_LOSS) ** 2)
+        if self._lost >= _LEAST_LOSS and not self._is_charged:
+            self._is_charged = True
+            yield Violation(_KIND, f"braked at {self._peak:.1f} m/s2 from {self._began_at:.1f} m/s without cause")
+
+    def report(self, result: Result) -> Result:
+        return replace(result, max_deceleration=self._hardest)
