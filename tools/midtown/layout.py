@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tools.midtown.geometry import Piece, joining, rounded, unit
+from tools.geometry import Piece, joining, rounded, unit
 from tools.midtown.plan import Street
 
 LANE_WIDTH = 3.5  # m

@@ -16,6 +16,23 @@ class Piece:
     length: float
     curvature: float = 0.0
 
+    def part(self, begin: float, end: float) -> "Piece":
+        """The stretch between two distances from the start."""
+        turn = cmath.exp(1j * self.curvature * begin)
+        chord = (turn - 1) / (1j * self.curvature) if self.curvature else begin
+        return Piece(self.start + self.direction * chord, self.direction * turn, end - begin, self.curvature)
+
+
+def length_of(pieces: Sequence[Piece]) -> float:
+    return sum(piece.length for piece in pieces)
+
+
+def between(pieces: Sequence[Piece], begin: float, end: float) -> list[Piece]:
+    """The stretch of a line between two distances from its start."""
+    starts = itertools.accumulate((piece.length for piece in pieces), initial=0.0)
+    spans = [(piece, max(begin - s, 0.0), min(end - s, piece.length)) for piece, s in zip(pieces, starts, strict=False)]
+    return [piece.part(low, high) for piece, low, high in spans if high - low > 1e-6]
+
 
 def unit(vector: complex) -> complex:
     return vector / abs(vector)
