@@ -2,11 +2,22 @@
 
 from pathlib import Path
 
-from anticarla_ros.agent.remapping import absolute, check_remapping
-from anticarla_ros.agent.schema import BYTES_PER_GB, AgentFile, LaunchSection, ObjectsFile, StackSection
+from anticarla_ros.agent.remapping import check_remapping
+from anticarla_ros.agent.schema import (
+    AS_TYPED,
+    BYTES_PER_GB,
+    AgentFile,
+    LaunchSection,
+    ObjectsFile,
+    StackSection,
+    VehicleSection,
+)
 from anticarla_ros.agent.sensors import SensorList, read_sensors, warn_left_out
+from anticarla_ros.agent.vehicle import read_vehicle, refit
 from anticarla_ros.files import Document, data_path, read_yaml
 from anticarla_ros.model import Agent, BuiltinStack, InputError, OutsideStack, Pacing, Place, Recording, suggest
+from anticarla_ros.model.agent import AnyStack, LeaderboardStack, PassiveStack, PythonStack
+from anticarla_ros.model.topics import absolute
 
 
 def default_agent_file() -> Path:
@@ -14,25 +25,36 @@ def default_agent_file() -> Path:
     return data_path("config/agent.yaml")
 
 
-def load_agent(path: str | Path) -> Agent:
-    """Paths in the file are relative to it. The pilot gets the default sensors where the file gives none."""
-    document = read_yaml(Path(path))
+def load_agent(path: str | Path, simulator: str = "embedded") -> Agent:
+    """Paths in the file are relative to it. A builtin stack gets the default sensors where the file gives none.
+
+    `simulator` decides only which warnings apply.
+    """
+    document = read_yaml(Path(path), as_typed=AS_TYPED)
     file = document.check(AgentFile)
     folder = Path(path).resolve().parent
+    has_default_rig = file.sensors is None and file.objects is None and file.stack.builtin
     if file.objects is not None:
         if file.sensors is not None:
             raise InputError(document.place("objects"), "'objects' and 'sensors' both list sensors; keep one")
         car, found = _read_objects(read_yaml(folder / file.objects, named_at=document.place("objects")), file, document)
-    elif file.sensors is None and file.stack.builtin:
+    elif has_default_rig:
         car, found = Agent(), SensorList(list(load_agent(default_agent_file()).sensors))
     else:
         car, found = Agent(), read_sensors(file.sensors or (), document, "sensors")
+    named_at = document.place("objects" if file.objects and not file.vehicle else "vehicle")
+    vehicle = file.vehicle or VehicleSection()
+    if file.objects and not vehicle.model:
+        vehicle = vehicle.model_copy(update={"model": car.vehicle})
+    blueprint, body = read_vehicle(vehicle, named_at, simulator)
+    if has_default_rig:
+        found.sensors = [refit(sensor, body) for sensor in found.sensors]
     ids = [sensor.id for sensor in found.sensors]
     for index, name in enumerate(file.record.sensors):
         if name not in ids:
             place = document.place("record", "sensors", index)
             raise InputError(place, f"there is no sensor '{name}' to record; {suggest(name, ids)}")
-    if file.stack.builtin and file.stack.perception == "sensors":
+    if file.stack.builtin == "pilot" and file.stack.perception == "sensors":
         _check_pilots_rig(found, document.place("objects" if file.objects else "sensors"))
     role_name = file.role_name or car.role_name
     check_remapping(file.stack, role_name, found.sensors, document)
@@ -41,11 +63,12 @@ def load_agent(path: str | Path) -> Agent:
     record = file.record
     return Agent(
         role_name=role_name,
-        vehicle=file.vehicle or car.vehicle,
+        vehicle=blueprint,
         stack=_stack(file.stack, folder, role_name, renamed),
         sensors=tuple(found.sensors),
         pacing=Pacing(**file.pacing.model_dump(exclude={"wait_for"}), wait_for=wait_for),
         record=Recording(record.tests, record.sensors, record.frequency, int(record.quota_gb * BYTES_PER_GB)),
+        body=body,
     )
 
 
@@ -73,9 +96,14 @@ def _read_objects(objects: Document, file: AgentFile, agent: Document) -> tuple[
     return Agent(car.id, car.type), read_sensors(car.sensors, objects, "objects", ego, "sensors")
 
 
-def _stack(stack: StackSection, folder: Path, role_name: str, renamed: dict[str, str]) -> BuiltinStack | OutsideStack:
+def _stack(stack: StackSection, folder: Path, role_name: str, renamed: dict[str, str]) -> AnyStack:
     if stack.builtin:
-        return BuiltinStack(stack.perception)
+        return BuiltinStack(stack.perception) if stack.builtin == "pilot" else PassiveStack()
+    if stack.python:
+        return PythonStack(stack.python, str(folder))
+    if entry := stack.leaderboard:
+        version = "2.0" if entry.version == "2.1" else entry.version
+        return LeaderboardStack(entry.agent, entry.config, str(folder), entry.paths, version)
     return OutsideStack(
         commands=(_launch_command(stack.launch),) if stack.launch else stack.commands or (),
         folder=str(folder),

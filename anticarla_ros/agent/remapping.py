@@ -4,7 +4,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from anticarla_ros.agent.schema import StackSection
 from anticarla_ros.files import Document
-from anticarla_ros.model import COMMAND_TOPICS, InputError, Sensor, SensorKind, suggest
+from anticarla_ros.model import COMMAND_TOPICS, InputError, Sensor, suggest
+from anticarla_ros.model.topics import absolute as absolute  # noqa: PLC0414
+from anticarla_ros.model.topics import sensor_topics
 
 _TOPICS = (
     *("odometry", "speedometer", "vehicle_status", "vehicle_info", "objects", "collision", "lane_invasion"),
@@ -12,19 +14,12 @@ _TOPICS = (
     *("/clock", "/tf", "/carla/status", "/carla/world_info", "/carla/objects"),
     *("/carla/traffic_lights/info", "/carla/traffic_lights/status"),
 )
-_CAMERAS = (SensorKind.RGB, SensorKind.DEPTH, SensorKind.SEMANTIC)
-
-
-def absolute(topic: str, role_name: str) -> str:
-    """A topic without a leading slash is one of the ego's."""
-    return topic if topic.startswith("/") else f"/carla/{role_name}/{topic}"
 
 
 def check_remapping(stack: StackSection, role_name: str, sensors: Sequence[Sensor], document: Document) -> None:
     """A name that renames nothing would leave the stack deaf, and its standing still would be taken for a finding."""
     topics = [*_TOPICS, f"/carla_waypoint_publisher/{role_name}/get_waypoint"]
-    for sensor in sensors:
-        topics += [f"{sensor.id}/image", f"{sensor.id}/camera_info"] if sensor.kind in _CAMERAS else [sensor.id]
+    topics += [topic for sensor in sensors for topic in sensor_topics(sensor)]
     mounted = ("collision", "lane_invasion", *(sensor.id for sensor in sensors))
     frames = ["map", role_name, *(f"{role_name}/{name}" for name in mounted)]
     _check("topic", stack.topics, topics, lambda topic: absolute(topic, role_name), document)

@@ -11,7 +11,11 @@ from pydantic import Field, create_model
 
 from anticarla_ros.agent.schema import ObjectEntry, Word
 from anticarla_ros.files import Document, Schema
-from anticarla_ros.model import ATTRIBUTES, InputError, Mount, Sensor, SensorKind, suggest
+from anticarla_ros.model import ATTRIBUTES, RATE, InputError, Mount, Place, Sensor, SensorKind, suggest
+from anticarla_ros.model.sensor import CAMERAS
+
+MAX_PIXELS = 40 * 10**6
+MAX_POINTS = {SensorKind.LIDAR: 4 * 10**6, SensorKind.RADAR: 10**6}
 
 _log = logging.getLogger(__name__)
 
@@ -82,6 +86,7 @@ def read_sensors(entries: Sequence[ObjectEntry], document: Document, *path: str 
             raise InputError(document.place(*path, index, "id"), f"two sensors are called '{entry.id}'; rename one")
         if blueprint in {kind.value for kind in SensorKind}:
             found.sensors.append(_sensor(entry, SensorKind(blueprint), document, *path, index))
+            _check_load(found.sensors, document.place(*path, index))
         elif blueprint in _ALWAYS_THERE:
             if entry.id != _ALWAYS_THERE[blueprint]:
                 found.renamed[_ALWAYS_THERE[blueprint]] = entry.id
@@ -93,6 +98,23 @@ def read_sensors(entries: Sequence[ObjectEntry], document: Document, *path: str 
         for child in entry.attached_objects:
             _log.warning("%s: '%s' is left out, as it is attached to a sensor and not to the car", place, child.id)
     return found
+
+
+def _check_load(sensors: Sequence[Sensor], place: Place) -> None:
+    """Refuses the last sensor if one reading would take gigabytes. A point or pixel needs about 60 bytes."""
+    cameras = (sensor for sensor in sensors if sensor.kind in CAMERAS)
+    pixels = sum(camera.number("image_size_x") * camera.number("image_size_y") for camera in cameras)
+    if pixels > MAX_PIXELS:
+        message = f"the cameras have {pixels:,.0f} pixels together, and the limit is {MAX_PIXELS:,}"
+        raise InputError(place, f"{message}; make the images smaller")
+    sensor = sensors[-1]
+    if limit := MAX_POINTS.get(sensor.kind):
+        seconds, fix = sensor.period / RATE, "lower points_per_second or sensor_tick"
+        if sensor.kind is SensorKind.LIDAR:
+            seconds, fix = min(seconds, 1 / sensor.number("rotation_frequency")), f"{fix}, or raise rotation_frequency"
+        if (points := sensor.number("points_per_second") * seconds) > limit:
+            message = f"one scan of '{sensor.id}' has {points:,.0f} points, and the limit is {limit:,}"
+            raise InputError(place, f"{message}; {fix}")
 
 
 def warn_left_out(entry: ObjectEntry, document: Document, *path: str | int) -> None:
@@ -111,7 +133,7 @@ def _sensor(entry: ObjectEntry, kind: SensorKind, document: Document, *path: str
 
 @cache
 def _attributes(kind: SensorKind) -> type[Schema]:
-    fields: dict[str, Any] = {"sensor_tick": (float, Field(0.0, ge=0))}
+    fields: dict[str, Any] = {"sensor_tick": (float, Field(0.0, ge=0, le=3600))}
     for name, default in ATTRIBUTES[kind].items():
         low, high = _LIMITS.get(name, (None if "bias" in name else 0, None))
         fields[name] = (float, Field(default, ge=low, le=high))

@@ -1,7 +1,7 @@
 """YAML files checked against a schema, with errors that name the line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -12,6 +12,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from anticarla_ros.files.text import read_text
 from anticarla_ros.model import InputError, Place, suggest
@@ -117,22 +118,28 @@ def _misfit(problem: ErrorDetails) -> str:
     return f"is {shown}, but {problem['msg'].replace('Input', 'it', 1)}"
 
 
-def read_yaml(path: Path, *, named_at: Place | None = None) -> Document:
-    return parse_yaml(read_text(path, named_at=named_at), str(path))
+def read_yaml(path: Path, *, named_at: Place | None = None, as_typed: Collection[KeyPath] = ()) -> Document:
+    return parse_yaml(read_text(path, named_at=named_at), str(path), as_typed=as_typed)
 
 
-def parse_yaml(text: str, name: str) -> Document:
+def parse_yaml(text: str, name: str, *, as_typed: Collection[KeyPath] = ()) -> Document:
+    """Everything under a path of `as_typed` stays text, so that `010` does not become 10, nor `1.10` 1.1."""
     # YAML forbids tabs in most places where editors put them. A tab that is meant can be written "\t".
     spaced = text.expandtabs(4).replace("\N{NO-BREAK SPACE}", " ")
     try:
         _check_size(spaced, name)
-        data = YAML().load(spaced)
+        yaml = YAML()
+        root = yaml.compose(spaced)
+        _keep_text(root, as_typed)
+        data = root and yaml.constructor.construct_document(root)
     except DuplicateKeyError as error:
         key = str(error.problem).split('"')[1]
         raise InputError(_marked(name, error), f"'{key}' is given twice; keep one") from error
     except MarkedYAMLError as error:
         fix = "check the indentation and quotes here, and put a '#' before any title or remark"
-        if "\n\t" in text and "\n " in text:
+        if "${" in "".join(spaced.splitlines()[(_marked(name, error).line or 1) - 1 :][:1]):
+            fix = 'inside brackets or braces, put quotes round a word with ${...}, as in "${stack.gap}"'
+        elif "\n\t" in text and "\n " in text:
             fix = "the file indents with both tabs and spaces, so use spaces alone"
         raise InputError(_marked(name, error), f"this is not valid YAML ({error.problem}); {fix}") from error
     except (YAMLError, ValueError, TypeError) as error:
@@ -142,6 +149,24 @@ def parse_yaml(text: str, name: str) -> Document:
     document = Document(name, data)
     _check_commas(document, data)
     return document
+
+
+def _keep_text(node: Node | None, paths: Collection[KeyPath]) -> None:
+    """Tags the scalars under those paths as text. So too any date or `=`, for which no file has a use."""
+    is_inside = any(not path for path in paths)
+    if isinstance(node, ScalarNode):
+        kind = str(node.tag).rpartition(":")[2]
+        if kind in {"timestamp", "value"} or (is_inside and node.value and kind in {"int", "float", "bool", "null"}):
+            node.tag = "tag:yaml.org,2002:str"
+    elif isinstance(node, SequenceNode):
+        for item in node.value:
+            _keep_text(item, paths)
+    elif isinstance(node, MappingNode):
+        for key, value in node.value:
+            below = [path[1:] for path in paths if not path or path[0] == str(key.value).lower()]
+            _keep_text(value, paths if key.value == "<<" else below)
+            if is_inside and value.value:
+                _keep_text(key, paths)
 
 
 def _check_commas(document: Document, node: object, *path: str | int) -> None:

@@ -1,6 +1,9 @@
 """The stack under test and its car, as an agent file resolves to."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import PurePath
 from typing import Literal
 
 from anticarla_ros.model.frame import Body
@@ -25,6 +28,37 @@ class BuiltinStack:
 
 
 @dataclass(frozen=True)
+class PassiveStack:
+    """Moves the ego along its route at a steady speed, and reacts to nothing."""
+
+    kind: Literal["passive"] = "passive"
+    """Tells it from the other stacks in a stored plan."""
+
+
+@dataclass(frozen=True)
+class PythonStack:
+    """A user's class with `reset(mission)` and `act(observation)`."""
+
+    target: str
+    """`module:Class`."""
+    folder: str = "."
+    """The agent file's folder, in which the module is looked for first."""
+
+
+@dataclass(frozen=True)
+class LeaderboardStack:
+    """A sensor agent of the CARLA Leaderboard. Paths are relative to `folder`, the agent file's."""
+
+    agent: str
+    config: str = ""
+    folder: str = "."
+    paths: tuple[str, ...] = ()
+    """More folders to import from, such as the Leaderboard's and ScenarioRunner's."""
+    version: Literal["1.0", "2.0"] | None = None
+    """None until the agent's class has been looked at."""
+
+
+@dataclass(frozen=True)
 class Pacing:
     """How long a step waits for a stack on the ROS graph. Times are wall-clock seconds."""
 
@@ -44,7 +78,7 @@ class OutsideStack:
     """A user's stack. It is external, and so neither started nor stopped, when it has no commands."""
 
     commands: tuple[tuple[str, ...], ...] = ()
-    """A `launch` entry has become its `ros2 launch` command."""
+    """A `launch` entry has become its `ros2 launch` command. Each test fills in `${stack.NAME}`."""
     folder: str = "."
     """The agent file's folder, in which the commands run."""
     environment: dict[str, str] = field(default_factory=dict)
@@ -54,6 +88,18 @@ class OutsideStack:
     topics: dict[str, str] = field(default_factory=dict)
     """From the bridge's name of a topic to the stack's."""
     frames: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def launched(self) -> bool:
+        """Whether `ros2 launch` starts it, by `launch` or by a command. Launch keeps running when a node dies."""
+        return any(map(is_launch, self.commands))
+
+
+def is_launch(command: Sequence[str]) -> bool:
+    return any(PurePath(word).name == "ros2" and verb == "launch" for word, verb in pairwise(command))
+
+
+AnyStack = BuiltinStack | OutsideStack | PassiveStack | PythonStack | LeaderboardStack
 
 
 @dataclass(frozen=True)
@@ -69,7 +115,7 @@ class Recording:
 class Agent:
     role_name: str = "ego_vehicle"
     vehicle: str = "vehicle.lincoln.mkz_2020"
-    stack: BuiltinStack | OutsideStack = BuiltinStack()
+    stack: AnyStack = BuiltinStack()
     sensors: tuple[Sensor, ...] = ()
     pacing: Pacing = Pacing()
     record: Recording = Recording()

@@ -18,6 +18,9 @@ class SensorKind(str, Enum):
     IMU = "sensor.other.imu"
 
 
+CAMERAS = (SensorKind.RGB, SensorKind.DEPTH, SensorKind.SEMANTIC)
+
+
 @dataclass(frozen=True)
 class Mount:
     """A pose on the ego, in metres and radians. Positive pitch looks down."""
@@ -37,9 +40,7 @@ def _zero(*names: str) -> dict[str, float]:
 _CAMERA = {"image_size_x": 800.0, "image_size_y": 600.0, "fov": 90.0}
 
 ATTRIBUTES: dict[SensorKind, dict[str, float]] = {
-    SensorKind.RGB: _CAMERA,
-    SensorKind.DEPTH: _CAMERA,
-    SensorKind.SEMANTIC: _CAMERA,
+    **dict.fromkeys(CAMERAS, _CAMERA),
     SensorKind.LIDAR: {
         "channels": 32.0,
         "range": 10.0,

@@ -6,15 +6,6 @@ from anticarla_ros.agent import default_agent_file, load_agent
 from anticarla_ros.model import BuiltinStack, InputError, SensorKind
 
 
-@pytest.fixture
-def load(tmp_path):
-    def load(text):
-        (tmp_path / "agent.yaml").write_text(text)
-        return load_agent(tmp_path / "agent.yaml")
-
-    return load
-
-
 def test_the_default_agent_equals_the_published_example(shared):
     assert load_agent(default_agent_file()) == load_agent(shared / "examples/agent.yaml")
 
@@ -65,6 +56,8 @@ def test_the_stock_objects_file_loads_and_what_we_lack_is_named(load, shared, ca
 
 
 OUTSIDE = "stack:\n  external: true\n"
+DENSE = "id: a, points_per_second: 1e7, sensor_tick: 10"
+HUGE = "type: sensor.camera.rgb, image_size_x: 4096, image_size_y: 4096"
 CAMERA = "sensors:\n  - type: sensor.camera.rgb\n    id: front\n"
 
 
@@ -89,6 +82,27 @@ CAMERA = "sensors:\n  - type: sensor.camera.rgb\n    id: front\n"
         (OUTSIDE + "  topics: {front: /image}\n" + CAMERA, 3, "did you mean 'front/image'?"),
         (OUTSIDE + "  topics:\n    odometry: /a\n    objects: /a", 5, "both renamed"),
         (OUTSIDE + "  frames: {ego_vehicle: base_link}\nrole_name: hero", 3, "no frame 'ego_vehicle'"),
+        (OUTSIDE + f"sensors:\n  - {{{DENSE}, type: sensor.lidar.ray_cast, rotation_frequency: 0.1}}", 4, "100,000"),
+        (OUTSIDE + f"sensors:\n  - {{{DENSE}, type: sensor.other.radar}}", 4, "lower points_per_second"),
+        (OUTSIDE + "sensors:" + "".join(f"\n  - {{id: {name}, {HUGE}}}" for name in "abc"), 6, "pixels together"),
+        ("stack: {python: policy.Policy}", 1, "module:Class"),
+        ("stack: {python: 'a:B', restart: false}", 1, "does not apply"),
+        ("stack:\n  commands: [[a, ${stack.gap}]]", 2, "put quotes round"),
+        ("stack:\n  commands: [[a, $stack.gap]]", 2, "as in ${stack."),
+        ("stack: {restart: false, commands: ['a ${stack.gap}']}", 1, "starts anew"),
+        ('stack:\n  commands: ["a \'b"]', 2, "open quote"),
+        ("stack:\n  launch: {file: f.py, arguments: {gains: [1, 2]}}", 2, "put quotes round brackets"),
+        ("stack:\n  launch: {file: f.py, arguments: {map: ''}}", 2, "no empty argument"),
+        ("stack:\n  commands: [a]\n  environment: {A=1}", 3, "NAME: value"),
+        ("stack:\n  commands: [a]\n  environment: {A: 1,5}", 3, "decimal comma"),
+        ("\nvehicle: truk", 2, "did you mean 'truck'?"),
+        ("vehicle: child", 1, "not a vehicle"),
+        ("vehicle:\n  max_steer: 0.6", 2, "in degrees"),
+        ("vehicle:\n  length: 7000", 2, "40"),
+        ("vehicle: {length: 3, wheelbase: 4}", 1, "only 3 m long"),
+        ("vehicle:\n  origin: rear axle", 2, "did you mean 'rear_axle'?"),
+        ("vehicle:\n  origin: -1,4", 2, "decimal point"),
+        ("vehicle: {origin: 3}", 1, "outside the vehicle"),
         ("\n\nobjects: nowhere.json", 3, "cannot read"),
     ],
 )
