@@ -33,6 +33,7 @@ from anticarla_ros.model.frame import (
     LightState,
 )
 from anticarla_ros.model.observation import Gnss, Imu, Mission, Observation, Odometry, Quaternion, Reading, Vector
+from anticarla_ros.model.properties import Property
 from anticarla_ros.model.protocols import Answer, Exhausted, Generator, Job, Outcome, Runner, Sampler, Simulator, Stack
 from anticarla_ros.model.registry import Registry
 from anticarla_ros.model.result import (
@@ -136,6 +137,7 @@ __all__ = [
     "Perception",
     "Place",
     "Pose",
+    "Property",
     "Quaternion",
     "Reading",
     "Record",

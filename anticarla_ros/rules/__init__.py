@@ -5,13 +5,13 @@ from anticarla_ros.rules.constraint import Constraint, Situation
 from anticarla_ros.rules.detect import verify
 from anticarla_ros.rules.evaluate import Activity, Evaluator
 from anticarla_ros.rules.explain import as_json, as_text, describe, new_findings, read_baseline
-from anticarla_ros.rules.monitor import RuleMonitor, weather_situation
+from anticarla_ros.rules.monitor import RuleMonitor
 from anticarla_ros.rules.parser import load_rules, read_rules
 from anticarla_ros.rules.resolution import Policy, Resolution, resolve
 from anticarla_ros.rules.review import Review, review
 from anticarla_ros.rules.rule import Rule, RuleSet
-from anticarla_ros.rules.situation import KMH_PER_MPS, MEASURED_VARIABLES, SituationBuilder
 from anticarla_ros.rules.verdict import Conflict, Inconsistency, Verdict
+from anticarla_ros.signals.situation import KMH_PER_MPS, MEASURED_VARIABLES, SituationBuilder, weather_situation
 
 __all__ = [
     "KMH_PER_MPS",

@@ -2,11 +2,10 @@
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-Value: TypeAlias = bool | float | str
-Situation: TypeAlias = Mapping[str, Value]
-"""A value for each variable, in the vocabulary's units. What is absent is infinitely far away."""
+from anticarla_ros.signals.situation import Situation as Situation  # noqa: PLC0414
+from anticarla_ros.signals.situation import Value as Value  # noqa: PLC0414
 
 COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,

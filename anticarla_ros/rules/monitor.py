@@ -2,18 +2,13 @@
 
 from collections.abc import Iterable
 
-from anticarla_ros.model import Frame, LightState, RuleConflict, Scene, Weather, visibility
-from anticarla_ros.roads import load_map
-from anticarla_ros.rules.constraint import Situation
+from anticarla_ros.model import Frame, RuleConflict, Scene
 from anticarla_ros.rules.evaluate import Activity, Evaluator
 from anticarla_ros.rules.rule import RuleSet
-from anticarla_ros.rules.situation import MEASURED_VARIABLES, SituationBuilder
 from anticarla_ros.rules.verdict import Conflict
-
-
-def weather_situation(weather: Weather) -> Situation:
-    """The variables that hold for a whole scene."""
-    return {"visibility": visibility(weather), "weather.raining": weather.precipitation > 0.0}
+from anticarla_ros.signals import Signals
+from anticarla_ros.signals.situation import MEASURED_VARIABLES
+from anticarla_ros.signals.situation import weather_situation as weather_situation  # noqa: PLC0414
 
 
 class RuleMonitor:
@@ -25,20 +20,15 @@ class RuleMonitor:
     def __init__(self, rule_set: RuleSet, conflicts: Iterable[Conflict], scene: Scene) -> None:
         self._evaluator = Evaluator(rule_set, MEASURED_VARIABLES)
         self.skipped = self._evaluator.skipped
-        self._builder = SituationBuilder(load_map(scene.town), scene.route)
-        self._weather = weather_situation(scene.weather)
-        self._progress = scene.ego.start_offset
+        self._signals = Signals(scene)
         self._unreached = {conflict.ids: tuple(rule.name for rule in conflict.rules) for conflict in conflicts}
         self.conflicts: tuple[RuleConflict, ...] = ()
         self._active_ids: set[int] = set()
 
     def observe(self, frame: Frame) -> Activity:
         """Takes every frame of the test, in order."""
-        self._progress, _ = self._builder.course.project(frame.ego.x, frame.ego.y, self._progress)
-        signal = self._builder.next_light(self._progress)
-        light = LightState(int(frame.lights[signal.index])) if signal else LightState.UNKNOWN
-        situation = self._builder.build(self._progress, frame.ego, frame.actors, light, self._weather)
-        activity = self._evaluator.step(situation)
+        self._signals.update(frame)
+        activity = self._evaluator.step(self._signals.situation)
         active_ids = {rule.id for rule in activity.rules}
         if not active_ids <= self._active_ids:
             reached = [ids for ids in self._unreached if active_ids.issuperset(ids)]

@@ -1,15 +1,20 @@
-"""Measuring the vocabulary's variables, from ground truth or from a stack's own perception."""
+"""Measuring the variables of driving rules, from ground truth or from a stack's own perception."""
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import ActorKind, Actors, Ego, LightState, Route
+from anticarla_ros.model import ActorKind, Actors, Ego, LightState, Route, Weather, visibility
 from anticarla_ros.roads import Course, RoadMap, Signal, stops_on
-from anticarla_ros.rules.constraint import Situation, Value
+from anticarla_ros.signals.boxes import SAME_LEVEL
+
+Value: TypeAlias = bool | float | str
+Situation: TypeAlias = Mapping[str, Value]
+"""A value for each variable, in the vocabulary's units. What is absent is infinitely far away."""
 
 MEASURED_VARIABLES = frozenset(
     {
@@ -23,11 +28,15 @@ KMH_PER_MPS = 3.6
 _RANGE = 100.0  # m; obstacles and the colours of lights count within it
 _NEARBY = 50.0  # m, for a junction ahead and for a pedestrian
 _PATH_MARGIN = 0.3  # m beside the ego's body
-_SAME_LEVEL = 4.0  # m of height, which keeps an overpass apart
 _STOPPED = 0.5  # km/h
 _JAM_GAP = 15.0  # m
 _JAM_SPEED = 5.0  # km/h
 _COLOURS = {LightState.RED: "red", LightState.YELLOW: "yellow", LightState.GREEN: "green", LightState.OFF: "black"}
+
+
+def weather_situation(weather: Weather) -> Situation:
+    """The variables that only the weather decides."""
+    return {"visibility": visibility(weather), "weather.raining": weather.precipitation > 0.0}
 
 
 class SituationBuilder:
@@ -64,7 +73,7 @@ class SituationBuilder:
             "ego_speed": speed,
             "stopped": speed < _STOPPED,
             "in_lane": abs(position.offset) <= position.width / 2,
-            "fast_lane": position.lane.left is None and position.lane.right is not None,
+            "fast_lane": position.lane.offside is None and position.lane.kerbside is not None,
             "traffic_light_distance": distance_to(self._light_lines),
             "traffic_light_color": _COLOURS.get(light, "none") if self.next_light(progress) else "none",
             "stop_sign_distance": distance_to(self._sign_lines),
@@ -110,7 +119,7 @@ class SituationBuilder:
         local = offsets[np.arange(len(near)), nearest] * np.exp(-1j * yaws)
         ahead = course.s[first + nearest] + local.real - progress
         along, across = _reach(near, yaws, ego)
-        on_level = np.abs(near["z"] - course.z[first + nearest]) < _SAME_LEVEL
+        on_level = np.abs(near["z"] - course.z[first + nearest]) < SAME_LEVEL
         in_the_way = on_level & (ahead > 0.0) & (np.abs(local.imag) < across + _PATH_MARGIN)
         return np.where(in_the_way, np.maximum(ahead - along, 0.0), math.inf), on_level
 

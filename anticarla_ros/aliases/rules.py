@@ -1,0 +1,3 @@
+"""Where the released modules of `rules` are now."""
+
+MOVED = {"rules.situation": "signals.situation"}
