@@ -24,6 +24,8 @@ OPTIONS = {
     "workers": "How many tests run at a time. Default: 1.",
     "cluster": "The address of a Dask scheduler whose workers run the tests.",
     "fail_on_findings": "true to fail when a test has failed.",
+    "label": "A name for the build under test, such as a commit. The start line and the report show it.",
+    "requirements": "Files of `expect` lines that hold in every test, separated by commas.",
     "resume": "The folder of an interrupted campaign to finish, instead of beginning one.",
     "force": "true to resume with an agent file that has changed.",
 }
