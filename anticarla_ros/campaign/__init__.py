@@ -3,8 +3,9 @@
 from anticarla_ros.campaign.admission import Verifier, admit_rules, warn_of_unheeded_rules
 from anticarla_ros.campaign.attempts import settle
 from anticarla_ros.campaign.conduct import conduct
+from anticarla_ros.campaign.database import DamagedStore, resume_command
 from anticarla_ros.campaign.exits import ExitStatus, exit_status, run_to_exit
-from anticarla_ros.campaign.loop import Campaign, Controls, Observer, seed_of
+from anticarla_ros.campaign.loop import Campaign, Controls, Observer, replay_journal, seed_of
 from anticarla_ros.campaign.plan import Plan, RunOptions
 from anticarla_ros.campaign.pool import Pool, open_pool
 from anticarla_ros.campaign.prepare import (
@@ -16,12 +17,13 @@ from anticarla_ros.campaign.prepare import (
     sampler_settings,
 )
 from anticarla_ros.campaign.services import OpenRunner, Services, build_sampler, open_local_runner
-from anticarla_ros.campaign.store import Store, Tell
+from anticarla_ros.campaign.store import Store, Tell, installed_versions
 from anticarla_ros.campaign.terminal import describe_values
 
 __all__ = [
     "Campaign",
     "Controls",
+    "DamagedStore",
     "ExitStatus",
     "Observer",
     "OpenRunner",
@@ -40,10 +42,13 @@ __all__ = [
     "create_campaign",
     "describe_values",
     "exit_status",
+    "installed_versions",
     "open_local_runner",
     "open_pool",
     "read_campaign",
     "reopen_campaign",
+    "replay_journal",
+    "resume_command",
     "run_to_exit",
     "sampler_settings",
     "seed_of",

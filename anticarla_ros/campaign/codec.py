@@ -7,9 +7,12 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from anticarla_ros.campaign.plan import Plan
-from anticarla_ros.model import ACTOR, Result, Route, Scene, Snapshot, Town, Trace
+from anticarla_ros.model import ACTOR, ActorClass, Result, Route, Scene, Snapshot, Town, Trace, Value
 
 PLAN = TypeAdapter(Plan)
+VALUES = TypeAdapter(dict[str, Value])
+TELL = TypeAdapter(tuple[float | None, str])
+VERSIONS = TypeAdapter(dict[str, str])
 RESULT = TypeAdapter(Result)
 ROUTE = TypeAdapter(Route)
 _SCENE = TypeAdapter(Scene)
@@ -39,6 +42,8 @@ def pack_trace(trace: Trace) -> bytes:
         lights=np.array([shot.lights for shot in shots], np.uint8),
         image_ends=np.cumsum([len(shot.image) for shot in shots], dtype=np.int64),
         images=np.frombuffer(b"".join(shot.image for shot in shots), np.uint8),
+        motion=trace.motion,
+        classes=np.array(list(trace.classes.items()), np.uint32).reshape(-1, 2),
     )
     return archive.getvalue()
 
@@ -51,4 +56,7 @@ def unpack_trace(packed: bytes) -> Trace:
             Snapshot(int(step), actors[index], lights, images[index].tobytes())
             for index, (step, lights) in enumerate(zip(archive["steps"], archive["lights"], strict=True))
         )
-        return Trace(archive["track"], tuple(snapshots))
+        if "motion" not in archive:  # Format 1
+            return Trace(archive["track"], tuple(snapshots))
+        classes = {actor: ActorClass(number) for actor, number in archive["classes"].tolist()}
+        return Trace(archive["track"], tuple(snapshots), archive["motion"], classes)

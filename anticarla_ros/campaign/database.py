@@ -1,6 +1,8 @@
 """The SQLite file of a campaign: its tables, its version, and who may write to it."""
 
 import fcntl
+import os
+import shlex
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,7 +12,8 @@ from typing import BinaryIO
 from anticarla_ros.model import EnvironmentFailure, InputError, Place
 
 FILE_NAME = "campaign.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 2 has the tables of format 1. It adds fields to plans, scenes and results, and two arrays to traces."""
 BUSY_TIMEOUT = 60.0  # s
 
 _TABLES = f"""
@@ -28,6 +31,45 @@ CREATE TABLE drives (
 """
 
 
+_CONTRADICTIONS = {
+    "the row of test {} is missing": """
+        SELECT test FROM drives UNION SELECT test FROM journal WHERE call = 'tell' EXCEPT SELECT test FROM tests""",
+    "the drive of test {} is missing": "SELECT test FROM tests EXCEPT SELECT test FROM drives",
+    "the map or route of test {} is missing": """
+        SELECT test FROM drives
+        WHERE town NOT IN (SELECT digest FROM parts) OR route NOT IN (SELECT digest FROM parts)""",
+    "test {} has other values than the sampler gave it": """
+        SELECT test FROM journal JOIN tests USING (test) WHERE call = 'ask' AND content != "values" """,
+    "the journal has lost test {}": """
+        SELECT test FROM journal WHERE call != 'ask' EXCEPT SELECT test FROM journal WHERE call = 'ask'""",
+    "the journal has lost {} calls": "SELECT n FROM (SELECT MAX(position) - COUNT(*) AS n FROM journal) WHERE n > 0",
+    "its {} document is missing": "VALUES ('plan'), ('versions') EXCEPT SELECT name FROM documents",
+}
+"""Queries that find no row in a sound store. Each is one statement, so it holds while a campaign writes."""
+
+
+class DamagedStore(InputError):
+    """What is stored cannot be read, or contradicts itself."""
+
+
+def resume_command(folder: Path) -> str:
+    """Ready to paste into a shell."""
+    return f"anticarla resume {shlex.quote(f'./{folder}' if str(folder).startswith('-') else str(folder))}"
+
+
+@contextmanager
+def reading(path: Path, what: str) -> Iterator[None]:
+    """Turns any failure to fetch or decode `what` into a message."""
+    try:
+        yield
+    except InputError:
+        raise
+    except sqlite3.DatabaseError as error:
+        raise unreadable(path, error) from error
+    except Exception as error:  # The decoders raise a dozen types for bad bytes.
+        raise unreadable(path, f"{what} cannot be read") from error
+
+
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
     """Turns a full or failing disk into a message."""
@@ -37,8 +79,10 @@ def writing(folder: Path) -> Iterator[None]:
         cause = error.strerror if isinstance(error, OSError) else error
         fix = "free some space or check the folder's permissions"
         if (folder / FILE_NAME).exists():
-            fix += f". Finished tests are kept; go on with `anticarla resume {folder}`"
+            fix += f". Finished tests are kept; go on with `{resume_command(folder)}`"
         raise EnvironmentFailure(f"cannot write to {folder} ({cause}); {fix}") from error
+    except sqlite3.DatabaseError as error:
+        raise unreadable(folder / FILE_NAME, error) from error
 
 
 def lock(folder: Path) -> BinaryIO:
@@ -56,7 +100,7 @@ def lock(folder: Path) -> BinaryIO:
 def create(folder: Path, documents: dict[str, str]) -> None:
     """The file appears whole or not at all."""
     if (folder / FILE_NAME).exists():
-        fix = f"finish it with `anticarla resume {folder}`, or use another --out"
+        fix = f"finish it with `{resume_command(folder)}`, or use another --out"
         raise InputError(Place(str(folder)), f"this folder already holds a campaign; {fix}")
     draft = folder / f"{FILE_NAME}.new"
     with writing(folder):
@@ -71,9 +115,13 @@ def connect(folder: Path) -> sqlite3.Connection:
     path = folder / FILE_NAME
     if not path.is_file():
         raise InputError(Place(str(folder)), f"there is no {FILE_NAME} here; name the --out folder of a campaign")
+    if not os.access(path, os.R_OK):
+        raise InputError(Place(str(path)), "you may not read this file; change its permissions")
     connection = sqlite3.connect(path, timeout=BUSY_TIMEOUT, check_same_thread=False)
     try:
-        _check_version(connection, path)
+        with reading(path, "its list of tables"):
+            _check_version(connection, path)
+            _check_rows(connection, path)
     except InputError:
         connection.close()
         raise
@@ -86,21 +134,29 @@ def unreadable(path: Path, cause: object) -> InputError:
     elif "locked" in str(cause):
         message = "another program keeps the file locked; close it"
     else:
-        message = f"the file is damaged ({cause}); restore it from a copy"
+        return DamagedStore(Place(str(path)), f"the file is damaged ({_first_words(cause)}); restore it from a copy")
     return InputError(Place(str(path)), message)
+
+
+def _first_words(cause: object) -> str:
+    """SQLite quotes the text that it cannot decode."""
+    return " ".join(str(cause).partition(" with text ")[0].split())
+
+
+def _check_rows(connection: sqlite3.Connection, path: Path) -> None:
+    for cause, query in _CONTRADICTIONS.items():
+        if rows := connection.execute(f"{query} LIMIT 1").fetchall():
+            raise unreadable(path, cause.format(*rows[0]))
 
 
 def _check_version(connection: sqlite3.Connection, path: Path) -> None:
     place = Place(str(path))
-    try:
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
-        (page_size,) = connection.execute("PRAGMA page_size").fetchone()
-        has_journal = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'journal'").fetchall()
-    except sqlite3.DatabaseError as error:
-        raise unreadable(path, error) from error
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    (page_size,) = connection.execute("PRAGMA page_size").fetchone()
+    has_tables = connection.execute("SELECT 1 FROM sqlite_master WHERE name IN ('journal', 'drives')").fetchall()
     if path.stat().st_size % page_size:
         raise unreadable(path, "its end is missing")
-    if version == 0 or (version <= FORMAT_VERSION and not has_journal):
+    if version == 0 or (version <= FORMAT_VERSION and not has_tables):
         raise InputError(place, "this is not a campaign of anticarla; name the --out folder of one")
     if version > FORMAT_VERSION:
         message = f"the campaign has format {version}, and this anticarla reads up to {FORMAT_VERSION}; upgrade it"

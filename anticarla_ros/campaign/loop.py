@@ -2,11 +2,12 @@
 
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from anticarla_ros.campaign.database import resume_command
 from anticarla_ros.campaign.pool import Pool
 from anticarla_ros.campaign.store import Store, Tell
 from anticarla_ros.model import EnvironmentFailure, Exhausted, Generator, Job, Record, Sampler, Status, Trial
@@ -42,6 +43,18 @@ class Controls:
 def seed_of(campaign_seed: int, test: int) -> int:
     """Depends on nothing else, so that two campaigns with one seed meet the same traffic in the same test."""
     return int(np.random.SeedSequence([campaign_seed, test]).generate_state(1)[0] >> 1)
+
+
+def replay_journal(sampler: Sampler, calls: Iterable[Trial | Tell]) -> dict[int, Trial]:
+    """Repeats stored asks and tells on a new sampler. Gives the trials that were never told, by number."""
+    untold: dict[int, Trial] = {}
+    for call in calls:
+        if isinstance(call, Tell):
+            sampler.tell(untold.pop(call.test), call.margin, call.mode)
+        else:
+            sampler.ask()
+            untold[call.number] = call
+    return untold
 
 
 class Campaign:
@@ -85,16 +98,12 @@ class Campaign:
 
     def _replay_journal(self) -> None:
         """Rebuilds the sampler, and queues what was asked but has no result, or has an error."""
+        calls = list(self._store.journal())
+        self._untold = replay_journal(self._sampler, calls)
+        asked = [call for call in calls if isinstance(call, Trial)]
+        self._asked = len(asked)
         statuses = self._store.statuses()
-        for call in self._store.journal():
-            if isinstance(call, Tell):
-                self._sampler.tell(self._untold.pop(call.test), call.margin, call.mode)
-                continue
-            self._sampler.ask()
-            self._asked = call.number
-            self._untold[call.number] = call
-            if statuses.get(call.number, Status.ERROR) is Status.ERROR:
-                self._waiting.append(call)
+        self._waiting += (trial for trial in asked if statuses.get(trial.number, Status.ERROR) is Status.ERROR)
 
     def _is_finished(self, test: int) -> bool:
         return test not in self._driving and all(trial.number != test for trial in self._waiting)
@@ -128,7 +137,7 @@ class Campaign:
         if self._errors_in_a_row == ERRORS_IN_A_ROW:
             raise EnvironmentFailure(
                 f"{ERRORS_IN_A_ROW} tests in a row ended in an error: {record.result.error}\n"
-                f"Once that is mended, go on with `anticarla resume {self._store.folder}`."
+                f"Once that is mended, go on with `{resume_command(self._store.folder)}`."
             )
 
     def _tell(self, test: int) -> None:

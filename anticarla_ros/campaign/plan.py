@@ -33,6 +33,8 @@ class RunOptions:
     workers: int | None = None
     cluster: str | None = None
     fail_on_findings: bool = False
+    label: str = ""
+    requirements: tuple[Path, ...] = ()
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
@@ -50,6 +52,8 @@ class Plan:
     """None is one, or all that a cluster has."""
     unresolved_rules: RuleSources | None = None
     """The rules as they were written, where the set-up has what a policy made of them."""
+    label: str = ""
+    """The user's name for the build under test."""
 
     def with_agent_at(self, file: Path) -> "Plan":
         """An outside stack is started in its agent file's folder."""

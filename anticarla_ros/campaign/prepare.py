@@ -44,7 +44,8 @@ def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     setup = replace(setup, rules=admit_rules(written, options, verifier))
     warn_of_unheeded_rules(setup.rules, setup.agent)
     unresolved = written if options.policy else None
-    plan = Plan(scenario.name, scenario.sources, sampler, setup, str(agent_file.resolve()), workers, unresolved)
+    label = " ".join(options.label.encode(errors="replace").decode().split())
+    plan = Plan(scenario.name, scenario.sources, sampler, setup, str(agent_file.resolve()), workers, unresolved, label)
     return Store.create(options.out or _new_folder(scenario.name), plan)
 
 

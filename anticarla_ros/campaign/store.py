@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import operator
 import os
 import platform
 import shutil
@@ -10,9 +11,9 @@ import sqlite3
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -20,7 +21,7 @@ from typing import Any, BinaryIO
 from anticarla_ros import __version__
 from anticarla_ros.campaign import codec, database
 from anticarla_ros.campaign.plan import Plan
-from anticarla_ros.model import InputError, Outcome, Place, Record, Scene, Status, Trace, Trial
+from anticarla_ros.model import EnvironmentFailure, InputError, Outcome, Place, Record, Scene, Status, Trace, Trial
 
 _RESULTS_DEPEND_ON = ("carla", "libsumo", "numba", "numpy", "scikit-learn", "scikit-optimize", "scipy", "z3-solver")
 _BAGS = "bags/"
@@ -47,6 +48,7 @@ class Store:
         self.path = folder / database.FILE_NAME
         self._connection = database.connect(folder)
         self._lock = lock
+        self._file = self.path.stat()
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> "Store":
@@ -59,7 +61,7 @@ class Store:
                 raise
         with ExitStack() as on_failure:
             lock = on_failure.enter_context(database.lock(folder))
-            documents = {"plan": codec.PLAN.dump_json(plan).decode(), "versions": json.dumps(_versions())}
+            documents = {"plan": codec.PLAN.dump_json(plan).decode(), "versions": json.dumps(installed_versions())}
             database.create(folder, documents | {"way to agent": _way_to_agent(folder, plan)})
             on_failure.pop_all()
         return cls(folder, lock)
@@ -89,11 +91,13 @@ class Store:
     @cached_property
     def plan(self) -> Plan:
         """Where the folder has been moved or copied along with the agent file, the stack is the one beside it."""
-        plan = codec.PLAN.validate_json(self.document("plan"))
-        if way := self.document("way to agent"):
-            beside = Path(os.path.normpath(self.folder.resolve() / way))
-            return plan.with_agent_at(beside) if beside.is_file() else plan
-        return plan
+        with self.reading("the plan"):
+            plan = codec.PLAN.validate_json(self.document("plan"))
+            plan.scenario.files[plan.scenario.main].decode()
+            if way := self.document("way to agent"):
+                beside = Path(os.path.normpath(self.folder.resolve() / way))
+                return plan.with_agent_at(beside) if beside.is_file() else plan
+            return plan
 
     def replace_plan(self, plan: Plan) -> None:
         self.put_document("plan", codec.PLAN.dump_json(plan).decode())
@@ -103,11 +107,31 @@ class Store:
     @property
     def versions(self) -> dict[str, str]:
         """Of the software that began the campaign."""
-        return dict(json.loads(self.document("versions")))
+        with self.reading("the list of versions"):
+            return codec.VERSIONS.validate_json(self.document("versions"))
+
+    def versions_of(self, test: int) -> dict[str, str]:
+        """Of the software that drove a test, which may be newer if the campaign was resumed."""
+        with self.reading("the list of versions"):
+            own = self.document(f"versions of test {test}")
+            return self.versions if own is None else codec.VERSIONS.validate_json(own)
+
+    @property
+    def is_in_place(self) -> bool:
+        """False once the file has been deleted, moved or replaced."""
+        try:
+            return os.path.samestat(self._file, self.path.stat())
+        except OSError:
+            return False
+
+    def reading(self, what: str) -> AbstractContextManager[None]:
+        """Within it, any exception means that `what` is damaged."""
+        return database.reading(self.path, what)
 
     def document(self, name: str) -> Any:
         """The text or bytes that were put under this name, or None."""
-        row = self._connection.execute("SELECT content FROM documents WHERE name = ?", (name,)).fetchone()
+        with self.reading(name):
+            row = self._connection.execute("SELECT content FROM documents WHERE name = ?", (name,)).fetchone()
         return row[0] if row else None
 
     def put_document(self, name: str, content: str | bytes) -> None:
@@ -124,8 +148,15 @@ class Store:
             connection.execute("INSERT INTO journal (call, test, content) VALUES (?, ?, ?)", row)
 
     def journal(self) -> Iterator[Trial | Tell]:
-        for _, call, test, content in self._pages("SELECT position, call, test, content FROM journal", "position"):
-            yield Trial(test, json.loads(content)) if call == "ask" else Tell(test, *json.loads(content))
+        untold: set[int] = set()
+        with self.reading("the journal"):
+            for _, call, test, content in self._pages("SELECT position, call, test, content FROM journal", "position"):
+                if call == "ask":
+                    untold.add(operator.index(test))
+                    yield Trial(test, codec.VALUES.validate_json(content))
+                else:
+                    untold.remove(test)
+                    yield Tell(test, *codec.TELL.validate_json(content))
 
     def add(self, trial: Trial, scene: Scene, outcome: Outcome) -> Record:
         """Commits a finished test. It takes the place of an earlier error with that number."""
@@ -143,11 +174,18 @@ class Store:
             connection.execute(
                 "REPLACE INTO drives VALUES (?, ?, ?, ?, ?, ?)", (*drive, codec.pack_trace(outcome.trace))
             )
+            if self._is_newer_software:
+                own = (f"versions of test {trial.number}", json.dumps(installed_versions()))
+                connection.execute("REPLACE INTO documents VALUES (?, ?)", own)
         return Record(trial.number, scene.seed, trial.values, result)
+
+    @cached_property
+    def _is_newer_software(self) -> bool:
+        return self.versions != installed_versions()
 
     def adopt(self, files: Mapping[str, str]) -> None:
         """Moves a test's logs and recordings into the folder. A recording that would pass the quota is dropped."""
-        with database.writing(self.folder):
+        with self._writing():
             bag = {relative: Path(scratch) for relative, scratch in files.items() if relative.startswith(_BAGS)}
             size = sum(scratch.stat().st_size for scratch in bag.values())
             fits = not bag or size <= self._room_for_bags
@@ -169,32 +207,43 @@ class Store:
 
     def records(self) -> Iterator[Record]:
         """In test order."""
-        return map(_record, self._pages(_SELECT_TESTS, "test"))
+        with self.reading("a test's row"):
+            yield from map(_record, self._pages(_SELECT_TESTS, "test"))
 
     def record(self, test: int) -> Record:
-        return _record(self._row(_SELECT_TESTS, test))
+        with self.reading(f"the row of test {test}"):
+            return _record(self._row(_SELECT_TESTS, test))
 
     def counts(self) -> Counter[Status]:
-        rows = self._connection.execute("SELECT status, COUNT(*) FROM tests GROUP BY status")
-        return Counter({Status(status): count for status, count in rows})
+        with self.reading("a test's status"):
+            rows = self._connection.execute("SELECT status, COUNT(*) FROM tests GROUP BY status")
+            return Counter({Status(status): count for status, count in rows})
 
     def statuses(self) -> dict[int, Status]:
-        return {test: Status(status) for test, status in self._pages("SELECT test, status FROM tests", "test")}
+        with self.reading("a test's status"):
+            return {test: Status(status) for test, status in self._pages("SELECT test, status FROM tests", "test")}
 
     def incidents(self) -> dict[int, str]:
         """For each test that was tried twice, what interrupted it."""
-        return dict(self._connection.execute("SELECT test, incident FROM drives WHERE incident != ''"))
+        with self.reading("a test's incident"):
+            rows = self._connection.execute("SELECT test, CAST(incident AS TEXT) FROM drives WHERE incident != ''")
+            return dict(rows)
 
     def scene(self, test: int) -> Scene:
-        scene, town, route = self._row(
-            "SELECT scene, (SELECT content FROM parts WHERE digest = town),"
-            " (SELECT content FROM parts WHERE digest = route) FROM drives",
-            test,
-        )
-        return codec.unpack_scene(scene, town, codec.ROUTE.validate_json(zlib.decompress(route)))
+        with self.reading(f"the scene of test {test}"):
+            text, digest, town, route = self._row(
+                "SELECT scene, town, (SELECT content FROM parts WHERE digest = town),"
+                " (SELECT content FROM parts WHERE digest = route) FROM drives",
+                test,
+            )
+            scene = codec.unpack_scene(text, town, codec.ROUTE.validate_json(zlib.decompress(route)))
+            if scene.town.digest != digest:
+                raise database.unreadable(self.path, f"the map of test {test} has changed")
+            return scene
 
     def trace(self, test: int) -> Trace:
-        return codec.unpack_trace(self._row("SELECT trace FROM drives", test)[0])
+        with self.reading(f"the trace of test {test}"):
+            return codec.unpack_trace(self._row("SELECT trace FROM drives", test)[0])
 
     def _row(self, select: str, test: int) -> Any:
         if (row := self._connection.execute(f"{select} WHERE test = ?", (test,)).fetchone()) is None:
@@ -211,22 +260,44 @@ class Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with database.writing(self.folder), self._connection:
+        """The first write to an older store gives it today's format, so that an older anticarla refuses it."""
+        with self._writing(), self._connection:
             yield self._connection
+            self._connection.execute(f"PRAGMA user_version = {database.FORMAT_VERSION}")
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with database.writing(self.folder):
+            self._check_in_place()
+            try:
+                yield
+            except (OSError, sqlite3.Error):
+                self._check_in_place()
+                raise
+
+    def _check_in_place(self) -> None:
+        if not self.is_in_place:
+            fix = "if it was moved, resume it at its new place, and otherwise run it again"
+            raise EnvironmentFailure(f"{self.path} was deleted or moved while the campaign ran; {fix}")
 
 
-_SELECT_TESTS = 'SELECT test, seed, "values", result FROM tests'
+_SELECT_TESTS = 'SELECT test, seed, status, "values", result FROM tests'
 
 
-def _record(row: tuple[int, int, str, str]) -> Record:
-    test, seed, values, result = row
-    return Record(test, seed, json.loads(values), codec.RESULT.validate_json(result))
+def _record(row: tuple[int, int, str, str, str]) -> Record:
+    test, seed, status, values, text = row
+    result = codec.RESULT.validate_json(text)
+    if result.status != status or (result.status is Status.FAILED and not result.worst_failure):
+        raise ValueError(status)
+    return Record(test, operator.index(seed), codec.VALUES.validate_json(values), result)
 
 
 def _way_to_agent(folder: Path, plan: Plan) -> str:
     return os.path.relpath(plan.agent_file, folder.resolve())
 
 
-def _versions() -> dict[str, str]:
+@cache
+def installed_versions() -> dict[str, str]:
+    """Of the software that results depend on."""
     installed = {name: found.version for name in _RESULTS_DEPEND_ON for found in metadata.distributions(name=name)}
     return {"anticarla": __version__, "python": platform.python_version(), **installed}

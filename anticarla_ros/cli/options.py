@@ -22,7 +22,8 @@ Repairs = Annotated[list[Path] | None, Option(metavar="FILE", help="Temporary re
 Vocabulary = Annotated[list[Path] | None, Option(metavar="FILE", help="More words for rules. May be repeated.")]
 Policy = Annotated[str | None, Option(metavar="NAME", help="Resolves rule conflicts, as `rules resolve` does.")]
 AllowConflicts = Annotated[bool, Option("--allow-conflicts", help="Drive even though rules conflict.")]
-InProcess = Annotated[bool, Option("--in-process", help="Run without ROS. For the builtin pilot only.")]
+Label = Annotated[str, Option(metavar="TEXT", help="A name for the build under test, such as a commit.")]
+InProcess = Annotated[bool, Option("--in-process", help="Run without ROS. Not for a stack of ROS nodes.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Tests to run at once. Default: 1, or all of a cluster's.")]
 Cluster = Annotated[str | None, Option(metavar="ADDRESS", help="A Dask scheduler, such as tcp://127.0.0.1:8786.")]
 FailOnFindings = Annotated[

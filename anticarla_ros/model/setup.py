@@ -13,6 +13,8 @@ class Sources:
     main: str
     """The key in `files` of the specification itself, which is also its name in messages."""
     files: dict[str, bytes] = field(repr=False)
+    requirements: tuple[str, ...] = ()
+    """The keys in `files` of the files of `expect` lines that were given for the whole campaign."""
 
 
 @dataclass(frozen=True)

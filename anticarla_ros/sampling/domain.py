@@ -115,6 +115,17 @@ class Domain:
         return allowed[np.argmin(cost(allowed))]
 
 
+def unmet_requirements(space: Space) -> tuple[Requirement, ...]:
+    """`require` lines, tied by their parameters, for which drawing finds no scene. One may still exist."""
+    for part in independent_parts(space):
+        domain = Domain(part)
+        try:
+            domain.draw(np.random.default_rng(0), domain.axes.whole)
+        except NoSceneError:
+            return part.requirements
+    return ()
+
+
 def clashing_requirements(space: Space) -> tuple[Requirement, ...]:
     """A minimal set of `require` lines that provably no scene meets. Empty if there is none, or no proof."""
     for part_space in independent_parts(space):

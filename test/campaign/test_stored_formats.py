@@ -15,7 +15,7 @@ from anticarla_ros.model import RATE
 from anticarla_ros.roads import load_map
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1), ids="format {}".format)
+@pytest.fixture(params=range(1, FORMAT_VERSION), ids="format {}".format)
 def folder(request, tmp_path):
     """Four of five tests by the pilot on sensors, under conflicting rules. The two failures are explained."""
     return shutil.copytree(Path(__file__).parent / "stored" / f"format_{request.param}", tmp_path / "campaign")

@@ -8,6 +8,7 @@ from anticarla_ros.campaign import Store
 from anticarla_ros.model import Record, Result
 
 _FIGURES = ("test_score", "driving_score", "route_completion", "margin", "simulated_seconds", "wall_seconds")
+_FORMAT_1_KEYS = ("kind", "time", "x", "y", "at_fault", "detail", "other")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -19,7 +20,7 @@ def row_of(record: Record) -> dict[str, Any]:
         "status": result.status.value,
         "values": dict(record.values),
         **{name: getattr(result, name) for name in _FIGURES},
-        "infractions": [vars(infraction) for infraction in result.infractions],
+        "infractions": _infractions(result),
         "error": result.error,
         "mode": result.mode,
         "ending": result.ending,
@@ -28,6 +29,14 @@ def row_of(record: Record) -> dict[str, Any]:
         "rule_conflicts": [vars(conflict) for conflict in result.rule_conflicts],
         "missed_deadlines": result.missed_deadlines,
     }
+
+
+def _infractions(result: Result) -> list[dict[str, Any]]:
+    """Those of a test that was stored in format 1 have only the keys that they had then."""
+    rows = [vars(found) for found in result.infractions]
+    if result.worst is None and not any(row[key] for row in rows for key in row.keys() - _FORMAT_1_KEYS):
+        return [{key: row[key] for key in _FORMAT_1_KEYS} for row in rows]
+    return rows
 
 
 def describe_failure(result: Result) -> str:
