@@ -13,7 +13,7 @@ import dask
 from distributed import Client, Future, LocalCluster, wait
 
 from anticarla_ros.campaign.services import OpenRunner
-from anticarla_ros.campaign.worker import CHUNK, Bench, hand_over
+from anticarla_ros.campaign.worker import CHUNK, WorkerRunner, hand_over
 from anticarla_ros.model import EnvironmentFailure, Job, Outcome, Result, Setup, Status
 
 CONNECT_TIMEOUT = 15  # s
@@ -39,7 +39,7 @@ class _Seat:
     """One of the campaign's workers, on the Dask worker at `address`."""
 
     address: str
-    bench: Future
+    runner: Future
     job: Job | None = None
     outcome: Future | None = None
 
@@ -79,7 +79,7 @@ class ClusterPool:
     def close(self) -> None:
         with self._resources, suppress(OSError, asyncio.TimeoutError):
             idle = [seat for seat in self._seats.values() if seat.job is None]
-            closing = [self._client.submit(Bench.close, seat.bench, workers=seat.address) for seat in idle]
+            closing = [self._client.submit(WorkerRunner.close, seat.runner, workers=seat.address) for seat in idle]
             wait(closing, timeout=CLOSE_TIMEOUT)
 
     def _settled(self) -> tuple[Job, Outcome] | None:
@@ -97,7 +97,9 @@ class ClusterPool:
         for seat in self._seats.values():
             if seat.job is None and self._waiting and seat.address in alive:
                 seat.job = self._waiting.popleft()
-                seat.outcome = self._client.submit(Bench.settle, seat.bench, seat.job, workers=seat.address, pure=False)
+                seat.outcome = self._client.submit(
+                    WorkerRunner.settle, seat.runner, seat.job, workers=seat.address, pure=False
+                )
         return settled
 
     def _addresses(self) -> list[str]:
@@ -113,8 +115,10 @@ class ClusterPool:
         free_addresses = [address for address in alive if all(seat.address != address for seat in self._seats.values())]
         free_numbers = [number for number in range(self.workers) if number not in self._seats]
         for number, address in zip(free_numbers, free_addresses, strict=False):
-            bench = self._client.submit(Bench, self._setup, self._open_runner, number, workers=address, pure=False)
-            self._seats[number] = _Seat(address, bench)
+            runner = self._client.submit(
+                WorkerRunner, self._setup, self._open_runner, number, workers=address, pure=False
+            )
+            self._seats[number] = _Seat(address, runner)
 
     def _lose(self, seat: _Seat) -> tuple[Job, Outcome] | None:
         _log.warning("lost the worker at %s", seat.address)

@@ -15,7 +15,7 @@ _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _LARGEST_REUSED = 32 * 2**20
 
 
-class Bench:
+class WorkerRunner:
     """A runner that lives in a worker's memory as a task's result.
 
     Dask drops it when its client goes away, even without a goodbye, and that ends the runner's processes.
@@ -52,3 +52,7 @@ def hand_over(scratch: str, offset: int) -> bytes:
     if len(chunk) < CHUNK:
         Path(scratch).unlink()
     return chunk
+
+
+Bench = WorkerRunner
+"""Its released name."""

@@ -1,12 +1,12 @@
 """Two campaigns side by side."""
 
+import hashlib
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from anticarla_ros.campaign import Plan, Store
-from anticarla_ros.findings.identity import fingerprint
-from anticarla_ros.model import Record, Status
+from anticarla_ros.model import Record, Scene, Status, Town
 
 
 @dataclass(frozen=True)
@@ -99,3 +99,9 @@ def _inputs(plan: Plan) -> dict[str, object]:
         "rules": [(file.text, file.repair) for file in plan.setup.rules.files],
         "simulator": plan.setup.simulator,
     }
+
+
+def fingerprint(scene: Scene) -> bytes:
+    """The same for two scenes that give a simulator the same. The scene's name is no part of it."""
+    bare = replace(scene, name="", town=Town(scene.town.digest, b""))
+    return hashlib.sha256(repr(bare).encode()).digest()

@@ -23,6 +23,9 @@ from anticarla_ros.sampling.options import (
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
+_FAILURE = -0.25
+_TYPICAL_QUANTILE = 0.75
+
 
 @dataclass(frozen=True)
 class Search:
@@ -35,7 +38,7 @@ class Search:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class ObservedTrial:
     """A test that gave a margin."""
 
     row: Floats
@@ -43,8 +46,12 @@ class Lesson:
     mode: str = ""
 
 
+Lesson = ObservedTrial
+"""Its released name."""
+
+
 class BaseSampler(ABC, Generic[OptionsT]):
-    """A subclass suggests an allowed row within a window, and may learn from `lessons`."""
+    """A subclass suggests an allowed row within a window, and may learn from `history`."""
 
     schema: ClassVar[type[Schema]] = Options
 
@@ -54,7 +61,8 @@ class BaseSampler(ABC, Generic[OptionsT]):
         self.domain = Domain(search.space)
         self.axes = self.domain.axes
         self.rng = np.random.default_rng(search.seed)
-        self.lessons: list[Lesson] = []
+        self.history: list[ObservedTrial] = []
+        self.lessons = self.history  # Its released name.
         self.in_flight: dict[int, Floats] = {}
         self.previous: Floats | None = None
         self.asked = 0
@@ -78,7 +86,7 @@ class BaseSampler(ABC, Generic[OptionsT]):
         """Telling a trial again changes nothing."""
         row = self.in_flight.pop(trial.number, None)
         if row is not None and margin is not None and not math.isnan(margin):
-            self.learn(trial.number, Lesson(row, margin, mode))
+            self.learn(trial.number, ObservedTrial(row, margin, mode))
 
     @abstractmethod
     def suggest(self, window: Box) -> Floats: ...
@@ -87,12 +95,14 @@ class BaseSampler(ABC, Generic[OptionsT]):
         """With nothing to sample, tests still differ by their seeds."""
         return np.empty(0)
 
-    def learn(self, number: int, lesson: Lesson) -> None:  # noqa: ARG002 - subclasses use the trial's number
-        self.lessons.append(lesson)
+    def learn(self, number: int, observed: ObservedTrial) -> None:  # noqa: ARG002 - subclasses use the trial's number
+        self.history.append(observed)
 
-    def recall(self, earlier: list[EarlierTest]) -> list[Lesson]:
+    def recall(self, earlier: list[EarlierTest]) -> list[ObservedTrial]:
         return [
-            Lesson(self.axes.row(complete_values(self.search.space, test.values, "warm_start")), test.margin, test.mode)
+            ObservedTrial(
+                self.axes.row(complete_values(self.search.space, test.values, "warm_start")), test.margin, test.mode
+            )
             for test in earlier
         ]
 
@@ -151,3 +161,10 @@ class BaseSampler(ABC, Generic[OptionsT]):
             raise OptionError(
                 ("start",), "no scene with these values meets the `require` lines; change them"
             ) from error
+
+
+def levelled(margins: Floats) -> Floats:
+    """Passes as a share of an uneventful one, up to 1. Failures are all alike: a score says nothing about nearness."""
+    passes = margins[(margins > 0) & np.isfinite(margins)]
+    typical = np.quantile(passes, _TYPICAL_QUANTILE) if len(passes) else 1.0
+    return np.where(margins < 0, _FAILURE, np.minimum(margins / typical, 1.0))

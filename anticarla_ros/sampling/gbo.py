@@ -8,13 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from anticarla_ros.sampling.axes import Box, Floats
-from anticarla_ros.sampling.base import BaseSampler, Search
+from anticarla_ros.sampling.base import BaseSampler, Search, levelled
 from anticarla_ros.sampling.domain import NoSceneError
-from anticarla_ros.sampling.margins import levelled
 from anticarla_ros.sampling.options import LearningOptions
 
 _CANDIDATES = 500
-_MAX_LESSONS = 250
+_MAX_HISTORY = 250
 _TUNING_INTERVAL = 10
 _TUNING_STEPS = 8
 
@@ -33,14 +32,14 @@ class GboSampler(BaseSampler[GboOptions]):
 
     def __init__(self, search: Search, options: GboOptions) -> None:
         super().__init__(search, options)
-        self.lessons += self.recall(options.warm_start)
+        self.history += self.recall(options.warm_start)
         self._kernel: Any = None
         self._tuned_at = 0
 
     def suggest(self, window: Box) -> Floats:
-        if len(self.lessons) < 2 or self.asked + len(self.options.warm_start) < self.options.random_tests:
+        if len(self.history) < 2 or self.asked + len(self.options.warm_start) < self.options.random_tests:
             return self.jump(self.domain.draw(self.rng, self.axes.whole)[0], window)
-        here = min(self.lessons, key=lambda lesson: lesson.margin).row if self.previous is None else self.previous
+        here = min(self.history, key=lambda observed: observed.margin).row if self.previous is None else self.previous
         try:
             candidates = self.domain.draw(self.rng, self.axes.reach(here).within(window), _CANDIDATES)
         except NoSceneError:
@@ -56,18 +55,18 @@ class GboSampler(BaseSampler[GboOptions]):
         from skopt.learning import GaussianProcessRegressor
         from skopt.learning.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
 
-        features = self.axes.features(np.array([lesson.row for lesson in self.lessons]))
-        risks = -levelled(np.array([lesson.margin for lesson in self.lessons]))
+        features = self.axes.features(np.array([observed.row for observed in self.history]))
+        risks = -levelled(np.array([observed.margin for observed in self.history]))
         distances = np.linalg.norm(features - self.axes.features(here[None]), axis=1)
-        nearest = np.argsort(distances, kind="stable")[:_MAX_LESSONS]
-        is_due = self._kernel is None or len(self.lessons) >= self._tuned_at + _TUNING_INTERVAL
+        nearest = np.argsort(distances, kind="stable")[:_MAX_HISTORY]
+        is_due = self._kernel is None or len(self.history) >= self._tuned_at + _TUNING_INTERVAL
         if self._kernel is None:
             shape = Matern(np.ones(features.shape[1]), (0.05, 20), nu=2.5)
             self._kernel = ConstantKernel(1.0, (0.1, 10)) * shape + WhiteKernel(0.05, (1e-3, 1))
         process = GaussianProcessRegressor(self._kernel, optimizer=_tune if is_due else None, normalize_y=True)
         process.fit(features[nearest], risks[nearest])
         if is_due:
-            self._kernel, self._tuned_at = process.kernel_, len(self.lessons)
+            self._kernel, self._tuned_at = process.kernel_, len(self.history)
         return process
 
 

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from anticarla_ros.sampling.axes import Box, Floats
 from anticarla_ros.sampling.domain import Domain
-from anticarla_ros.sampling.terrain import Terrain, gaps
+from anticarla_ros.sampling.margin_model import MarginModel, gaps
 
 _CANDIDATES = 48
 _SURVIVORS = 12
@@ -28,10 +28,10 @@ _PENDING_WEIGHT = 3.0
 class Leads:
     """Rates rows by their promise of a failure that no known mode explains."""
 
-    def __init__(self, domain: Domain, terrain: Terrain, rows: Floats, margins: Floats, pending: Floats) -> None:
-        self._domain, self._terrain, self._rows, self._margins = domain, terrain, rows, margins
+    def __init__(self, domain: Domain, model: MarginModel, rows: Floats, margins: Floats, pending: Floats) -> None:
+        self._domain, self._model, self._rows, self._margins = domain, model, rows, margins
         tried = np.vstack([rows, pending])
-        levels = terrain.levels(tried)
+        levels = model.levels(tried)
         lowest = levels == levels.min(axis=1, keepdims=True)
         self._note_crowds(tried, levels, len(pending))
         levels, lowest = levels[..., : len(rows)], lowest[..., : len(rows)]
@@ -57,7 +57,7 @@ class Leads:
 
     def promise(self, rows: Floats) -> Floats:
         """From 0 to 1."""
-        levels = self._terrain.levels(rows)
+        levels = self._model.levels(rows)
         chance = (expit(-levels / _EDGE_SOFTNESS) * self._evidence[..., None]).max(axis=1)
         # Cubed, because a known mode's slopes often hold more of that mode than its basin predicts.
         return (chance * self._clearance(levels) ** 3).mean(axis=0) * self._freshness(rows)
@@ -72,7 +72,7 @@ class Leads:
     def _note_crowds(self, tried: Floats, levels: Floats, pending: int) -> None:
         """For each test in a basin, which axes mattered there."""
         near = levels.min(axis=1) < _NEAR_LEVEL
-        spans = np.take_along_axis(self._terrain.spans, levels.argmin(axis=1)[..., None], axis=1)
+        spans = np.take_along_axis(self._model.spans, levels.argmin(axis=1)[..., None], axis=1)
         relevance = (spans & near[..., None]).sum(axis=0) ** 2
         weights = near.mean(axis=0)
         weights[len(tried) - pending :] *= _PENDING_WEIGHT
@@ -88,14 +88,14 @@ class Leads:
 
     def _grafted(self, rng: Generator, rows: Floats) -> Floats:
         """Each row, moved to the centre of some open basin along the axes that this spans."""
-        is_open = (self._terrain.depths > 0) & ~self._known
+        is_open = (self._model.depths > 0) & ~self._known
         if not is_open.any():
             return rows
         chosen = rng.integers(is_open.sum(), size=len(rows))
-        return np.where(self._terrain.spans[is_open][chosen], self._terrain.centres[is_open][chosen], rows)
+        return np.where(self._model.spans[is_open][chosen], self._model.centres[is_open][chosen], rows)
 
     def _by_near_misses(self, rng: Generator) -> Floats:
         """Rows next to near misses that no known mode explains."""
-        clearance = self._clearance(self._terrain.levels(self._rows)).mean(axis=0)
+        clearance = self._clearance(self._model.levels(self._rows)).mean(axis=0)
         odds = (self._margins >= 0) * (1 - self._margins) ** 2 * clearance + np.finfo(float).eps
         return self._domain.axes.jittered(rng, rng.choice(self._rows, _CANDIDATES, p=odds / odds.sum()), _JITTER)

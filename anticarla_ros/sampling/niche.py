@@ -6,16 +6,15 @@ import numpy as np
 from pydantic import Field
 
 from anticarla_ros.sampling.axes import Box, Floats
-from anticarla_ros.sampling.base import BaseSampler, Lesson, Search
-from anticarla_ros.sampling.margins import levelled
+from anticarla_ros.sampling.base import BaseSampler, ObservedTrial, Search, levelled
 from anticarla_ros.sampling.options import LearningOptions
 from anticarla_ros.sampling.passive import halton_rows
 
 if TYPE_CHECKING:
-    from anticarla_ros.sampling.terrain import Survey
+    from anticarla_ros.sampling.margin_model import MarginModelFitter
 
 # Bounds the time that a suggestion takes in a long campaign.
-_MAX_LESSONS = 800
+_MAX_HISTORY = 800
 # The share of examples is raised to a power: it falls while leads promise more than this, and rises when they do not.
 _FAIR_PROMISE = 0.24
 _LEAST_POWER, _MOST_POWER = 0.55, 1.8
@@ -36,58 +35,58 @@ class NicheSampler(BaseSampler[NicheOptions]):
 
     def __init__(self, search: Search, options: NicheOptions) -> None:
         super().__init__(search, options)
-        self.lessons += self.recall(options.warm_start)
+        self.history += self.recall(options.warm_start)
         self._rows = halton_rows(self.domain, self.rng)
-        self._survey: Survey | None = None
-        self._parents: dict[int, Lesson] = {}
-        self._misses: dict[Lesson, int] = {}
+        self._fitter: MarginModelFitter | None = None
+        self._parents: dict[int, ObservedTrial] = {}
+        self._misses: dict[ObservedTrial, int] = {}
         self._share = options.examples
         self._examples_owed = 0.0
 
     def suggest(self, window: Box) -> Floats:
         self._examples_owed += self._share
-        if not self.lessons or self.asked + len(self.options.warm_start) < self.options.random_tests:
+        if not self.history or self.asked + len(self.options.warm_start) < self.options.random_tests:
             return self.jump(next(self._rows), window)
         from anticarla_ros.sampling.examples import another_example, rarest_failure
         from anticarla_ros.sampling.leads import Leads
-        from anticarla_ros.sampling.terrain import Survey
+        from anticarla_ros.sampling.margin_model import MarginModelFitter
 
-        lessons = _thinned(self.lessons)
-        rows = np.array([lesson.row for lesson in lessons])
-        margins = levelled(np.array([lesson.margin for lesson in lessons]))
+        history = _thinned(self.history)
+        rows = np.array([observed.row for observed in history])
+        margins = levelled(np.array([observed.margin for observed in history]))
         pending = np.array(list(self.in_flight.values())).reshape(-1, len(self.axes))
-        self._survey = self._survey or Survey(self.axes)
-        terrain = self._survey.update(self.rng, rows, margins)
+        self._fitter = self._fitter or MarginModelFitter(self.axes)
+        model = self._fitter.update(self.rng, rows, margins)
 
         reachable = (window.clip(rows) == rows).all(axis=1) & (margins < 0)
         if reachable.any() and self._is_example_due():
-            failures = [lessons[index] for index in np.flatnonzero(reachable)]
-            parent = rarest_failure(self.rng, terrain, failures, self._misses)
+            failures = [history[index] for index in np.flatnonzero(reachable)]
+            parent = rarest_failure(self.rng, model, failures, self._misses)
             self._parents[self.asked + 1] = parent
             self._examples_owed -= 1
             seen = np.vstack([rows[margins < 0], pending])
-            return another_example(self.rng, self.domain, terrain, parent.row, seen, window)
+            return another_example(self.rng, self.domain, model, parent.row, seen, window)
         if self.destination is not None:
             return self.jump(self.destination, window)
-        leads = Leads(self.domain, terrain, rows, margins, pending)
+        leads = Leads(self.domain, model, rows, margins, pending)
         lead = leads.best(self.rng, self.axes.whole if self.search.gradual else window)
         power = np.clip(leads.promise(lead[None])[0] / _FAIR_PROMISE, _LEAST_POWER, _MOST_POWER)
         self._share = self.options.examples ** float(power)
         return self.jump(lead, window)
 
-    def learn(self, number: int, lesson: Lesson) -> None:
-        super().learn(number, lesson)
+    def learn(self, number: int, observed: ObservedTrial) -> None:
+        super().learn(number, observed)
         parent = self._parents.pop(number, None)
-        if parent is not None and lesson.margin >= 0:
+        if parent is not None and observed.margin >= 0:
             self._misses[parent] = self._misses.get(parent, 0) + 1
 
     def _is_example_due(self) -> bool:
         return self._examples_owed > 0 and self.rng.random() < max(_CATCH_UP_RATE, self._share)
 
 
-def _thinned(lessons: list[Lesson]) -> list[Lesson]:
-    """The latest lessons, and an even selection of the earlier ones."""
-    if len(lessons) <= _MAX_LESSONS:
-        return lessons
-    half = _MAX_LESSONS // 2
-    return [lessons[index] for index in np.linspace(0, len(lessons) - half - 1, half, dtype=int)] + lessons[-half:]
+def _thinned(history: list[ObservedTrial]) -> list[ObservedTrial]:
+    """The latest trials, and an even selection of the earlier ones."""
+    if len(history) <= _MAX_HISTORY:
+        return history
+    half = _MAX_HISTORY // 2
+    return [history[index] for index in np.linspace(0, len(history) - half - 1, half, dtype=int)] + history[-half:]

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from anticarla_ros.sampling.axes import Box, Floats
-from anticarla_ros.sampling.base import BaseSampler, Lesson, Search
+from anticarla_ros.sampling.base import BaseSampler, ObservedTrial, Search
 from anticarla_ros.sampling.domain import NoSceneError
 from anticarla_ros.sampling.options import Options
 
@@ -48,10 +48,10 @@ class RnsSampler(BaseSampler[RnsOptions]):
         except NoSceneError:
             return self.domain.mend(self.rng, self._anchors[0], window)
 
-    def learn(self, number: int, lesson: Lesson) -> None:
+    def learn(self, number: int, observed: ObservedTrial) -> None:
         # Were a failing neighbour to become an anchor, the search would never leave a wide region.
-        if lesson.margin < 0 and number not in self._local_trials:
-            self._anchors.append(lesson.row)
+        if observed.margin < 0 and number not in self._local_trials:
+            self._anchors.append(observed.row)
 
     def _neighbourhood(self, anchor: Floats) -> Box:
         box = self.axes.reach(anchor, self.options.radius)

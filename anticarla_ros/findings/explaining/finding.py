@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from anticarla_ros.findings.explaining.causes import describe_cause
-from anticarla_ros.findings.explaining.probes import Specimen
+from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Condition, Counterfactual, Mode, Reproduction
 from anticarla_ros.findings.wording import counted, describe_deed, listed, sentence
@@ -15,7 +15,7 @@ from anticarla_ros.model import Scene, Values
 class Finding:
     reduction: Reduction
     reproduction: Reproduction
-    members: list[Specimen] = field(default_factory=list)
+    members: list[FailingTest] = field(default_factory=list)
     regions: list[list[Condition]] = field(default_factory=list)
     """For each member that was surveyed, what its failure needs, wherever it happens."""
     counterfactuals: tuple[Counterfactual, ...] | None = None
@@ -25,8 +25,8 @@ class Finding:
     notes: list[str] = field(default_factory=list)
 
     @property
-    def example(self) -> Specimen:
-        return self.reduction.probe.specimen
+    def example(self) -> FailingTest:
+        return self.reduction.probe.failed
 
     @property
     def reproduced(self) -> bool:
@@ -38,19 +38,19 @@ class Finding:
 
     @property
     def adversities(self) -> set[str]:
-        return {knob.name for knob in self.reduction.knobs.adversities(self.reduction.settings)}
+        return {parameter.name for parameter in self.reduction.parameters.adversities(self.reduction.settings)}
 
     @property
     def slipped(self) -> frozenset[str]:
         """The conditions that the example met only once an adversity was gone. Another bug may have taken over."""
         conditions, settings = self.reduction.conditions, self.example.settings
-        removed = {knob.name for knob in self.reduction.knobs.adversities(settings)} - self.adversities
+        removed = {parameter.name for parameter in self.reduction.parameters.adversities(settings)} - self.adversities
         return frozenset(name for name in removed & conditions.keys() if not conditions[name].holds(settings))
 
-    def accounts_for(self, specimen: Specimen) -> bool:
+    def accounts_for(self, failed: FailingTest) -> bool:
         """Whether its values alone show that it belongs here. They do not where such values have also passed."""
-        conclusive = self.minimised and not self.passes_within and specimen.failure == self.example.failure
-        return conclusive and _meets(specimen.settings, self.reduction.conditions.values())
+        conclusive = self.minimised and not self.passes_within and failed.failure == self.example.failure
+        return conclusive and _meets(failed.settings, self.reduction.conditions.values())
 
     def is_twin_of(self, known: "Finding") -> bool:
         """Whether the two are one mode. A milder failure may need a circumstance that a harsher one does not."""
@@ -59,13 +59,13 @@ class Finding:
         mine, theirs = self.reduction.signature, known.reduction.signature
         # Where tests passed under the known conditions, those are not the whole story.
         is_nested = mine <= theirs or (theirs < mine and not known.passes_within)
-        circumstances = {knob.name for knob in self.reduction.knobs.all if knob.benign is None}
+        circumstances = {parameter.name for parameter in self.reduction.parameters.all if parameter.benign is None}
         differs_by = {name for name, *_ in mine ^ theirs}
         return bool(self.adversities) == bool(known.adversities) and is_nested and differs_by <= circumstances
 
-    def resembles(self, specimen: Specimen) -> bool:
-        return specimen.failure == self.example.failure and any(
-            _meets(specimen.settings, region) for region in self.regions
+    def resembles(self, failed: FailingTest) -> bool:
+        return failed.failure == self.example.failure and any(
+            _meets(failed.settings, region) for region in self.regions
         )
 
     def extend_to(self, reduction: Reduction) -> None:
@@ -79,7 +79,9 @@ class Finding:
             words = f"{describe_deed(example.failure)}, but did not do so again"
             return Mode(example.failure, tests, example.test, words, reproduction=self.reproduction)
         conditions = [
-            reduction.conditions[knob.name] for knob in reduction.knobs.all if knob.name in reduction.conditions
+            reduction.conditions[parameter.name]
+            for parameter in reduction.parameters.all
+            if parameter.name in reduction.conditions
         ]
         no_adversity, region = not self.adversities, _widened(conditions, reduction)
         minimal = self.minimised and not reduction.untested
@@ -100,7 +102,7 @@ class Finding:
 
     def _limits(self) -> Sequence[str]:
         limits = [f"{name} could not be tested: {error}" for name, error in self.reduction.untested.items()]
-        if self.minimised and (held := [knob.name for knob in self.reduction.held]):
+        if self.minimised and (held := [parameter.name for parameter in self.reduction.held]):
             limits.append(f"a `require` line keeps {listed(held)} in the scene")
         if self.passes_within:
             limits.append(f"{counted(self.passes_within, 'test')} passed under these conditions, so timing matters too")
@@ -113,7 +115,7 @@ def _meets(settings: Values, conditions: Iterable[Condition]) -> bool:
 
 def _widened(conditions: Iterable[Condition], reduction: Reduction) -> list[Condition]:
     """A threshold lies up to a step short of the mark at which it was found."""
-    steps = {knob.name: knob.step for knob in reduction.knobs.all if not knob.options}
+    steps = {parameter.name: parameter.step for parameter in reduction.parameters.all if not parameter.options}
 
     def widened(condition: Condition) -> Condition:
         low, high, step = condition.at_least, condition.at_most, steps.get(condition.name, 0.0)

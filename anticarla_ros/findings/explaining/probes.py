@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anticarla_ros.findings.comparison import fingerprint
 from anticarla_ros.findings.explanation import Reproduction
 from anticarla_ros.findings.extra_tests import ExtraTests
-from anticarla_ros.findings.identity import fingerprint
 from anticarla_ros.model import InputError, Result, Scene, Status, Values
 from anticarla_ros.sdl import Scenario
 
@@ -14,7 +14,7 @@ FLAKY_TRIES = 5
 """A flaky failure counts as gone when this many drives in a row are free of it."""
 
 
-class Spent(Exception):
+class BudgetSpent(Exception):
     """Nothing more can be driven."""
 
 
@@ -23,7 +23,7 @@ class Inconclusive(Exception):
 
 
 @dataclass(frozen=True)
-class Specimen:
+class FailingTest:
     """A scene that has failed: that of a test, or that with its adversities removed."""
 
     test: int
@@ -36,7 +36,7 @@ class Specimen:
     """Adversities whose removal has been seen to set off another bug."""
 
 
-class Lab:
+class DriveCache:
     """Remembers every drive, so that no question is paid for twice."""
 
     def __init__(self, tests: ExtraTests, scenario: Scenario) -> None:
@@ -52,21 +52,21 @@ class Lab:
         for scene, result in zip(scenes, results, strict=False):
             self.results(scene).append(result)
         if len(results) < len(scenes):
-            raise Spent
+            raise BudgetSpent
         return results
 
 
 @dataclass(frozen=True)
 class Probe:
-    """Only the specimen's own failure counts. Another infraction is another finding."""
+    """Only the failing test's own failure counts. Another infraction is another finding."""
 
-    lab: Lab
-    specimen: Specimen
+    drives: DriveCache
+    failed: FailingTest
     flaky: bool = False
 
     def scene(self, settings: Values) -> Scene:
         try:
-            return self.lab.scenario.scene(settings, self.specimen.seed)
+            return self.drives.scenario.scene(settings, self.failed.seed)
         except InputError as error:
             raise Inconclusive(error.message) from error
 
@@ -76,27 +76,31 @@ class Probe:
     def each_fails(self, scenes: Sequence[Scene]) -> list[bool]:
         """Drives them side by side."""
         while undecided := [scene for scene in scenes if self._is_undecided(scene)]:
-            self.lab.drive(undecided)
+            self.drives.drive(undecided)
         return [self._verdict(scene) for scene in scenes]
 
     def rerun(self, settings: Values, runs: int) -> Reproduction:
-        results = self.lab.drive([self.scene(settings)] * runs)
+        results = self.drives.drive([self.scene(settings)] * runs)
         driven = [result for result in results if result.status is not Status.ERROR]
         if not driven:
             raise Inconclusive(results[0].error)
         return Reproduction(len(driven), sum(map(self._is_same, driven)))
 
     def _is_same(self, result: Result) -> bool:
-        return result.mode == self.specimen.failure
+        return result.mode == self.failed.failure
 
     def _is_undecided(self, scene: Scene) -> bool:
-        results = self.lab.results(scene)
+        results = self.drives.results(scene)
         return len(results) < (FLAKY_TRIES if self.flaky else 1) and not any(map(self._is_same, results))
 
     def _verdict(self, scene: Scene) -> bool:
-        results = self.lab.results(scene)
+        results = self.drives.results(scene)
         if any(map(self._is_same, results)):
             return True
         if errors := [result.error for result in results if result.status is Status.ERROR]:
             raise Inconclusive(errors[0])
         return False
+
+
+# Released names.
+Specimen, Lab, Spent = FailingTest, DriveCache, BudgetSpent

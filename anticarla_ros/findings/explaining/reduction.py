@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from anticarla_ros.findings.explaining.knobs import Knob, Knobs, without
+from anticarla_ros.findings.explaining.parameters import ReducibleParameter, ReducibleParameters, without
 from anticarla_ros.findings.explaining.probes import Inconclusive, Probe
 from anticarla_ros.findings.explanation import Condition
 from anticarla_ros.model import Values
@@ -20,30 +20,36 @@ class Reduction:
 
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
-        self.settings = probe.specimen.settings
-        self.knobs = Knobs(probe.lab.scenario, self.settings)
+        self.settings = probe.failed.settings
+        self.parameters = ReducibleParameters(probe.drives.scenario, self.settings)
         self.conditions: dict[str, Condition] = {}
         self.untested: dict[str, str] = {}
         """From a property's name to the error that kept it from being tested."""
         self._idle: set[str] = set()
 
     @property
-    def spare(self) -> list[Knob]:
+    def spare(self) -> list[ReducibleParameter]:
         """The sampled numbers that have been shown not to matter."""
         idle = self._idle - self.conditions.keys()
-        return [knob for knob in self.knobs.all if knob.name in idle and knob.sampled and not knob.options]
+        return [
+            parameter
+            for parameter in self.parameters.all
+            if parameter.name in idle and parameter.sampled and not parameter.options
+        ]
 
     @property
-    def held(self) -> list[Knob]:
+    def held(self) -> list[ReducibleParameter]:
         """Adversities that only a `require` line keeps in the scene."""
         known = self.conditions.keys() | self.untested.keys()
-        return [knob for knob in self.knobs.adversities(self.settings) if knob.name not in known]
+        return [parameter for parameter in self.parameters.adversities(self.settings) if parameter.name not in known]
 
     @property
     def essentials(self) -> list[Condition]:
         """The conditions, but for where and when."""
         return [
-            self.conditions[knob.name] for knob in self.knobs.all if knob.name in self.conditions and not knob.places
+            self.conditions[parameter.name]
+            for parameter in self.parameters.all
+            if parameter.name in self.conditions and not parameter.places
         ]
 
     @property
@@ -54,106 +60,113 @@ class Reduction:
             for found in self.essentials
         )
 
-    def survey(self, hunches: Iterable[Collection[str]]) -> None:
-        """Each hunch names adversities that were enough for another failure, and may save removing the rest singly."""
-        last = self.probe.specimen.removed_last
-        for keeping in ((), *hunches):
+    def survey(self, guesses: Iterable[Collection[str]]) -> None:
+        """Each guess names adversities that were enough for another failure, and may save removing the rest singly."""
+        last = self.probe.failed.removed_last
+        for keeping in ((), *guesses):
             with suppress(Inconclusive):
-                if self._adopt(self.knobs.calmed(self.settings, {*keeping, *last})):
+                if self._adopt(self.parameters.calmed(self.settings, {*keeping, *last})):
                     break
         self._remove_adversities(but=last)
         self._remove_adversities()
         with suppress(Inconclusive):
             self._adopt(self._rounded())
-        for knob in self.knobs.adversities(self.settings):
-            self.ease(knob)
-        for knob in self.knobs.circumstances(self.settings):
-            if not knob.places:
-                self.vary(knob)
+        for parameter in self.parameters.adversities(self.settings):
+            self.ease(parameter)
+        for parameter in self.parameters.circumstances(self.settings):
+            if not parameter.places:
+                self.vary(parameter)
 
-    def ease(self, knob: Knob) -> None:
+    def ease(self, parameter: ReducibleParameter) -> None:
         """Turns an adversity as far towards benign as is allowed, or else notes that it is needed."""
-        spare = () if knob.name in self._idle else self.spare
-        eased = self.knobs.furthest(self.settings, knob, knob.benign, spare)
-        with self.testing(knob):
+        spare = () if parameter.name in self._idle else self.spare
+        eased = self.parameters.furthest(self.settings, parameter, parameter.benign, spare)
+        with self.testing(parameter):
             if eased == self.settings or self._adopt(eased):
                 return
-            if knob.options:
-                self.conditions[knob.name] = Condition(knob.name, knob.unit, options=(self.settings[knob.name],))
+            if parameter.options:
+                self.conditions[parameter.name] = Condition(
+                    parameter.name, parameter.unit, options=(self.settings[parameter.name],)
+                )
             else:
-                self.bound(knob, float(eased[knob.name]), float(self.settings[knob.name]))
+                self.bound(parameter, float(eased[parameter.name]), float(self.settings[parameter.name]))
 
-    def vary(self, knob: Knob) -> None:
+    def vary(self, parameter: ReducibleParameter) -> None:
         """Tries a circumstance at the ends of its range, or with its other options, and notes whether it matters."""
-        now = self.settings[knob.name]
-        ends = knob.options or (knob.low, knob.high)
-        trials = [self.knobs.furthest(self.settings, knob, end, self.spare) for end in ends]
-        trials = [trial for trial in trials if trial[knob.name] != now]
-        with self.testing(knob):
+        now = self.settings[parameter.name]
+        ends = parameter.options or (parameter.low, parameter.high)
+        trials = [self.parameters.furthest(self.settings, parameter, end, self.spare) for end in ends]
+        trials = [trial for trial in trials if trial[parameter.name] != now]
+        with self.testing(parameter):
             verdicts = self.probe.each_fails([self.probe.scene(trial) for trial in trials])
-            failing = [trial[knob.name] for trial, fails in zip(trials, verdicts, strict=True) if fails]
+            failing = [trial[parameter.name] for trial, fails in zip(trials, verdicts, strict=True) if fails]
             if all(verdicts):
-                self._idle.add(knob.name)
-            elif knob.options:
+                self._idle.add(parameter.name)
+            elif parameter.options:
                 options = tuple(sorted((now, *failing), key=str))
-                self.conditions[knob.name] = Condition(knob.name, knob.unit, options=options)
+                self.conditions[parameter.name] = Condition(parameter.name, parameter.unit, options=options)
             else:
-                for passing in {trial[knob.name] for trial in trials} - set(failing):
-                    self.bound(knob, float(passing), float(now))
+                for passing in {trial[parameter.name] for trial in trials} - set(failing):
+                    self.bound(parameter, float(passing), float(now))
 
-    def bound(self, knob: Knob, passing: float, failing: float) -> None:
+    def bound(self, parameter: ReducibleParameter, passing: float, failing: float) -> None:
         """Notes a threshold at `failing`, on the side of `passing`."""
-        condition = self.conditions.get(knob.name, Condition(knob.name, knob.unit))
+        condition = self.conditions.get(parameter.name, Condition(parameter.name, parameter.unit))
         below = passing < failing
-        self.conditions[knob.name] = (
+        self.conditions[parameter.name] = (
             replace(condition, at_least=failing) if below else replace(condition, at_most=failing)
         )
 
     @contextmanager
-    def testing(self, knob: Knob) -> Iterator[None]:
+    def testing(self, parameter: ReducibleParameter) -> Iterator[None]:
         try:
             yield
         except Inconclusive as error:
-            self.untested[knob.name] = str(error)
+            self.untested[parameter.name] = str(error)
 
     def _remove_adversities(self, but: Collection[str] = ()) -> None:
         """Until none can go: one that was needed may no longer be, once another has gone."""
         while True:
             before = self.settings
-            for knob in self.knobs.adversities(before):
+            for parameter in self.parameters.adversities(before):
                 # An error is noted when the adversities that are left are eased.
                 with suppress(Inconclusive):
-                    if knob.name not in but and knob.is_adverse(self.settings):
-                        self._remove(knob)
+                    if parameter.name not in but and parameter.is_adverse(self.settings):
+                        self._remove(parameter)
             if self.settings == before:
                 return
 
-    def _remove(self, knob: Knob) -> None:
+    def _remove(self, parameter: ReducibleParameter) -> None:
         """Two that a `require` line ties together may have to go together."""
-        groups: Sequence[list[Knob]] = [[knob]]
-        if not self.knobs.allows(without(self.settings, [knob])):
-            groups = [[knob, other] for other in self.knobs.adversities(self.settings)]
+        groups: Sequence[list[ReducibleParameter]] = [[parameter]]
+        if not self.parameters.allows(without(self.settings, [parameter])):
+            groups = [[parameter, other] for other in self.parameters.adversities(self.settings)]
         for group in groups:
             if self._adopt(without(self.settings, group)):
                 return
 
     def _rounded(self) -> Values:
-        numbers = (knob for knob in self.knobs.all if knob.sampled and not knob.options)
-        adjustable = (knob for knob in numbers if self.settings[knob.name] != knob.benign)
+        numbers = (parameter for parameter in self.parameters.all if parameter.sampled and not parameter.options)
+        adjustable = (parameter for parameter in numbers if self.settings[parameter.name] != parameter.benign)
         return {
             **self.settings,
-            **{knob.name: _within(knob, knob.rounded(float(self.settings[knob.name]))) for knob in adjustable},
+            **{
+                parameter.name: _within(parameter, parameter.rounded(float(self.settings[parameter.name])))
+                for parameter in adjustable
+            },
         }
 
     def _adopt(self, settings: Values) -> bool:
         """Goes on from these settings, if they are allowed and still fail."""
-        if not (self.knobs.allows(settings) and self.probe.fails(settings)):
+        if not (self.parameters.allows(settings) and self.probe.fails(settings)):
             return False
         self.settings = settings
-        self._idle |= {knob.name for knob in self.knobs.all if settings[knob.name] == knob.benign}
+        self._idle |= {
+            parameter.name for parameter in self.parameters.all if settings[parameter.name] == parameter.benign
+        }
         return True
 
 
-def _within(knob: Knob, value: float) -> float:
-    bounded = min(max(value, knob.low), knob.high)
-    return round(bounded) if knob.whole else bounded
+def _within(parameter: ReducibleParameter, value: float) -> float:
+    bounded = min(max(value, parameter.low), parameter.high)
+    return round(bounded) if parameter.whole else bounded

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.findings import scene_files
+from anticarla_ros.findings.explaining.analysis import FailureAnalysis
 from anticarla_ros.findings.explaining.causes import reference_scene, reference_setup
 from anticarla_ros.findings.explaining.finding import Finding
-from anticarla_ros.findings.explaining.inquiry import Inquiry
-from anticarla_ros.findings.explaining.probes import Lab
+from anticarla_ros.findings.explaining.probes import DriveCache
 from anticarla_ros.findings.explanation import Explanation, Mode, load_explanation, save_explanation
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, extra_tests, silent
 from anticarla_ros.findings.wording import describe_deed
@@ -20,7 +20,7 @@ def explain(store: Store, workers: Workers, budget: Budget, progress: Progress =
     """Stores its result in place of any earlier one, and writes `modes/N.sdl`. The store is held for writing."""
     earlier = explanation.modes if (explanation := load_explanation(store)) else ()
     scene_files.check_replaceable(store.folder, earlier)
-    findings, undone = _inquire(store, workers, budget, progress) if store.counts()[Status.FAILED] else ([], [])
+    findings, undone = _analyse(store, workers, budget, progress) if store.counts()[Status.FAILED] else ([], [])
     if budget.breakdown and not findings:
         raise EnvironmentFailure(f"{budget.why_spent}; nothing was explained")
     findings.sort(key=lambda finding: (not finding.reproduced, bool(finding.adversities), -len(finding.members)))
@@ -40,12 +40,12 @@ def explain(store: Store, workers: Workers, budget: Budget, progress: Progress =
     return explanation
 
 
-def _inquire(store: Store, workers: Workers, budget: Budget, progress: Progress) -> tuple[list[Finding], list[str]]:
+def _analyse(store: Store, workers: Workers, budget: Budget, progress: Progress) -> tuple[list[Finding], list[str]]:
     with extra_tests(store.plan.setup, workers, budget) as tests:
-        inquiry = Inquiry(Lab(tests, restore_scenario(store.plan.scenario)), store.records(), progress)
-        inquiry.run()
+        analysis = FailureAnalysis(DriveCache(tests, restore_scenario(store.plan.scenario)), store.records(), progress)
+        analysis.run()
     budget.reserved = 0
-    return inquiry.findings, inquiry.undone
+    return analysis.findings, analysis.undone
 
 
 def _ask_reference(setup: Setup, findings: Sequence[Finding], workers: Workers, budget: Budget) -> None:
@@ -82,7 +82,7 @@ def _mode(finding: Finding, number: int, store: Store) -> Mode:
     mode = finding.mode()
     if not finding.reproduced:
         return mode
-    scenario = finding.reduction.probe.lab.scenario
+    scenario = finding.reduction.probe.drives.scenario
     folder = store.folder / scene_files.FOLDER
     text = scenario.write(finding.reduction.settings, finding.example.seed, folder, f"{scenario.name}_mode_{number}")
     heading = scene_files.heading(mode, store.plan)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from anticarla_ros.findings.explaining.knobs import Knob
+from anticarla_ros.findings.explaining.parameters import ReducibleParameter
 from anticarla_ros.findings.explaining.probes import Inconclusive
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.model import Values
@@ -16,10 +16,12 @@ MAX_COUNTEREXAMPLES = 3
 def find_thresholds(reduction: Reduction, passes: Sequence[Values]) -> None:
     """Moves a surveyed scene to its thresholds. `passes` are the settings of the campaign's passed tests."""
     _shrink_adversities(reduction)
-    for knob in sorted(reduction.knobs.circumstances(reduction.settings), key=lambda knob: knob.places):
-        if knob.places:
-            reduction.vary(knob)
-        _narrow_circumstance(reduction, knob)
+    for parameter in sorted(
+        reduction.parameters.circumstances(reduction.settings), key=lambda parameter: parameter.places
+    ):
+        if parameter.places:
+            reduction.vary(parameter)
+        _narrow_circumstance(reduction, parameter)
     for _ in range(MAX_COUNTEREXAMPLES):
         inside = passes_within(reduction, passes)
         if not (inside and _learn_from(reduction, inside[0])):
@@ -35,23 +37,23 @@ def _shrink_adversities(reduction: Reduction) -> None:
     bisected: set[str] = set()
     while True:
         before = (reduction.settings, dict(reduction.conditions))
-        for knob in reduction.knobs.adversities(reduction.settings):
-            if knob.name in reduction.conditions.keys() - bisected and not knob.options:
-                bisected.add(knob.name)
-                _bisect(reduction, knob, float(knob.benign or 0), move=True)
-        for knob in reduction.held:
-            reduction.ease(knob)
+        for parameter in reduction.parameters.adversities(reduction.settings):
+            if parameter.name in reduction.conditions.keys() - bisected and not parameter.options:
+                bisected.add(parameter.name)
+                _bisect(reduction, parameter, float(parameter.benign or 0), move=True)
+        for parameter in reduction.held:
+            reduction.ease(parameter)
         if (reduction.settings, reduction.conditions) == before:
             return
 
 
-def _narrow_circumstance(reduction: Reduction, knob: Knob) -> None:
+def _narrow_circumstance(reduction: Reduction, parameter: ReducibleParameter) -> None:
     """The scene stays in the midst of a band and at its place, where it is least likely to pass by chance."""
-    if condition := reduction.conditions.get(knob.name):
-        sides = ((knob.low, condition.at_least), (knob.high, condition.at_most))
+    if condition := reduction.conditions.get(parameter.name):
+        sides = ((parameter.low, condition.at_least), (parameter.high, condition.at_most))
         ends = [end for end, threshold in sides if threshold is not None]
         for end in ends:
-            _bisect(reduction, knob, end, move=len(ends) == 1 and not knob.places)
+            _bisect(reduction, parameter, end, move=len(ends) == 1 and not parameter.places)
 
 
 def _learn_from(reduction: Reduction, passed: Values) -> bool:
@@ -62,37 +64,40 @@ def _learn_from(reduction: Reduction, passed: Values) -> bool:
     settings = reduction.settings
     # Any change of traffic upsets the timing, which says nothing about the bug.
     numbers = [
-        knob
-        for knob in reduction.knobs.all
-        if knob.sampled and not knob.options and knob.is_present(settings) and not knob.name.startswith("traffic.")
+        parameter
+        for parameter in reduction.parameters.all
+        if parameter.sampled
+        and not parameter.options
+        and parameter.is_present(settings)
+        and not parameter.name.startswith("traffic.")
     ]
     with suppress(Inconclusive):
-        alike = {**settings, **{knob.name: passed[knob.name] for knob in numbers}}
-        if reduction.knobs.allows(alike) and reduction.probe.fails(alike):
+        alike = {**settings, **{parameter.name: passed[parameter.name] for parameter in numbers}}
+        if reduction.parameters.allows(alike) and reduction.probe.fails(alike):
             return False
-        for knob in numbers:
-            end = float(passed[knob.name])
-            if not reduction.probe.fails(reduction.knobs.furthest(settings, knob, end, reduction.spare)):
-                _bisect(reduction, knob, end, move=False)
+        for parameter in numbers:
+            end = float(passed[parameter.name])
+            if not reduction.probe.fails(reduction.parameters.furthest(settings, parameter, end, reduction.spare)):
+                _bisect(reduction, parameter, end, move=False)
                 return True
     return False
 
 
-def _bisect(reduction: Reduction, knob: Knob, end: float, *, move: bool) -> None:
+def _bisect(reduction: Reduction, parameter: ReducibleParameter, end: float, *, move: bool) -> None:
     """Finds the last failing mark on the way to `end`. The last allowed one is known to pass."""
     probe = reduction.probe
-    path = [reduction.settings, *reduction.knobs.path(reduction.settings, knob, end, reduction.spare)]
+    path = [reduction.settings, *reduction.parameters.path(reduction.settings, parameter, end, reduction.spare)]
     failing, passing = 0, len(path) - 1
-    reduction.bound(knob, end, float(path[failing][knob.name]))
-    with reduction.testing(knob):
+    reduction.bound(parameter, end, float(path[failing][parameter.name]))
+    with reduction.testing(parameter):
         while (gap := passing - failing) > 1:
-            parts = min(probe.lab.tests.workers + 1, MAX_CUTS + 1, gap)
+            parts = min(probe.drives.tests.workers + 1, MAX_CUTS + 1, gap)
             cuts = [failing + gap * part // parts for part in range(1, parts)]
             for cut, fails in zip(cuts, probe.each_fails([probe.scene(path[cut]) for cut in cuts]), strict=True):
                 if not fails:
                     passing = cut
                     break
                 failing = cut
-            reduction.bound(knob, end, float(path[failing][knob.name]))
+            reduction.bound(parameter, end, float(path[failing][parameter.name]))
             if move:
                 reduction.settings = path[failing]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.findings.report.thinning import thinned
+from anticarla_ros.findings.report.rows import thinned
 from anticarla_ros.model import Parameter, Record
 from anticarla_ros.sampling import Axes
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from anticarla_ros.campaign import Store
+from anticarla_ros.findings.report.rows import thinned
 from anticarla_ros.findings.report.streets import Atlas, route_path
-from anticarla_ros.findings.report.thinning import thinned
 from anticarla_ros.model import Record, Route, Town
 
 MOST_MAPPED_TESTS = 500

@@ -1,11 +1,12 @@
 """The tests as the table, the scatter and the curve of failures need them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from anticarla_ros.findings.exports import describe_failure
-from anticarla_ros.findings.report.thinning import thinned
 from anticarla_ros.model import Choice, Parameter, Record, Status
+
+Item = TypeVar("Item")
 
 MOST_ROWS = 5000
 _CURVE_POINTS = 1000
@@ -62,3 +63,9 @@ def _row(record: Record, parameters: Sequence[Parameter], mode: int | None) -> d
 
 def _short(value: object) -> object:
     return float(f"{value:.5g}") if isinstance(value, float) else value
+
+
+def thinned(items: Sequence[Item], most: int) -> list[Item]:
+    """Evenly spaced, so that every stage of a search is still seen."""
+    count = min(len(items), most)
+    return [items[index * len(items) // count] for index in range(count)]

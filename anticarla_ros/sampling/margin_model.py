@@ -16,7 +16,7 @@ _FIRST_NOISE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class MarginModel:
     """Arrays run over guesses, then over the basins of a guess."""
 
     axes: Axes
@@ -41,7 +41,7 @@ class Terrain:
         return levels.reshape(*self.depths.shape, len(rows))
 
 
-class Survey:
+class MarginModelFitter:
     """Markov chains that carry on from one suggestion to the next, so that each needs only a few more moves."""
 
     def __init__(self, axes: Axes) -> None:
@@ -50,7 +50,7 @@ class Survey:
         self._depths = np.zeros((_CHAINS, _BASINS))
         self._noises = np.full(_CHAINS, _FIRST_NOISE)
 
-    def update(self, rng: Generator, rows: Floats, margins: Floats) -> Terrain:
+    def update(self, rng: Generator, rows: Floats, margins: Floats) -> MarginModel:
         """`margins` are levelled."""
         points, options, passed = _points(self._axes, rows), _option_counts(self._axes), margins >= 0
         shapes, depths = [], []
@@ -61,7 +61,7 @@ class Survey:
                     self._noises[chain] = _refitted_noise((levels.min(axis=0) - margins)[passed], noise)
             shapes.append(self._shapes.copy())
             depths.append(self._depths.copy())
-        return Terrain(self._axes, np.concatenate(shapes), np.concatenate(depths))
+        return MarginModel(self._axes, np.concatenate(shapes), np.concatenate(depths))
 
 
 def gaps(axes: Axes, rows: Floats, others: Floats) -> Floats:

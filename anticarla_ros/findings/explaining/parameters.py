@@ -1,4 +1,4 @@
-"""The properties of a scene that can be turned, and how far its `require` lines let them go."""
+"""The properties of a scene that `explain` can change, and how far its `require` lines let them go."""
 
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -21,7 +21,7 @@ _PLACING = ("at", "start")
 
 
 @dataclass(frozen=True)
-class Knob:
+class ReducibleParameter:
     """An adversity has a `benign` value, and a circumstance has none. It has a range, or else `options`."""
 
     name: str
@@ -72,93 +72,106 @@ class Knob:
         return min(digits, 0) if self.whole else digits
 
 
-class Knobs:
+class ReducibleParameters:
     """Those of one scene: what is sampled, and what is fixed but has a benign value."""
 
     def __init__(self, scenario: Scenario, settings: Values) -> None:
         self.allows = scenario.allows
-        sampled = {parameter.name: parameter.distribution for parameter in scenario.space.parameters}
+        sampled = {drawn.name: drawn.distribution for drawn in scenario.space.parameters}
         self.all = tuple(
-            _knob(scenario, name, value, sampled.get(name))
+            _parameter(scenario, name, value, sampled.get(name))
             for name, value in settings.items()
             if name in sampled or scenario.benign(name) is not None
         )
 
-    def adversities(self, settings: Values) -> list[Knob]:
+    def adversities(self, settings: Values) -> list[ReducibleParameter]:
         """Whole hazards and faults first, and then traffic, without which a test is quicker."""
-        adverse = (knob for knob in self.all if knob.is_adverse(settings))
-        return sorted(adverse, key=lambda knob: (not knob.options, not knob.name.startswith("traffic.")))
+        adverse = (parameter for parameter in self.all if parameter.is_adverse(settings))
+        return sorted(adverse, key=lambda parameter: (not parameter.options, not parameter.name.startswith("traffic.")))
 
-    def circumstances(self, settings: Values) -> list[Knob]:
-        return [knob for knob in self.all if knob.benign is None and knob.is_present(settings)]
+    def circumstances(self, settings: Values) -> list[ReducibleParameter]:
+        return [parameter for parameter in self.all if parameter.benign is None and parameter.is_present(settings)]
 
     def harshness(self, settings: Values) -> float:
         """Each adversity adds up to about 1."""
         return sum(
             1.0
-            if knob.options
-            else abs(float(settings[knob.name]) - float(knob.benign or 0)) / knob.step / MARKS_IN_RANGE
-            for knob in self.adversities(settings)
+            if parameter.options
+            else abs(float(settings[parameter.name]) - float(parameter.benign or 0)) / parameter.step / MARKS_IN_RANGE
+            for parameter in self.adversities(settings)
         )
 
     def calmed(self, settings: Values, keeping: Collection[str] = ()) -> Values:
         """With every other adversity removed, or else as near to that as is allowed."""
-        loose = [knob for knob in self.adversities(settings) if knob.name not in keeping]
+        loose = [parameter for parameter in self.adversities(settings) if parameter.name not in keeping]
         if self.allows(calm := without(settings, loose)):
             return calm
         while True:
             before = settings
-            for knob in loose:
-                settings = self.furthest(settings, knob, knob.benign)
+            for parameter in loose:
+                settings = self.furthest(settings, parameter, parameter.benign)
             if settings == before:
                 return settings
 
-    def furthest(self, settings: Values, knob: Knob, end: Value | None, spare: Sequence[Knob] = ()) -> Values:
-        """With the knob as near to `end` as is allowed, which may be where it is."""
-        return next(self._allowed(settings, knob, _way(settings, knob, end)[::-1], spare), settings)
+    def furthest(
+        self,
+        settings: Values,
+        parameter: ReducibleParameter,
+        end: Value | None,
+        spare: Sequence[ReducibleParameter] = (),
+    ) -> Values:
+        """With the parameter as near to `end` as is allowed, which may be where it is."""
+        return next(self._allowed(settings, parameter, _way(settings, parameter, end)[::-1], spare), settings)
 
-    def path(self, settings: Values, knob: Knob, end: Value, spare: Sequence[Knob] = ()) -> list[Values]:
-        """Each allowed scene on the knob's way to `end`."""
-        return list(self._allowed(settings, knob, _way(settings, knob, end), spare))
+    def path(
+        self, settings: Values, parameter: ReducibleParameter, end: Value, spare: Sequence[ReducibleParameter] = ()
+    ) -> list[Values]:
+        """Each allowed scene on the parameter's way to `end`."""
+        return list(self._allowed(settings, parameter, _way(settings, parameter, end), spare))
 
-    def _allowed(self, settings: Values, knob: Knob, way: Sequence[Value], spare: Sequence[Knob]) -> Iterator[Values]:
-        """Where a `require` line is in the way, one of the `spare` knobs, which do not matter, gives way."""
+    def _allowed(
+        self, settings: Values, parameter: ReducibleParameter, way: Sequence[Value], spare: Sequence[ReducibleParameter]
+    ) -> Iterator[Values]:
+        """Where a `require` line is in the way, one of the `spare` parameters, which do not matter, gives way."""
         for value in way:
-            yield from islice(filter(self.allows, _mended({**settings, knob.name: value}, knob, spare)), 1)
+            yield from islice(filter(self.allows, _mended({**settings, parameter.name: value}, parameter, spare)), 1)
 
 
-def without(settings: Values, adversities: Sequence[Knob]) -> Values:
-    return {**settings, **{knob.name: knob.benign for knob in adversities if knob.benign is not None}}
+def without(settings: Values, adversities: Sequence[ReducibleParameter]) -> Values:
+    return {
+        **settings,
+        **{parameter.name: parameter.benign for parameter in adversities if parameter.benign is not None},
+    }
 
 
-def _way(settings: Values, knob: Knob, end: Value | None) -> Sequence[Value]:
+def _way(settings: Values, parameter: ReducibleParameter, end: Value | None) -> Sequence[Value]:
     if end is None:
         return ()
-    return (end,) if knob.options else knob.marks(float(settings[knob.name]), float(end))
+    return (end,) if parameter.options else parameter.marks(float(settings[parameter.name]), float(end))
 
 
-def _mended(settings: Values, turned: Knob, spare: Sequence[Knob]) -> Iterator[Values]:
+def _mended(settings: Values, turned: ReducibleParameter, spare: Sequence[ReducibleParameter]) -> Iterator[Values]:
     yield settings
-    for knob in spare:
-        if knob is not turned:
-            now = float(settings[knob.name])
-            for value in (*knob.marks(now, knob.high), *knob.marks(now, knob.low)):
-                yield {**settings, knob.name: value}
+    for parameter in spare:
+        if parameter is not turned:
+            now = float(settings[parameter.name])
+            for value in (*parameter.marks(now, parameter.high), *parameter.marks(now, parameter.low)):
+                yield {**settings, parameter.name: value}
 
 
-def _knob(scenario: Scenario, name: str, value: Value, distribution: Distribution | None) -> Knob:
+def _parameter(scenario: Scenario, name: str, value: Value, distribution: Distribution | None) -> ReducibleParameter:
     benign = scenario.benign(name)
     head = (name, scenario.unit(name), benign, distribution is not None)
     if isinstance(distribution, Integer) and name in _UNORDERED:
-        return Knob(*head, options=tuple(range(distribution.low, distribution.high + 1)[:MAX_OPTIONS]))
+        return ReducibleParameter(*head, options=tuple(range(distribution.low, distribution.high + 1)[:MAX_OPTIONS]))
     if isinstance(distribution, Choice) and benign is None:
-        return Knob(*head, options=distribution.options[:MAX_OPTIONS])
+        return ReducibleParameter(*head, options=distribution.options[:MAX_OPTIONS])
     if isinstance(value, str):
-        return Knob(*head, options=(value,))
+        return ReducibleParameter(*head, options=(value,))
     if distribution is None:
         ends = [value, float(benign or 0)]
     elif isinstance(distribution, Choice):
         ends = [float(option) for option in distribution.options]
     else:
         ends = [distribution.low, distribution.high]
-    return Knob(*head, min(ends), max(ends), whole=isinstance(value, int))
+    return ReducibleParameter(*head, min(ends), max(ends), whole=isinstance(value, int))

@@ -1,0 +1,3 @@
+"""Where the released modules of `campaign` are now."""
+
+MOVED = {"campaign.output": "campaign.exits"}
