@@ -1,4 +1,4 @@
-"""Draws the pictures of docs/weather.md and docs/faults.md: `.venv/bin/python tools/make_gallery.py`."""
+"""Draws the pictures of actors.md, weather.md and faults.md in docs/: `.venv/bin/python tools/make_gallery.py`."""
 
 import math
 from dataclasses import replace
@@ -8,8 +8,9 @@ from typing import Any
 import cv2
 import numpy as np
 
+from anticarla_ros.catalogue import load_catalogue
 from anticarla_ros.faults import FaultInjector
-from anticarla_ros.model import ACTOR, ActorKind, Ego, Fault, Frame, Mount, Scene, Sensor, SensorKind, Weather
+from anticarla_ros.model import ACTOR, Ego, Fault, Frame, Mount, Scene, Sensor, SensorKind, Weather
 from anticarla_ros.roads import Course, find_town, generate_route, load_map, stops_on
 from anticarla_ros.simulators.embedded.sensors import SensorRig
 
@@ -29,26 +30,34 @@ SENSORS = [
     Sensor("lidar", SensorKind.LIDAR, Mount(z=2.4), 0.1, {"points_per_second": 115200, "range": 60}),
     Sensor("radar", SensorKind.RADAR, Mount(z=0.8), 1.0, {"horizontal_fov": 60, "vertical_fov": 2}),
 ]
-CAR, PERSON = (ActorKind.VEHICLE, (4.6, 1.85, 1.5)), (ActorKind.PEDESTRIAN, (0.5, 0.5, 1.8))
-CAST = [(CAR, 16, 0, 0), (CAR, 13, 3.5, 180), (CAR, 36, 3.5, 180), (PERSON, 10, -2.4, 90), (PERSON, 17, -3.2, 0)]
-"""Each with its metres ahead and to the left, and its heading in degrees."""
+CAST = (
+    ("car", 16, 0, 0),
+    ("van", 15, 3.5, 180),
+    ("bus", 40, 3.5, 180),
+    ("bicycle", 11, -1.4, 0),
+    ("child", 10, -3.0, 90),
+    ("adult", 17, -3.2, 0),
+)
+"""Each model with its metres ahead and to the left, and its heading in degrees."""
 
 
 class Street:
     """A car that waits behind another at a red light in the bundled town."""
 
-    def __init__(self) -> None:
+    def __init__(self, cast: tuple[tuple[str, float, float, float], ...] = CAST) -> None:
         self._map = load_map(find_town("midtown", Path()))
         route = generate_route(self._map, 4, 200)
         start = next(stop.s for stop in stops_on(self._map, route) if stop.kind == "light") - 19
         ego = Course(route).pose_at(start)
-        actors = []
-        for number, ((kind, size), ahead, left, heading) in enumerate(CAST):
+        actors, classes = [], {}
+        for number, (name, ahead, left, heading) in enumerate(cast, 100):
+            model = load_catalogue()[name]
+            classes[number], size = model.actor_class, (model.length, model.width, model.height)
             place = complex(ego.x, ego.y) + complex(ahead, left) * np.exp(1j * ego.yaw)
             yaw = ego.yaw + math.radians(heading)
-            actors.append((100 + number, kind, place.real, place.imag, ego.z, yaw, 1, 0, *size))
+            actors.append((number, model.actor_class.kind, place.real, place.imag, ego.z, yaw, 1, 0, *size))
         lights = np.zeros(len(self._map.lights), np.uint8)
-        self._frame = Frame(0, Ego(ego.x, ego.y, ego.z, ego.yaw), np.array(actors, ACTOR), lights)
+        self._frame = Frame(0, Ego(ego.x, ego.y, ego.z, ego.yaw), np.array(actors, ACTOR), lights, classes=classes)
         self._scene = Scene("gallery", 0, self._map.town, route, 10, 10)
         self._rig = SensorRig(SENSORS)
 
@@ -90,7 +99,16 @@ def save(name: str, pictures: dict[str, np.ndarray]) -> None:
     cv2.imwrite(str(IMAGES / name), sheet, [cv2.IMWRITE_WEBP_QUALITY, 80])
 
 
+def portrait(name: str) -> np.ndarray:
+    """One model from two sides, as near as it fits into the picture."""
+    model = load_catalogue()[name]
+    size = max(model.length, model.width, 1.3 * model.height)
+    ahead = max(2.3 * size, 5.5) + WINDSCREEN.x
+    return Street(((name, ahead, 0.6 * size, 235), (name, ahead, -0.65 * size, -35))).picture("rgb")
+
+
 def main() -> None:
+    save("models.webp", {name: portrait(name) for name in load_catalogue()})
     picture = Street().picture
     sensors = {
         "RGB camera": "rgb",

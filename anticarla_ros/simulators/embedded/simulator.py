@@ -1,6 +1,7 @@
 """The embedded simulator as a `Simulator`: a world for each scene, and sensors that outlive the scenes."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from anticarla_ros.model import (
@@ -62,7 +63,10 @@ class EmbeddedSimulator:
         if not self._rig_is_reset:
             self._rig.reset(world.scene, world.road_map)
             self._rig_is_reset = True
-        return self._rig.read(world.frame, sensors)
+        frame = world.frame
+        if world.looks:
+            frame = replace(frame, classes={**frame.classes, **world.looks})
+        return self._rig.read(frame, sensors)
 
     def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float, model: ActorModel | None = None) -> None:
         self._world.place(actor, kind, pose, speed, model)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model import ACTOR, ActorKind, Body, Control, Ego, Frame, Pose, Scene, Weather
-from anticarla_ros.model.actors import ActorModel, Classes
+from anticarla_ros.model.actors import ActorClass, ActorModel, Classes
 from anticarla_ros.roads import Course, RoadMap, load_map
 
 from .boxes import SIZES, join_actors
@@ -36,6 +36,8 @@ class RunningScene:
         self._scenery = Scenery(self.road_map.scenery)
         self._is_level = _is_level(self.road_map)
         self._scripted: dict[int, tuple[float, ...]] = {}
+        self.looks: dict[int, ActorClass] = {}
+        """The actors that sensors see in the shape of another class than their own."""
         self._weather: Weather | None = None
         self._contacts: list[Contact] = []
         course = Course(scene.route)
@@ -62,6 +64,10 @@ class RunningScene:
         velocity = speed * math.cos(pose.yaw), speed * math.sin(pose.yaw)
         size = SIZES[kind] if model is None else (model.length, model.width, model.height)
         self._scripted[actor] = (actor, kind, pose.x, pose.y, pose.z, pose.yaw, *velocity, *size)
+        if model is not None and model.look:
+            self.looks[actor] = ActorClass[model.look.upper()]
+        else:
+            self.looks.pop(actor, None)
         # Earlier frames share the mapping, so a change makes a new one.
         if model is None:
             if actor in self._classes:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anticarla_ros.model import Frame, Reading, Sensor
+from anticarla_ros.model import Body, Frame, Reading, Sensor
 
 from . import shading
 from .atmosphere import Atmosphere
@@ -21,6 +21,7 @@ _STREAKS_PER_MM = 5
 _STREAK_LENGTH = 0.07  # of the image's height
 _STREAK_SLANT = 0.15  # in still air
 _STREAK_OPACITY = 0.25
+_DEFAULT_LENGTH = Body().length
 
 
 class DepthCamera:
@@ -76,7 +77,10 @@ class RgbCamera:
         dazzles = sun[0] > 0 and lighting.veil.any() and surroundings.world.is_open(pose[:3, 3], surroundings.air.sun)
         veil = lighting.veil * sun[0] * dazzles
         vectors = _single([lighting.horizon, lighting.zenith, lighting.airlight, veil, pose[2, :3], sun])
-        return shading.Conditions(lighting.shades, lighting.headlit, _single(on_ego(mount)), *vectors)
+        # The shading has its headlights at the front of the default car.
+        on_default_car = _single(on_ego(mount))
+        on_default_car[0, 3] += frame.ego.body.origin - (frame.ego.body.length - _DEFAULT_LENGTH) / 2
+        return shading.Conditions(lighting.shades, lighting.headlit, on_default_car, *vectors)
 
 
 def _add_streaks(transmission: NDArray[Any], air: Atmosphere, random: np.random.Generator) -> None:

@@ -1,34 +1,69 @@
-"""The shapes of cars and people. Each is built at a usual size, and stretched to fill its actor's box."""
+"""The figure that sensors see of each actor: a shape in the actor's own colours, stretched to fill its box."""
 
 import math
-from functools import cache
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
+from itertools import product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from anticarla_ros.model import ActorKind, Actors
+from anticarla_ros.model import ActorKind, Actors, Vector
+from anticarla_ros.model.actors import ActorClass, Classes
 
-from .geometry import pose_matrix
-from .mesh import Mesh, Span, box, circle, convex, joined, prism, rectangle
-from .surfaces import BODIES, SHIRTS, turned
+from . import shapes
+from .mesh import Mesh
+from .surfaces import BODIES, BUS_BODIES, RIDER_SHIRTS, SHIRTS, TRUCK_BODIES, VEHICLE_PARTS, paint_of, turned
 
 _STRIDES = (0.0, 0.2, 0.0, -0.2)
 """How far the left foot is ahead, in metres, through one cycle of a walk."""
 _STRIDES_PER_SECOND = 4
 _WALKING_SPEED = 0.2  # m/s
-_CAR_SIZE, _PERSON_SIZE, _CRATE_SIZE = (4.6, 1.85, 1.5), (0.5, 0.5, 1.8), (1.0, 1.0, 1.0)
 
 
-def staged(actors: Actors, time: float) -> tuple[NDArray[Any], NDArray[Any]]:
+class _Look(NamedTuple):
+    """A shape for each stride, the coats that it comes in, and the prefix of its own `VEHICLE_PARTS`."""
+
+    strides: Sequence[Callable[[], Mesh]]
+    coats: Sequence[str] = (shapes.COAT,)
+    parts: str = ""
+    size: Vector | None = None
+    """Of the box that the shape stands in. None for the smallest."""
+
+
+_PERSON = _Look([partial(shapes.person, stride) for stride in _STRIDES], SHIRTS, size=(0.5, 0.5, 1.8))
+_LOOKS: Mapping[ActorClass | None, _Look] = {
+    ActorClass.CAR: _Look([shapes.car], BODIES, size=(4.6, 1.85, 1.5)),
+    ActorClass.VAN: _Look([shapes.van], BODIES),
+    ActorClass.TRUCK: _Look([shapes.truck], TRUCK_BODIES, "truck_"),
+    ActorClass.BUS: _Look([shapes.bus], BUS_BODIES, "bus_"),
+    ActorClass.MOTORBIKE: _Look([shapes.motorbike], RIDER_SHIRTS),
+    ActorClass.BICYCLE: _Look([shapes.bicycle], RIDER_SHIRTS),
+    ActorClass.ADULT: _PERSON,
+    ActorClass.CHILD: _PERSON,
+    ActorClass.ANIMAL: _Look([partial(shapes.animal, stride) for stride in _STRIDES]),
+    ActorClass.CONE: _Look([shapes.cone]),
+    ActorClass.BARRIER: _Look([shapes.barrier]),
+    ActorClass.DEBRIS: _Look([shapes.debris]),
+    None: _Look([shapes.crate]),
+}
+_WITHOUT_CLASS: Mapping[int, ActorClass] = {ActorKind.VEHICLE: ActorClass.CAR, ActorKind.PEDESTRIAN: ActorClass.ADULT}
+
+
+def staged(actors: Actors, time: float, classes: Classes | None = None) -> tuple[NDArray[Any], NDArray[Any]]:
     """Actors x corners x 3: their triangles in the map frame. And the figure that each wears, for `paints_of`."""
-    chosen, boxes = [], []
+    corners, _, places = _wardrobe()
+    chosen, boxes, classes = [], [], classes or {}
     for actor, kind, x, y, z, yaw, vx, vy, *size in actors.tolist():
-        chosen.append(_figure(actor, kind, math.hypot(vx, vy), time))
+        first, coats, strides = places[classes.get(actor, _WITHOUT_CLASS.get(kind))]
+        is_walking = strides > 1 and math.hypot(vx, vy) > _WALKING_SPEED
+        stride = (actor + int(time * _STRIDES_PER_SECOND)) % strides if is_walking else 0
+        chosen.append(first + actor % coats * strides + stride)
         boxes.append((x, y, z, yaw, *size))
     figures = np.array(chosen, np.int64)
-    return _place(_wardrobe()[0], figures, np.array(boxes).reshape(-1, 7)), figures
+    return _place(corners, figures, np.array(boxes).reshape(-1, 7)), figures
 
 
 def paints_of(figures: NDArray[Any], yaws: NDArray[Any]) -> NDArray[Any]:
@@ -58,83 +93,38 @@ def _place(shapes: NDArray[Any], chosen: NDArray[Any], boxes: NDArray[Any]) -> N
     return corners
 
 
-def _figure(actor: int, kind: int, speed: float, time: float) -> int:
-    """An actor's place in the wardrobe."""
-    if kind == ActorKind.VEHICLE:
-        return actor % len(BODIES)
-    if kind == ActorKind.PEDESTRIAN:
-        stride = (actor + int(time * _STRIDES_PER_SECOND)) % len(_STRIDES) if speed > _WALKING_SPEED else 0
-        return len(BODIES) + actor % len(SHIRTS) * len(_STRIDES) + stride
-    return -1
-
-
 @cache
-def _wardrobe() -> tuple[NDArray[Any], NDArray[Any]]:
-    """Each car, each person in each stride, and a crate: corners in a unit box, and paints."""
-    figures = [
-        *((_car(colour), _CAR_SIZE) for colour in BODIES),
-        *((_person(shirt, stride), _PERSON_SIZE) for shirt in SHIRTS for stride in _STRIDES),
-        (box("crate", (-0.5, 0.5), (-0.5, 0.5), (0.0, 1.0)), _CRATE_SIZE),
-    ]
+def _wardrobe() -> tuple[NDArray[Any], NDArray[Any], dict[ActorClass | None, tuple[int, int, int]]]:
+    """Each look in each coat and stride: corners in a unit box, and paints.
+
+    And for each look its first row, and its numbers of coats and strides.
+    """
+    build = cache(lambda shape: shape())
+    figures: list[tuple[Mesh, Vector | None]] = []
+    places = {}
+    for name, look in _LOOKS.items():
+        places[name] = len(figures), len(look.coats), len(look.strides)
+        parts = {part: look.parts + part for part in VEHICLE_PARTS if look.parts}
+        for coat, shape in product(look.coats, look.strides):
+            figures.append((_repainted(build(shape), {**parts, shapes.COAT: coat}), look.size))
     # Smaller figures are padded with empty triangles.
     most = max(len(mesh.triangles) for mesh, _ in figures)
     corners, paints = np.zeros((len(figures), 3 * most, 3), np.float32), np.zeros((len(figures), most), np.uint16)
     for number, (mesh, size) in enumerate(figures):
         faces = len(mesh.triangles)
-        corners[number, : 3 * faces] = mesh.triangles.reshape(-1, 3) / size
+        corners[number, : 3 * faces] = _in_unit_box(mesh.triangles.reshape(-1, 3), size)
         paints[number, :faces] = mesh.paints()
-    return corners, paints
+    return corners, paints, places
 
 
-def _car(colour: str) -> Mesh:
-    waist = rectangle((-2.28, 2.28), (-0.915, 0.915), 0.78)
-    roof = rectangle((-1.2, 0.45), (-0.7, 0.7), 1.44)
-    parts = [
-        convex("shadow", rectangle((-2.3, 2.3), (-0.92, 0.92), 0.04)),
-        box("tyre", (-2.3, 2.3), (-0.9, 0.9), (0.2, 0.36)),
-        prism(colour, rectangle((-2.28, 2.28), (-0.915, 0.915), 0.36), waist),
-        prism(colour, waist, rectangle((-2.18, 1.7), (-0.86, 0.86), 0.98)),
-        prism("glass", rectangle((-1.8, 1.15), (-0.84, 0.84), 0.98), roof),
-        prism(colour, roof, rectangle((-1.05, 0.3), (-0.62, 0.62), 1.5)),
-        _panel("plate", -2.3, (-0.25, 0.25), (0.46, 0.58)),
-        _panel("tyre", 2.3, (-0.4, 0.4), (0.48, 0.7)),
-    ]
-    for side in (-1, 1):
-        lamp = (side * 0.68 - 0.2, side * 0.68 + 0.2)
-        parts += [_panel("headlamp", 2.3, lamp, (0.58, 0.75)), _panel("tail_lamp", -2.3, lamp, (0.62, 0.78))]
-        parts += [_wheel().placed(pose_matrix(axle, side * 0.925, 0.34, side * math.pi / 2)) for axle in (-1.4, 1.4)]
-        pillar = (side * 0.85 - 0.02, side * 0.85 + 0.02), (side * 0.7 - 0.02, side * 0.7 + 0.02)
-        parts.append(
-            prism(colour, rectangle((-0.4, -0.26), pillar[0], 0.98), rectangle((-0.42, -0.3), pillar[1], 1.44))
-        )
-    return joined(parts)
+def _in_unit_box(corners: NDArray[Any], size: Vector | None) -> NDArray[Any]:
+    if size is not None:
+        return corners / size
+    return (corners - corners.min(axis=0)) / np.ptp(corners, axis=0) - (0.5, 0.5, 0.0)
 
 
-def _wheel() -> Mesh:
-    """Its outer face is at the origin, and faces along x."""
-    tyre = prism("tyre", circle(-0.24, 0, 0, 0.36, 8), circle(0, 0, 0, 0.36, 8))
-    return joined([tyre, convex("plate", circle(0.005, 0, 0, 0.18, 6))])
-
-
-def _panel(material: str, x: float, ys: Span, zs: Span) -> Mesh:
-    """A patch on the front or the back, facing outwards."""
-    outline = np.array([(x, ys[0], zs[0]), (x, ys[1], zs[0]), (x, ys[1], zs[1]), (x, ys[0], zs[1])])
-    return convex(material, outline if x > 0 else outline[::-1])
-
-
-def _person(shirt: str, stride: float) -> Mesh:
-    parts = [
-        prism(shirt, rectangle((-0.16, 0.16), (-0.16, 0.16), 0.9), rectangle((-0.17, 0.17), (-0.19, 0.19), 1.5)),
-        box("skin", (-0.09, 0.1), (-0.085, 0.085), (1.52, 1.73)),
-        prism("hair", rectangle((-0.12, 0.1), (-0.095, 0.095), 1.7), rectangle((-0.08, 0.07), (-0.07, 0.07), 1.8)),
-    ]
-    for side in (-1, 1):
-        parts.append(_limb("trousers", side * 0.09, 0.075, (0.0, 0.9), side * stride))
-        parts.append(_limb(shirt, side * 0.21, 0.045, (0.85, 1.47), -side * stride))
-    return joined(parts)
-
-
-def _limb(material: str, y: float, radius: float, zs: Span, swing: float) -> Mesh:
-    ys = (y - radius, y + radius)
-    end = rectangle((swing - 0.05, swing + 0.05), ys, zs[0])
-    return prism(material, end, rectangle((-1.3 * radius, 1.3 * radius), ys, zs[1]))
+def _repainted(mesh: Mesh, changes: Mapping[str, str]) -> Mesh:
+    materials = mesh.materials.copy()
+    for old, new in changes.items():
+        materials[mesh.materials == paint_of(old)] = paint_of(new)
+    return Mesh(mesh.triangles, materials)

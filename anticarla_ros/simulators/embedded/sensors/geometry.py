@@ -1,13 +1,14 @@
 """Poses as 4 x 4 matrices that take a body's own coordinates into its parent's."""
 
 import math
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import Ego, Mount, Quaternion
+from anticarla_ros.model import Body, Ego, Mount, Quaternion
 
 
 def pose_matrix(x: float, y: float, z: float, yaw: float, pitch: float = 0.0, roll: float = 0.0) -> NDArray[Any]:
@@ -35,12 +36,18 @@ def on_ego(mount: Mount) -> NDArray[Any]:
     return pose_matrix(mount.x, mount.y, mount.z, mount.yaw, mount.pitch, mount.roll)
 
 
+def from_middle(mount: Mount, body: Body) -> Mount:
+    """The same place, measured from the middle of the ego's box and not from the origin of the stack's frame."""
+    return replace(mount, x=mount.x + body.origin) if body.origin else mount
+
+
 def in_map(mount: Mount, ego: Ego) -> NDArray[Any]:
-    return pose_matrix(ego.x, ego.y, ego.z, ego.yaw, ego.pitch) @ on_ego(mount)
+    return pose_matrix(ego.x, ego.y, ego.z, ego.yaw, ego.pitch) @ on_ego(from_middle(mount, ego.body))
 
 
 def velocity_on_ego(mount: Mount, ego: Ego) -> NDArray[Any]:
     """How fast a mount moves over the ground, along the ego's axes."""
+    mount = from_middle(mount, ego.body)
     return np.array([ego.speed - ego.yaw_rate * mount.y, ego.lateral_speed + ego.yaw_rate * mount.x, 0.0])
 
 

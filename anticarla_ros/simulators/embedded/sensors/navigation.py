@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from anticarla_ros.model import Frame, Gnss, Imu, Reading, Sensor
 
-from .geometry import in_map, on_ego, quaternion
+from .geometry import from_middle, in_map, on_ego, quaternion
 from .surroundings import Surroundings
 
 _GRAVITY = 9.81  # m/s²
@@ -40,8 +40,8 @@ class InertialUnit:
         self._spread = np.array([_numbers(sensor, f"noise_{part}_stddev_{{}}", "xyz") for part in ("gyro", "accel")])
 
     def read(self, frame: Frame, surroundings: Surroundings) -> Reading:
-        ego, mount = frame.ego, self._sensor.mount
-        pose = in_map(mount, ego)
+        ego, mount = frame.ego, from_middle(self._sensor.mount, frame.ego.body)
+        pose = in_map(self._sensor.mount, ego)
         pull = ego.yaw_rate**2
         own = [(0, 0, ego.yaw_rate), (ego.acceleration - pull * mount.x, ego.lateral_acceleration - pull * mount.y, 0)]
         felt = own @ self._axes + (self._bias, _GRAVITY * pose[2, :3])

@@ -1,6 +1,7 @@
 """The geometry that all cameras share: what is seen at each pixel, and how far away."""
 
 import math
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model import ACTOR, EGO_ID, ActorKind, Actors, Body, Frame, Sensor
+from anticarla_ros.model.actors import Classes
 
 from . import raster
 from .figures import bounding_spheres, paints_of, staged
-from .geometry import in_map, inverse, on_ego
+from .geometry import from_middle, in_map, inverse, on_ego
 from .surfaces import paint_of
-from .world import World
+from .world import TownMesh
 
 FARTHEST = 1000.0
 """The depth of the sky in metres, as in CARLA."""
@@ -47,7 +49,7 @@ class Pinhole:
         rays = np.linalg.inv(self._intrinsics).astype(np.float32) @ pixels
         return rays / np.linalg.norm(rays, axis=1, keepdims=True)
 
-    def view(self, world: World, frame: Frame) -> View:
+    def view(self, world: TownMesh, frame: Frame) -> View:
         to_eye = inverse(in_map(self._mount, frame.ego))
         projection = self._intrinsics @ to_eye
         view = View(*map(np.copy, self._background(frame.ego.body)))
@@ -56,21 +58,26 @@ class Pinhole:
             raster.draw(layer.triangles, layer.paints, runs, projection, tuple(view))
         _draw_whole(*world.lamps(frame.lights), projection, view)
         rows = raster.in_sight(bounding_spheres(frame.actors), to_eye, self._sides, _SOLID_SIGHT)
-        _draw_actors(frame.actors[rows], frame.time, projection, view)
+        _draw_actors(frame.actors[rows], frame.time, frame.classes, projection, view)
         return view
 
     def _own_car(self, body: Body) -> View:
         """The ego against the sky. It keeps its place in the image, so it is drawn once, shaded as if it faced east."""
         shape = (self.height, self.width)
         view = View(np.full(shape, 1 / FARTHEST, np.float32), np.full(shape, paint_of("sky"), np.uint16))
+        mount = from_middle(self._mount, body)
+        is_inside = abs(mount.x) < body.length / 2 and abs(mount.y) < body.width / 2 and mount.z < body.height
+        # Only the default car's shape is the one that a rig was made for. Any other might wall the camera in.
+        if is_inside and replace(body, origin=0.0) != Body():
+            return view
         ego = np.array([(EGO_ID, ActorKind.VEHICLE, 0, 0, 0, 0, 0, 0, body.length, body.width, body.height)], ACTOR)
-        _draw_actors(ego, 0.0, self._intrinsics @ inverse(on_ego(self._mount)), view)
+        _draw_actors(ego, 0.0, {EGO_ID: body.actor_class}, self._intrinsics @ inverse(on_ego(mount)), view)
         return view
 
 
-def _draw_actors(actors: Actors, time: float, projection: NDArray[Any], view: View) -> None:
+def _draw_actors(actors: Actors, time: float, classes: Classes, projection: NDArray[Any], view: View) -> None:
     if len(actors):
-        corners, figures = staged(actors, time)
+        corners, figures = staged(actors, time, classes)
         _draw_whole(corners.reshape(-1, 3, 3), paints_of(figures, actors["yaw"]), projection, view)
 
 

@@ -1,6 +1,7 @@
 """All the sensors on the ego."""
 
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from typing import Protocol
 
 from anticarla_ros.model import Frame, Reading, Scene, Sensor, SensorKind, Weather
@@ -40,11 +41,16 @@ class SensorRig:
 
     def reset(self, scene: Scene, road_map: RoadMap) -> None:
         """Begins a test. It comes before any `read`."""
-        weather = Weather() if scene.clear_sensors else scene.weather
-        self._surroundings = Surroundings(world_of(road_map), Atmosphere.from_weather(weather), scene.seed)
+        self._scene = scene
+        self._weather = Weather() if scene.clear_sensors else scene.weather
+        self._surroundings = Surroundings(world_of(road_map), Atmosphere.from_weather(self._weather), scene.seed)
 
     def read(self, frame: Frame, ids: Collection[str]) -> dict[str, Reading]:
         """The readings of those of the named sensors that are due."""
+        weather = frame.weather or self._scene.weather
+        if weather != self._weather and not self._scene.clear_sensors:
+            self._weather = weather
+            self._surroundings = replace(self._surroundings, air=Atmosphere.from_weather(weather))
         return {
             sensor.id: device.read(frame, self._surroundings)
             for sensor, device in self._devices

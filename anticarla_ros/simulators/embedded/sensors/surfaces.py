@@ -1,6 +1,6 @@
 """What things are made of, as cameras see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from typing import Any
 
@@ -28,6 +28,13 @@ class Label(Enum):
     CAR = (0, 0, 142)
     PEDESTRIAN = (220, 20, 60)
     STATIC = (110, 190, 160)
+    TRUCK = (0, 0, 70)
+    BUS = (0, 60, 100)
+    MOTORCYCLE = (0, 0, 230)
+    BICYCLE = (119, 11, 32)
+    RIDER = (255, 0, 0)
+    DYNAMIC = (170, 120, 50)
+    """Things that can be moved, and animals."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +116,33 @@ MATERIALS = {
     **_WALLS,
     **_BODIES,
     **_SHIRTS,
+    "motorbike_paint": Material(Label.MOTORCYCLE, (0.45, 0.03, 0.03)),
+    "bicycle_frame": Material(Label.BICYCLE, (0.5, 0.52, 0.55)),
+    "rider_helmet": Material(Label.RIDER, (0.75, 0.75, 0.75)),
+    "fur": Material(Label.DYNAMIC, (0.3, 0.16, 0.07)),
+    "dark_fur": Material(Label.DYNAMIC, (0.14, 0.075, 0.035)),
+    "orange": Material(Label.DYNAMIC, (0.85, 0.16, 0.02)),
+    "reflector": Material(Label.DYNAMIC, (0.85, 0.85, 0.85)),
+    "concrete": Material(Label.DYNAMIC, (0.4, 0.4, 0.38)),
+    "cardboard": Material(Label.DYNAMIC, (0.36, 0.24, 0.12)),
 }
+
+
+def _relabelled(prefix: str, label: Label, *names: str) -> tuple[str, ...]:
+    """Adds materials that look like the named ones and have another label, and gives their names."""
+    MATERIALS.update({prefix + name: replace(MATERIALS[name], label=label) for name in names})
+    return tuple(prefix + name for name in names)
+
+
+VEHICLE_PARTS = ("glass", "tyre", "plate", "headlamp", "tail_lamp")
+TRUCK_BODIES = _relabelled("truck_", Label.TRUCK, "body1", "body2", "body5")
+BUS_BODIES = _relabelled("bus_", Label.BUS, "body2", "body6")
+RIDER_SHIRTS = _relabelled("rider_", Label.RIDER, "shirt0", "shirt1", "shirt4")
+_relabelled("truck_", Label.TRUCK, *VEHICLE_PARTS)
+_relabelled("bus_", Label.BUS, *VEHICLE_PARTS)
+_relabelled("motorbike_", Label.MOTORCYCLE, "tyre", "headlamp", "tail_lamp")
+_relabelled("bicycle_", Label.BICYCLE, "tyre", "tail_lamp")
+_relabelled("rider_", Label.RIDER, "skin", "trousers")
 
 _INDICES = {name: index for index, name in enumerate(MATERIALS)}
 

@@ -12,14 +12,14 @@ from anticarla_ros.model import Sensor
 
 from .atmosphere import Atmosphere
 from .lighting import Lighting
-from .world import World
+from .world import TownMesh
 
 GRAIN = 2**16
 
 
 @dataclass(frozen=True)
 class Surroundings:
-    world: World
+    world: TownMesh
     air: Atmosphere
     seed: int
 

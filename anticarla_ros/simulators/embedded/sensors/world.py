@@ -38,7 +38,7 @@ class TiledMesh:
         return self._runs.take(raster.in_sight(self._spheres, to_eye, sides, reach), axis=0)
 
 
-class World:
+class TownMesh:
     def __init__(self, road_map: RoadMap) -> None:
         self.road_map = road_map
         self._lamp_paints = lru_cache(maxsize=1)(self._paint_lamps)
@@ -76,6 +76,9 @@ class World:
         return mesh.triangles, mesh.paints()
 
 
+World = TownMesh
+
+
 @lru_cache(_CACHED_WORLDS)
-def world_of(road_map: RoadMap) -> World:
-    return World(road_map)
+def world_of(road_map: RoadMap) -> TownMesh:
+    return TownMesh(road_map)
