@@ -16,9 +16,10 @@ from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, Float32
 
 from anticarla_ros.model import ACTOR, Agent, Mission, Observation, Odometry, Setup
+from anticarla_ros.model.topics import Names
 from anticarla_ros.pilot import Driver, Pilot
 from anticarla_ros.ros import qos
-from anticarla_ros.ros.bridge import Names, lights, messages, sensor_messages
+from anticarla_ros.ros.bridge import lights, messages, sensor_messages
 from anticarla_ros.ros.bridge.discovery import includes
 from anticarla_ros.ros.bridge.pilot_link import MISSION
 from anticarla_ros.ros.rig.plan import RigPlan
@@ -99,7 +100,7 @@ class PilotNode(Node):
 def _sensor_inputs(agent: Agent, pilot: Pilot, names: Names) -> dict[str, _Input]:
     return {
         sensor.id: _Input(
-            names.topic(sensor_messages.sensor_topic(sensor)),
+            names.sensor_topic(sensor),
             sensor_messages.message_type(sensor),
             partial(sensor_messages.reading_of, sensor),
             sensor.period,

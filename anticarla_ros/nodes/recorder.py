@@ -12,10 +12,10 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 from anticarla_ros.model import Agent
+from anticarla_ros.ros.interfaces import BAGS
 from anticarla_ros.ros.spinning import NAMESPACE
 from anticarla_ros.ros.watch.bag import Bag
 from anticarla_ros.ros.watch.channels import Channel, channels_of
-from anticarla_ros.ros.watch.quota import BAGS
 
 _STAMP = struct.Struct("<4xiI")
 """A clock, or the start of a header, after CDR's own four bytes."""

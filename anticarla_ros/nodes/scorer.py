@@ -24,8 +24,7 @@ from anticarla_ros.ros.interfaces import (
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spin
 from anticarla_ros.ros.watch.markers import Markers
-from anticarla_ros.ros.watch.plots import Plots
-from anticarla_ros.ros.watch.rules import RuleTopics
+from anticarla_ros.ros.watch.plots import Plots, RuleTopics
 
 
 class ScorerNode(Node):

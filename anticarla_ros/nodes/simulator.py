@@ -2,97 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
 
 from rclpy.node import Node
 
-from anticarla_ros.driving import drive
-from anticarla_ros.model import Frame, OutsideStack, Simulator
+from anticarla_ros.model import Simulator
 from anticarla_ros.processes.supervisor import Supervisor
-from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.bridge import BridgeStack
 from anticarla_ros.ros.executor import StepExecutor
-from anticarla_ros.ros.interfaces import (
-    DRIVE_REPORT,
-    GROUND_TRUTH,
-    PROGRESS,
-    RUN_SCENE,
-    SCORE,
-    WAITING_FOR_SCORER,
-    BeginDrive,
-    DriveReport,
-    GroundTruth,
-    Progress,
-    Score,
-)
+from anticarla_ros.ros.rig.driver import Driver
 from anticarla_ros.ros.rig.host import Host
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE
-
-LEAD = 20
-"""Steps by which the simulator may run ahead of the scorer. The backlog of ground truth holds more than that."""
-_PROGRESS_PERIOD = 0.5  # s
-
-
-class Driver:
-    """Drives each scene that it is asked to, publishes its ground truth, and then reports on the drive."""
-
-    def __init__(self, host: Host, simulator: Simulator, stack: BridgeStack) -> None:
-        self._host = host
-        self._simulator = simulator
-        self._stack = stack
-        self._next: BeginDrive | None = None
-        self._drive = self._test = self._step = 0
-        self._scored, self._ended = -1, False
-        setup = host.plan.setup
-        # Such a stack may obey the rules that the scorer publishes, and must then get each step's before the step.
-        self._lead = 0 if setup.rules.files and isinstance(setup.agent.stack, OutsideStack) else LEAD
-        node = host.node
-        self._publish_truth = GROUND_TRUTH.publisher(node)
-        self._publish_report = DRIVE_REPORT.publisher(node)
-        publish_progress = PROGRESS.publisher(node)
-        node.create_timer(
-            _PROGRESS_PERIOD, lambda: publish_progress(Progress(self._test, self._step, host.waiting_for))
-        )
-        SCORE.subscribe(node, self._note_score)
-        RUN_SCENE.serve(node, self._accept)
-
-    def serve(self) -> None:
-        while True:
-            self._host.waiting_for = "a scene"
-            while self._next is None:
-                self._host.executor.spin_once(timeout_sec=POLL)
-            asked, self._next = self._next, None
-            self._run(asked)
-
-    def _accept(self, asked: BeginDrive) -> None:
-        self._next = asked
-
-    def _note_score(self, score: Score) -> None:
-        if score.drive == self._drive:
-            self._scored, self._ended = score.step, score.ended
-
-    def _run(self, asked: BeginDrive) -> None:
-        self._drive, self._test, self._step = asked.drive, asked.job.test, 0
-        self._scored, self._ended = -1, False
-        self._host.waiting_for = ""
-        self._stack.prepare(asked.job, Path(asked.folder))
-        driven = drive(asked.job, self._host.plan.setup.agent, self._simulator, self._stack, self._watch)
-        if len(driven.trace.track):
-            self._await_score(self._step)
-        self._publish_report(DriveReport(asked.drive, driven))
-
-    def _watch(self, frame: Frame) -> bool:
-        self._step = frame.step
-        self._publish_truth(GroundTruth(self._drive, frame))
-        self._await_score(frame.step - self._lead)
-        return self._ended
-
-    def _await_score(self, step: int) -> None:
-        while self._scored < step:
-            self._host.waiting_for = WAITING_FOR_SCORER
-            self._host.executor.spin_once(timeout_sec=POLL)
-        self._host.waiting_for = ""
 
 
 def _open(host: Host, resources: ExitStack) -> tuple[Simulator, BridgeStack]:

@@ -23,7 +23,7 @@ _LOSSES = 3
 _log = logging.getLogger(__name__)
 
 
-class Server:
+class ServerProcess:
     """Another node of the process list. A hung one is killed, which makes its launcher start it again."""
 
     def __init__(self, name: str) -> None:
@@ -66,7 +66,7 @@ class Server:
 
 class SamplerClient:
     def __init__(self, node: Node, folder: str, space: Space) -> None:
-        self._server = Server("sampler")
+        self._server = ServerProcess("sampler")
         self._ask = Client(node, interfaces.ASK)
         self._tell = Client(node, interfaces.TELL)
         self._folder = folder
@@ -84,7 +84,7 @@ class SamplerClient:
 
 
 def review_rules(node: Node, rules: RuleSources, policy: str | None) -> Review:
-    server = Server("rule_verifier")
+    server = ServerProcess("rule_verifier")
     if policy is None:
         return server.call(Client(node, interfaces.VERIFY_RULES), interfaces.VerifyRules(rules))
     return server.call(Client(node, interfaces.RESOLVE_RULES), interfaces.ResolveRules(rules, policy))
@@ -92,7 +92,7 @@ def review_rules(node: Node, rules: RuleSources, policy: str | None) -> Review:
 
 class GeneratorClient:
     def __init__(self, node: Node, folder: str) -> None:
-        self._server = Server("scenario_generator")
+        self._server = ServerProcess("scenario_generator")
         self._describe = Client(node, interfaces.DESCRIBE_SPACE)
         self._generate = Client(node, interfaces.GENERATE_SCENE)
         self._folder = folder

@@ -23,6 +23,9 @@ from anticarla_ros.ros import qos
 from anticarla_ros.ros.endpoints import Service, Topic
 from anticarla_ros.rules import Review
 
+BAGS = "bags"
+"""The folder of recordings, within a campaign's or a drive's."""
+
 
 @dataclass(frozen=True)
 class Ask:

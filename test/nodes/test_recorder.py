@@ -12,8 +12,8 @@ from std_msgs.msg import Header
 from anticarla_ros.model import Agent, BuiltinStack, Outcome, Recording, Result, Status
 from anticarla_ros.nodes.recorder import Recorder
 from anticarla_ros.ros import qos
+from anticarla_ros.ros.rig.runner import Quota
 from anticarla_ros.ros.watch.channels import channels_of
-from anticarla_ros.ros.watch.quota import Quota
 
 
 @pytest.fixture

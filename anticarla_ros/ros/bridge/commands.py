@@ -47,7 +47,7 @@ class _Motion:
     """The most that may be used to reach the speed; 0 is no limit."""
 
 
-class Actuators:
+class VehicleController:
     """Follows the commands of one test. For one that names a speed it works the pedals, as a car's own controller."""
 
     def __init__(self) -> None:
@@ -92,3 +92,6 @@ def _limit(number: float, low: float, high: float) -> float:
 def _number(number: float) -> float:
     """NaN would spread through the simulation, and asks for nothing."""
     return 0.0 if math.isnan(number) else number
+
+
+Actuators = VehicleController  # The released name.

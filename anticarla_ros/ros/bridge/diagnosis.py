@@ -8,9 +8,9 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSCompatibility, ReliabilityPolicy, qos_check_compatible
 
 from anticarla_ros.model import COMMAND_TOPICS, OutsideStack, suggest
+from anticarla_ros.model.topics import Names
 from anticarla_ros.ros.bridge.commands import COMMAND_TYPES
 from anticarla_ros.ros.bridge.discovery import is_ours, is_the_stacks
-from anticarla_ros.ros.bridge.names import Names
 from anticarla_ros.ros.domain import user_domain
 
 _EGO_TOPIC = re.compile(r"/carla/(?P<role>\w+)/(?P<name>.+)")

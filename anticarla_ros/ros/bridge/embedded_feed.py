@@ -26,12 +26,12 @@ from anticarla_ros.model import (
     Sensor,
     Town,
 )
+from anticarla_ros.model.topics import Names, sensor_topics
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge import messages, sensor_messages
 from anticarla_ros.ros.bridge.lights import LightTopics
 from anticarla_ros.ros.bridge.messages import with_ego
-from anticarla_ros.ros.bridge.names import Names
-from anticarla_ros.ros.bridge.outlets import Latch, Outlet
+from anticarla_ros.ros.bridge.outlets import LatchedPublisher, LazyPublisher
 
 
 class EmbeddedFeed:
@@ -41,18 +41,18 @@ class EmbeddedFeed:
         self._agent = agent
         self._names = names = Names(agent)
         self._town: Town | None = None
-        self._world_info = Latch(node, carla.CarlaWorldInfo, names.topic("/carla/world_info"))
-        self._vehicle_info = Latch(node, carla.CarlaEgoVehicleInfo, names.topic("vehicle_info"))
+        self._world_info = LatchedPublisher(node, carla.CarlaWorldInfo, names.topic("/carla/world_info"))
+        self._vehicle_info = LatchedPublisher(node, carla.CarlaEgoVehicleInfo, names.topic("vehicle_info"))
         self._lights = LightTopics(node, agent)
-        self._status = Outlet(node, carla.CarlaStatus, names.topic("/carla/status"))
-        self._transforms = Outlet(node, TFMessage, names.topic("/tf"), qos.TRANSFORMS)
-        self._odometry = Outlet(node, nav.Odometry, names.topic("odometry"))
-        self._speedometer = Outlet(node, Float32, names.topic("speedometer"))
-        self._vehicle_status = Outlet(node, carla.CarlaEgoVehicleStatus, names.topic("vehicle_status"))
-        self._collision = Outlet(node, carla.CarlaCollisionEvent, names.topic("collision"))
-        self._lane_invasion = Outlet(node, carla.CarlaLaneInvasionEvent, names.topic("lane_invasion"))
-        self._objects = Outlet(node, ObjectArray, names.topic("objects"))
-        self._all_objects = Outlet(node, ObjectArray, names.topic("/carla/objects"))
+        self._status = LazyPublisher(node, carla.CarlaStatus, names.topic("/carla/status"))
+        self._transforms = LazyPublisher(node, TFMessage, names.topic("/tf"), qos.TRANSFORMS)
+        self._odometry = LazyPublisher(node, nav.Odometry, names.topic("odometry"))
+        self._speedometer = LazyPublisher(node, Float32, names.topic("speedometer"))
+        self._vehicle_status = LazyPublisher(node, carla.CarlaEgoVehicleStatus, names.topic("vehicle_status"))
+        self._collision = LazyPublisher(node, carla.CarlaCollisionEvent, names.topic("collision"))
+        self._lane_invasion = LazyPublisher(node, carla.CarlaLaneInvasionEvent, names.topic("lane_invasion"))
+        self._objects = LazyPublisher(node, ObjectArray, names.topic("objects"))
+        self._all_objects = LazyPublisher(node, ObjectArray, names.topic("/carla/objects"))
         self._object_list, self._whole_list = messages.ObjectList(), messages.ObjectList()
         self._sensors = [_SensorTopics(node, names, sensor) for sensor in agent.sensors]
 
@@ -121,11 +121,9 @@ class _SensorTopics:
     def __init__(self, node: Node, names: Names, sensor: Sensor) -> None:
         self.sensor = sensor
         self._frame = names.sensor_frame(sensor.id)
-        self.data = Outlet(
-            node, sensor_messages.message_type(sensor), names.topic(sensor_messages.sensor_topic(sensor))
-        )
-        is_camera = sensor.kind in sensor_messages.ENCODINGS
-        self._info = Outlet(node, CameraInfo, names.topic(f"{sensor.id}/camera_info")) if is_camera else None
+        self.data = LazyPublisher(node, sensor_messages.message_type(sensor), names.sensor_topic(sensor))
+        _, *info = sensor_topics(sensor)
+        self._info = LazyPublisher(node, CameraInfo, names.topic(*info)) if info else None
         self.mount = TransformStamped(
             header=messages.header(0, names.ego_frame),
             child_frame_id=self._frame,

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from rclpy.node import Node
 
 from anticarla_ros.model import Agent, BuiltinStack, Mission, Town
+from anticarla_ros.model.topics import Names
 from anticarla_ros.roads import Signal, load_map
 from anticarla_ros.ros.bridge.messages import fill, pose_message
-from anticarla_ros.ros.bridge.names import Names
-from anticarla_ros.ros.bridge.outlets import Latch
+from anticarla_ros.ros.bridge.outlets import LatchedPublisher
 
 INFO, STATUS = "/carla/traffic_lights/info", "/carla/traffic_lights/status"
 _FIRST_ID = 1_000_000
@@ -28,8 +28,8 @@ class LightTopics:
 
     def __init__(self, node: Node, agent: Agent) -> None:
         names = Names(agent)
-        self._info = Latch(node, carla.CarlaTrafficLightInfoList, names.topic(INFO))
-        self._status = Latch(node, carla.CarlaTrafficLightStatusList, names.topic(STATUS))
+        self._info = LatchedPublisher(node, carla.CarlaTrafficLightInfoList, names.topic(INFO))
+        self._status = LatchedPublisher(node, carla.CarlaTrafficLightStatusList, names.topic(STATUS))
         self.latches = (self._info, self._status)
         self._every_step = agent.stack == BuiltinStack("ground_truth")
         self._town: Town | None = None

@@ -14,10 +14,10 @@ from rclpy.node import Node
 from std_msgs.msg import Float64
 
 from anticarla_ros.model import Gnss, Mission, Waypoint
+from anticarla_ros.model.topics import Names
 from anticarla_ros.roads import RoadMap, load_map
 from anticarla_ros.ros.bridge.messages import header, pose_message
-from anticarla_ros.ros.bridge.names import Names
-from anticarla_ros.ros.bridge.outlets import Latch
+from anticarla_ros.ros.bridge.outlets import LatchedPublisher
 from anticarla_ros.ros.bridge.sensor_messages import fix_message
 
 _PLAN_SPACING = 200
@@ -30,11 +30,11 @@ class MissionTopics:
         self._names = names
         self._road_map: RoadMap
         self._service: Any = None
-        self._waypoints = Latch(node, Path, names.topic("waypoints"))
-        self._target_speed = Latch(node, Float64, names.topic("target_speed"))
+        self._waypoints = LatchedPublisher(node, Path, names.topic("waypoints"))
+        self._target_speed = LatchedPublisher(node, Float64, names.topic("target_speed"))
         # Only the Leaderboard's branch of carla_msgs has these types. Without them, no stack can subscribe either.
         self._plans = {
-            topic: Latch(node, getattr(carla_messages, type_name), names.topic(topic))
+            topic: LatchedPublisher(node, getattr(carla_messages, type_name), names.topic(topic))
             for topic, type_name in (("global_plan", "CarlaRoute"), ("global_plan_gnss", "CarlaGnssRoute"))
             if hasattr(carla_messages, type_name)
         }

@@ -10,7 +10,7 @@ from anticarla_ros.ros import qos
 from anticarla_ros.ros.endpoints import plain_publisher
 
 
-class Outlet:
+class LazyPublisher:
     """A topic whose messages are built only for a subscriber."""
 
     def __init__(self, node: Node, message_type: Any, topic: str, profile: QoSProfile = qos.STREAM) -> None:
@@ -25,7 +25,7 @@ class Outlet:
             self.publisher.publish(build(*arguments))
 
 
-class Latch(Outlet):
+class LatchedPublisher(LazyPublisher):
     """A topic that states something. Only its latest message is kept, as an older one belongs to another test."""
 
     def __init__(self, node: Node, message_type: Any, topic: str) -> None:
@@ -52,3 +52,6 @@ class Latch(Outlet):
         if volatile and audience != self._audience and self._message is not None:
             self.publisher.publish(self._message)
         self._audience = audience
+
+
+Outlet, Latch = LazyPublisher, LatchedPublisher  # The released names.

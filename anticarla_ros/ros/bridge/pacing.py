@@ -1,15 +1,22 @@
 """Which steps wait for a topic of an outside stack, and what counts as its answer."""
 
 from collections import deque
+from importlib import import_module
+from typing import Any
 
-from anticarla_ros.model import RATE, STEP_NANOSECONDS
+from rclpy.node import Node
+from rclpy.qos import QoSProfile
+
+from anticarla_ros.model import RATE, STEP_NANOSECONDS, EnvironmentFailure
+from anticarla_ros.ros import qos
+from anticarla_ros.ros.bridge.commands import stamp_of
 
 _TOLERANCE = 10**6  # ns; a stamp that went through a float of seconds is a little off
 _STALE = 30 * 10**9  # ns
 _REMEMBERED_GAPS = 8
 
 
-class Beat:
+class TopicMonitor:
     """The rhythm of one topic.
 
     Many stacks answer only every second step or so. Steps between their usual answers do not wait for a deadline.
@@ -80,3 +87,42 @@ class Beat:
             self._unanswered = 0
         self._skipped_a_step = False
         return False
+
+
+class StackOutputs:
+    def __init__(self, node: Node, command_topic: str, command_type: Any, wait_for: tuple[str, ...]) -> None:
+        self._node = node
+        self.command: Any = None
+        self.commands = TopicMonitor(command_topic)
+        self._undiscovered = [TopicMonitor(topic) for topic in dict.fromkeys(wait_for) if topic != command_topic]
+        self.monitors = [self.commands, *self._undiscovered]
+        node.create_subscription(command_type, command_topic, self._note_command, qos.STREAM)
+
+    def discover(self) -> None:
+        """Subscribes to each awaited topic that has appeared, with whatever type and reliability it has."""
+        for monitor in list(self._undiscovered):
+            if publishers := self._node.get_publishers_info_by_topic(monitor.topic):
+                message_type = _message_type(publishers[0].topic_type, monitor.topic)
+                profile = QoSProfile(depth=qos.STREAM.depth, reliability=publishers[0].qos_profile.reliability)
+                self._node.create_subscription(
+                    message_type, monitor.topic, lambda _, heard=monitor: heard.hear(), profile, raw=True
+                )
+                self._undiscovered.remove(monitor)
+
+    def _note_command(self, command: Any) -> None:
+        self.command = command
+        self.commands.hear(stamp_of(command))
+
+
+def _message_type(name: str, topic: str) -> Any:
+    module, _, type_name = name.replace("/", ".").rpartition(".")
+    try:
+        return getattr(import_module(module), type_name)
+    except (ImportError, AttributeError):
+        raise EnvironmentFailure(
+            f"cannot wait for {topic}, as its type {name} is not installed for anticarla; source the stack's workspace"
+            " first, or list a topic of a standard type in pacing.wait_for"
+        ) from None
+
+
+Beat = TopicMonitor  # The released name.

@@ -12,13 +12,13 @@ from carla_msgs.msg import CarlaEgoVehicleControl
 from std_msgs.msg import Bool
 
 from anticarla_ros.model import Answer, Control, EnvironmentFailure, Frame, Mission, StackCrash
+from anticarla_ros.model.topics import Names
 from anticarla_ros.pilot import Pilot
 from anticarla_ros.processes.stack import Processes
 from anticarla_ros.processes.watchdog import POLL, Watchdog
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge.commands import control_of, stamp_of
 from anticarla_ros.ros.bridge.discovery import includes
-from anticarla_ros.ros.bridge.names import Names
 from anticarla_ros.ros.endpoints import Topic
 from anticarla_ros.ros.entry import node_command
 from anticarla_ros.ros.rig.host import Host

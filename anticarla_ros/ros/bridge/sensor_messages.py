@@ -9,6 +9,8 @@ from geometry_msgs.msg import Transform
 from sensor_msgs import msg
 
 from anticarla_ros.model import Gnss, Imu, Reading, Sensor, SensorKind
+from anticarla_ros.model.sensor import CAMERAS
+from anticarla_ros.model.topics import sensor_topics
 from anticarla_ros.ros.bridge.messages import fill, xyz, xyzw
 
 ENCODINGS = {SensorKind.RGB: "bgra8", SensorKind.SEMANTIC: "bgra8", SensorKind.DEPTH: "32FC1"}
@@ -20,7 +22,7 @@ _CLOUD_COLUMNS = {
 }
 _FLOAT_BYTES = 4
 _TYPES = {
-    **dict.fromkeys(ENCODINGS, msg.Image),
+    **dict.fromkeys(CAMERAS, msg.Image),
     **dict.fromkeys(_CLOUD_COLUMNS, msg.PointCloud2),
     SensorKind.GNSS: msg.NavSatFix,
     SensorKind.IMU: msg.Imu,
@@ -31,7 +33,7 @@ _OPTICAL = (-0.5, 0.5, -0.5, 0.5)
 
 def sensor_topic(sensor: Sensor) -> str:
     """Below the ego's own prefix."""
-    return f"{sensor.id}/image" if sensor.kind in ENCODINGS else sensor.id
+    return sensor_topics(sensor)[0]
 
 
 def message_type(sensor: Sensor) -> Any:
@@ -95,7 +97,7 @@ def mount_transform(sensor: Sensor) -> Any:
 
     mount = sensor.mount
     rotation = Rotation.from_euler("xyz", (mount.roll, mount.pitch, mount.yaw))
-    if sensor.kind in ENCODINGS:
+    if sensor.kind in CAMERAS:
         rotation = rotation * Rotation.from_quat(_OPTICAL)
     transform = Transform()
     fill(transform.translation, (mount.x, mount.y, mount.z))

@@ -3,17 +3,84 @@
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import Protocol
 
-from anticarla_ros.model import Answer, EnvironmentFailure, Frame, Job, Mission, Observation, OutsideStack, StackCrash
-from anticarla_ros.ros.bridge.clock import SimulatedClock
+from rosgraph_msgs.msg import Clock
+
+from anticarla_ros.model import (
+    STEP_NANOSECONDS,
+    Answer,
+    EnvironmentFailure,
+    Event,
+    Frame,
+    Job,
+    Mission,
+    Observation,
+    OutsideStack,
+    StackCrash,
+)
+from anticarla_ros.model.topics import Names
 from anticarla_ros.ros.bridge.embedded_feed import EmbeddedFeed
-from anticarla_ros.ros.bridge.feed import Feed
-from anticarla_ros.ros.bridge.link import Link
+from anticarla_ros.ros.bridge.messages import stamp_message
 from anticarla_ros.ros.bridge.mission import MissionTopics
-from anticarla_ros.ros.bridge.names import Names
+from anticarla_ros.ros.bridge.outlets import LazyPublisher
 from anticarla_ros.ros.bridge.outside_link import OutsideLink
 from anticarla_ros.ros.bridge.pilot_link import PilotLink
 from anticarla_ros.ros.rig.host import Host
+
+_START = 10**9  # ns; a stamp of zero means none
+_RESERVE = 60 * 10**9  # ns
+
+
+class Feed(Protocol):
+    """Puts a simulator's topics on the graph. It raises `EnvironmentFailure` when it cannot."""
+
+    def begin(self, job: Job, mission: Mission, folder: Path) -> None:
+        """A file left in `folder` goes to the same relative path in the campaign's folder."""
+
+    def reads(self) -> Collection[str]:
+        """The sensors whose readings `publish` needs."""
+
+    def publish(self, stamp: int, observation: Observation, truth: Frame, held: bool) -> tuple[Event, ...]:
+        """Sends all that is due at `observation.step`, stamped in nanoseconds. `held` is before the test begins."""
+
+    def end(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Link(Protocol):
+    """It raises `EnvironmentFailure` when the stack never drives, and `StackCrash` when it dies or hangs after that."""
+
+    def begin(self, mission: Mission, slowdown: float, show_held_scene: Callable[[], int]) -> None:
+        """Returns once the stack is ready. `show_held_scene` runs the clock for a step, and gives the stamp."""
+
+    def answer(self, stamp: int, truth: Frame) -> Answer:
+        """Waits for the command of the step that has just been published."""
+
+    def end(self, logs: Path, *, has_failed: bool) -> None:
+        """A stack that has failed is stopped, even if it would otherwise keep running."""
+
+
+class SimulatedClock:
+    """It only moves forward: from test to test, and even when the simulator's process is started again."""
+
+    def __init__(self, host: Host, names: Names) -> None:
+        self._publisher = LazyPublisher(host.node, Clock, names.topic("/clock"))
+        self._mark = host.plan.scratch / "clock"
+        self.stamp = self._reserved = int(self._mark.read_text()) if self._mark.exists() else _START
+
+    def advance(self) -> int:
+        self.stamp += STEP_NANOSECONDS
+        if self.stamp > self._reserved:
+            self._reserved += _RESERVE
+            draft = self._mark.with_suffix(".new")
+            draft.write_text(str(self._reserved))
+            draft.replace(self._mark)
+        return self.stamp
+
+    def publish(self) -> None:
+        self._publisher.offer(lambda: Clock(clock=stamp_message(self.stamp)))
 
 
 class BridgeStack:

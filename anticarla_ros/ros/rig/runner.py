@@ -1,5 +1,6 @@
 """The rig's owner: it hands out drives, notices what dies or hangs, and gathers the outcome."""
 
+import os
 import shutil
 import socket
 import threading
@@ -7,26 +8,85 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+import psutil
 from rclpy.context import Context
 from rclpy.node import Node
 
 from anticarla_ros.driving import Drive, conclude
-from anticarla_ros.model import EnvironmentFailure, Job, Outcome, OutsideStack, Result, Setup, Status
-from anticarla_ros.processes.supervisor import Supervisor
-from anticarla_ros.processes.watchdog import POLL
+from anticarla_ros.model import EnvironmentFailure, Job, Outcome, OutsideStack, Recording, Result, Setup, Status
+from anticarla_ros.processes.supervisor import Child, Supervisor
+from anticarla_ros.processes.watchdog import POLL, Watchdog
 from anticarla_ros.ros import interfaces
 from anticarla_ros.ros.domain import DOMAINS, claim, configure_middleware, holder, user_domain
 from anticarla_ros.ros.endpoints import Client
-from anticarla_ros.ros.interfaces import BeginDrive, DriveReport, GetResult, Progress
-from anticarla_ros.ros.rig.member import Member
+from anticarla_ros.ros.entry import CLEARING_UP, node_command
+from anticarla_ros.ros.interfaces import BAGS, BeginDrive, DriveReport, GetResult, Progress
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spinning
-from anticarla_ros.ros.watch.quota import Quota
 
 _PATIENCE_TO_BEGIN = 600.0
 """Seconds of silence before a drive's first step: a map may be converted, and the sensors compiled."""
 _PATIENCE = 60.0
 """Seconds of silence after it. A simulator that waits for the stack says so, and is not silent."""
+
+
+class Quota:
+    """Which recordings are kept, and how much room is left for more."""
+
+    def __init__(self, record: Recording) -> None:
+        self._tests = record.tests
+        self.room = record.quota
+
+    def settle(self, folder: Path, outcome: Outcome) -> None:
+        """Counts the recording that a drive left in its folder, or removes it if it is unwanted or unfinished."""
+        wanted = self._tests == "all" or outcome.result.status is Status.FAILED or outcome.stack_crashed
+        for bag in folder.glob(f"{BAGS}/*"):
+            if wanted and (bag / "metadata.yaml").exists():
+                self.room = max(0, self.room - sum(file.stat().st_size for file in bag.iterdir()))
+            else:
+                shutil.rmtree(bag)
+
+
+class NodeProcess:
+    """One node of a rig, which is started again once it has died or hung."""
+
+    def __init__(self, name: str, plan: RigPlan, domain: int, supervisor: Supervisor) -> None:
+        self._name = name
+        self._command = node_command(name, plan.path)
+        self._environment = {**os.environ, "ROS_DOMAIN_ID": str(domain)}
+        self._log = plan.scratch / f"{name}.log"
+        self._supervisor = supervisor
+        self.child, self.watchdog = self._start()
+
+    def revive(self) -> None:
+        if self.child.ending():
+            self._supervisor.stop(self.child)
+            self.child, self.watchdog = self._start()
+        self.watchdog.heard()
+
+    def check(self, patience: float) -> None:
+        """Raises if it has died, or has not been heard from for `patience` seconds. To be called every `POLL`."""
+        if ending := self.child.ending():
+            raise EnvironmentFailure(ending)
+        with suppress(psutil.NoSuchProcess):
+            if self.watchdog.hangs(patience):
+                self._supervisor.stop(self.child, grace=0.0)
+                raise EnvironmentFailure(f"{self.child.name} hung")
+
+    def stop(self) -> None:
+        self._supervisor.stop(self.child, grace=CLEARING_UP)
+
+    def hand_over_log(self, folder: Path) -> None:
+        """Moves what a node that has ended said into that folder."""
+        if self.child.ending() and self._log.stat().st_size:
+            folder.mkdir(parents=True, exist_ok=True)
+            shutil.move(self._log, folder)
+
+    def _start(self) -> tuple[Child, Watchdog]:
+        self._log.unlink(missing_ok=True)
+        name = f"the {self._name} node"
+        child = self._supervisor.start(name, self._command, environment=self._environment, log=self._log)
+        return child, Watchdog(child.process.pid)
 
 
 class Rig:
@@ -47,8 +107,8 @@ class Rig:
             plan = RigPlan(setup, worker, supervisor.scratch)
             plan.save()
             self._drives = plan.scratch / "drives"
-            self._simulator = Member("simulator", plan, domain, supervisor)
-            self._scorer = Member("scorer", plan, domain, supervisor)
+            self._simulator = NodeProcess("simulator", plan, domain, supervisor)
+            self._scorer = NodeProcess("scorer", plan, domain, supervisor)
             resources.callback(self._simulator.stop)
             self._join(domain, resources)
             self._resources = resources.pop_all()
@@ -57,8 +117,8 @@ class Rig:
         self._drive += 1
         folder = self._new_folder()
         outcome = self._drive_and_score(BeginDrive(self._drive, job, str(folder), self._quota.room))
-        for member in (self._simulator, self._scorer):
-            member.hand_over_log(folder / "logs" / f"{job.test:04d}")
+        for process in (self._simulator, self._scorer):
+            process.hand_over_log(folder / "logs" / f"{job.test:04d}")
         self._quota.settle(folder, outcome)
         files = {str(path.relative_to(folder)): str(path) for path in folder.rglob("*") if path.is_file()}
         return replace(outcome, files=files)

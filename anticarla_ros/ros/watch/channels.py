@@ -14,8 +14,9 @@ from std_msgs.msg import Float32
 from tf2_msgs.msg import TFMessage
 
 from anticarla_ros.model import Agent, BuiltinStack, OutsideStack
+from anticarla_ros.model.topics import Names, sensor_topics
 from anticarla_ros.ros import qos
-from anticarla_ros.ros.bridge import Names, lights, sensor_messages
+from anticarla_ros.ros.bridge import lights, sensor_messages
 from anticarla_ros.ros.bridge.commands import COMMAND_TYPES
 from anticarla_ros.ros.interfaces import GROUND_TRUTH, INFRACTIONS
 
@@ -67,7 +68,7 @@ def channels_of(agent: Agent) -> Iterator[Channel]:
     period = round(1e9 / agent.record.frequency)
     for sensor in agent.sensors:
         if sensor.id in agent.record.sensors:
-            topic = names.topic(sensor_messages.sensor_topic(sensor))
+            topic = names.sensor_topic(sensor)
             yield Channel(topic, sensor_messages.message_type(sensor), qos.UNHURRIED, period)
-            if sensor.kind in sensor_messages.ENCODINGS:
-                yield Channel(names.topic(f"{sensor.id}/camera_info"), CameraInfo, qos.UNHURRIED, period)
+            for info in sensor_topics(sensor)[1:]:
+                yield Channel(names.topic(info), CameraInfo, qos.UNHURRIED, period)

@@ -1,8 +1,8 @@
 import sys
 
+from anticarla_ros.model.topics import Names
 from anticarla_ros.processes.stack import own_environment
-from anticarla_ros.ros.bridge.clock import SimulatedClock
-from anticarla_ros.ros.bridge.names import Names
+from anticarla_ros.ros.bridge.stack import SimulatedClock
 
 
 def test_a_stack_gets_the_users_environment_without_the_wheels():

@@ -7,7 +7,7 @@ import pytest
 
 from anticarla_ros.campaign.attempts import settle
 from anticarla_ros.model import STEP_NANOSECONDS, EventKind, Status
-from anticarla_ros.ros.bridge.pacing import Beat
+from anticarla_ros.ros.bridge.pacing import TopicMonitor
 
 NOW = 100 * 10**9
 
@@ -25,11 +25,15 @@ NOW = 100 * 10**9
     ids=["exact", "truncated", "a step behind", "stale", "none", "wall clock"],
 )
 def test_a_stamp_decides_whether_a_message_answers_the_step(stamp, is_stamped, answers, nearly_answers):
-    beat = Beat("/topic")
-    beat.expect(NOW)
-    assert not beat.has_nearly_answered
-    beat.hear(stamp)
-    assert (beat.is_stamped, beat.has_answered, beat.has_nearly_answered) == (is_stamped, answers, nearly_answers)
+    monitor = TopicMonitor("/topic")
+    monitor.expect(NOW)
+    assert not monitor.has_nearly_answered
+    monitor.hear(stamp)
+    assert (monitor.is_stamped, monitor.has_answered, monitor.has_nearly_answered) == (
+        is_stamped,
+        answers,
+        nearly_answers,
+    )
 
 
 @pytest.mark.parametrize(
@@ -44,46 +48,46 @@ def test_a_stamp_decides_whether_a_message_answers_the_step(stamp, is_stamped, a
     ids=["every step", "every second", "two in three", "accidents", "late even for its rhythm"],
 )
 def test_only_a_gap_that_is_longer_than_usual_misses_a_deadline(answers, misses):
-    beat, missed = Beat("/topic"), ""
+    monitor, missed = TopicMonitor("/topic"), ""
     for step, answer in enumerate(answers):
-        beat.expect(NOW + step * STEP_NANOSECONDS)
+        monitor.expect(NOW + step * STEP_NANOSECONDS)
         if answer == "x":
-            beat.hear()
-        missed += "!" if beat.conclude() else " "
+            monitor.hear()
+        missed += "!" if monitor.conclude() else " "
     assert missed == misses
 
 
-def step_with(beat, step, *stamps):
+def step_with(monitor, step, *stamps):
     """Publishes a step, and hears commands that are stamped with these steps."""
-    beat.expect(NOW + step * STEP_NANOSECONDS)
+    monitor.expect(NOW + step * STEP_NANOSECONDS)
     for stamp in stamps:
-        beat.hear(NOW + stamp * STEP_NANOSECONDS)
+        monitor.hear(NOW + stamp * STEP_NANOSECONDS)
 
 
 def test_a_stamp_of_the_step_before_is_doubted_until_no_newer_one_has_followed():
-    beat = Beat("/topic")
-    step_with(beat, 1, 0, 1)
-    beat.conclude()
-    step_with(beat, 2, 1)
-    assert beat.may_be_behind
-    assert not beat.conclude()
-    step_with(beat, 3, 2)
-    assert not beat.may_be_behind
-    beat.reset()
-    assert beat.may_be_behind
+    monitor = TopicMonitor("/topic")
+    step_with(monitor, 1, 0, 1)
+    monitor.conclude()
+    step_with(monitor, 2, 1)
+    assert monitor.may_be_behind
+    assert not monitor.conclude()
+    step_with(monitor, 3, 2)
+    assert not monitor.may_be_behind
+    monitor.reset()
+    assert monitor.may_be_behind
 
 
 def test_a_late_answer_to_a_step_that_did_not_wait_shifts_the_rhythm():
-    beat = Beat("/topic")
-    beat.assume_gap(2)
-    step_with(beat, 1)
-    assert not beat.is_due
-    beat.conclude()
-    step_with(beat, 2, 1)
-    assert not beat.conclude()
-    step_with(beat, 3, 2)
-    assert beat.is_due
-    assert beat.may_be_behind
+    monitor = TopicMonitor("/topic")
+    monitor.assume_gap(2)
+    step_with(monitor, 1)
+    assert not monitor.is_due
+    monitor.conclude()
+    step_with(monitor, 2, 1)
+    assert not monitor.conclude()
+    step_with(monitor, 3, 2)
+    assert monitor.is_due
+    assert monitor.may_be_behind
 
 
 @pytest.fixture

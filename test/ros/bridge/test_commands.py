@@ -6,7 +6,7 @@ from carla_msgs.msg import CarlaEgoVehicleControl
 from geometry_msgs.msg import Twist, TwistStamped, Vector3
 
 from anticarla_ros.model import RATE, Agent, Control, Ego
-from anticarla_ros.ros.bridge.commands import Actuators
+from anticarla_ros.ros.bridge.commands import VehicleController
 from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
 
@@ -21,7 +21,7 @@ def follow(job_of):
 
     def drive(command, seconds, initial_speed=0):
         actuators, frame = (
-            Actuators(),
+            VehicleController(),
             simulator.reset(job_of(60, f"ego {{ initial_speed: {initial_speed} m/s }}").scene),
         )
         for _ in range(seconds * RATE):
@@ -63,4 +63,4 @@ def test_an_ackermann_acceleration_is_a_limit(follow):
     ],
 )
 def test_carlas_command_is_brought_within_its_ranges(fields, control):
-    assert Actuators().control(CarlaEgoVehicleControl(**fields), Ego(0.0, 0.0)) == control
+    assert VehicleController().control(CarlaEgoVehicleControl(**fields), Ego(0.0, 0.0)) == control

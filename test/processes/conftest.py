@@ -1,0 +1,1 @@
+from graph_fixtures import eventually  # noqa: F401

@@ -1,0 +1,1 @@
+from graph_fixtures import eventually, ros_domain, rows, start, starter  # noqa: F401
