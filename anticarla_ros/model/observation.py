@@ -72,6 +72,18 @@ class Observation:
 
 
 @dataclass(frozen=True)
+class LightBox:
+    """The housing of one head of a traffic light, with its middle in the map frame. `light` is the road map's index."""
+
+    light: int
+    x: float
+    y: float
+    z: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
 class Mission:
     """What a stack is asked to do. The route begins where the ego does."""
 
@@ -81,3 +93,5 @@ class Mission:
     body: Body = Body()
     parameters: dict[str, Value] = field(default_factory=dict, hash=False)
     """The values of the scene's `stack { ... }`, by name, in the unit that the scenario writes."""
+    light_boxes: tuple[LightBox, ...] = ()
+    """Where the simulator has its lamps, if not where the road map says. A light may have several heads."""
