@@ -1,16 +1,18 @@
 """Applies a scene's faults to the data that passes between a simulator and a stack."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 import numpy as np
 
-from anticarla_ros.faults.dose import Dose
 from anticarla_ros.faults.kinds import ACTUATORS, FAULT_KINDS, OBJECTS, ODOMETRY, SPEEDOMETER, Effect, targets_by_id
+from anticarla_ros.faults.strength import FaultStrength
 from anticarla_ros.faults.timing import History, Stale
 from anticarla_ros.model import RATE, Actors, Control, Event, EventKind, Fault, Observation, Odometry, Reading, Sensor
+from anticarla_ros.model.actors import ActorClass, Classes
+from anticarla_ros.model.formula import Formula
 
 Data = TypeVar("Data")
 
@@ -22,11 +24,6 @@ class _Armed:
     fault: Fault
     effect: Effect
     history: History = field(default_factory=History)
-
-    def age(self, step: int) -> int | None:
-        """Steps since the fault began, or None while it is not active."""
-        age = step - round(self.fault.start * RATE)
-        return age if age >= 0 and age / RATE < self.fault.duration else None
 
 
 class FaultInjector:
@@ -42,19 +39,41 @@ class FaultInjector:
         self._on_actuators: list[_Armed] = []
         self._fired: set[str] = set()
         self._events: list[Event] = []
+        self._first_steps: dict[str, int] = {}
+        self._waiting: dict[str, Formula] = {}
+        self._classes: dict[int, ActorClass] = {}
         for fault in faults:
             if fault.severity > 0:
                 self._arm(fault)
+
+    @property
+    def waiting(self) -> bool:
+        """Whether some fault waits for its `when`."""
+        return bool(self._waiting)
+
+    def trigger(self, step: int, holds: Callable[[Formula], bool]) -> list[str]:
+        """Begins each fault whose `when` first holds at this step, and gives their names."""
+        names = [name for name, when in self._waiting.items() if holds(when)]
+        for name in names:
+            self.begin(name, step)
+        return names
+
+    def begin(self, name: str, step: int) -> None:
+        """Begins a waiting fault whose `when` was read elsewhere."""
+        if self._waiting.pop(name, None) is not None:
+            self._first_steps[name] = step
 
     def observe(self, observation: Observation) -> Observation:
         if not self._on_sensors:
             return observation
         step = observation.step
+        objects = self.objects(step, observation.objects, observation.odometry)
         return replace(
             observation,
             odometry=self.odometry(step, observation.odometry),
             speed=self.speed(step, observation.speed),
-            objects=self.objects(step, observation.objects, observation.odometry),
+            objects=objects,
+            classes=self.classes(objects, observation.classes),
             readings={name: self.reading(name, step, reading) for name, reading in observation.readings.items()},
         )
 
@@ -64,6 +83,13 @@ class FaultInjector:
     def objects(self, step: int, objects: Actors, odometry: Odometry) -> Actors:
         """`odometry` is the true one; ghosts appear ahead of it."""
         return self._sense(OBJECTS, step, objects, odometry)
+
+    def classes(self, objects: Actors, true: Classes) -> Classes:
+        """The classes of this step's damaged objects. An old list can hold actors that are gone by now."""
+        if OBJECTS not in self._on_sensors:
+            return true
+        self._classes.update(true)
+        return {actor: self._classes[actor] for actor in objects["id"].tolist() if actor in self._classes}
 
     def odometry(self, step: int, odometry: Odometry) -> Odometry:
         return self._sense(ODOMETRY, step, odometry)
@@ -87,6 +113,8 @@ class FaultInjector:
         return tuple(events.values())
 
     def _arm(self, fault: Fault) -> None:
+        if fault.when is not None:
+            self._waiting[fault.name] = fault.when
         effects = FAULT_KINDS[fault.kind]
         if ACTUATORS in effects:
             self._on_actuators.append(_Armed(fault, effects[ACTUATORS]))
@@ -99,16 +127,21 @@ class FaultInjector:
             data = self._apply(armed, target, step, data, odometry)
         return data
 
+    def _age(self, fault: Fault, step: int) -> int | None:
+        """Steps since the fault began, or None while it is not active."""
+        first = self._first_steps.get(fault.name) if fault.when else round(fault.start * RATE)
+        return step - first if first is not None and 0 <= (step - first) / RATE < fault.duration else None
+
     def _apply(self, armed: _Armed, target: str, step: int, data: Data, odometry: Odometry | None) -> Data:
-        age = armed.age(step)
+        age = self._age(armed.fault, step)
         if age is None:
             # Old data has to be at hand by the time that the fault begins.
             return armed.history.exchange(step, data, 0) if isinstance(armed.effect, Stale) else data
-        dose = Dose(armed.fault, target, self._seed, age, self._sensors.get(target), odometry)
+        strength = FaultStrength(armed.fault, target, self._seed, age, self._sensors.get(target), odometry)
         if isinstance(armed.effect, Stale):
-            damaged = armed.history.exchange(step, data, armed.effect.lag(dose))
+            damaged = armed.history.exchange(step, data, armed.effect.lag(strength))
         else:
-            damaged = armed.effect(data, dose)
+            damaged = armed.effect(data, strength)
         if armed.fault.name not in self._fired and _differs(data, damaged):
             self._events.append(Event(EventKind.FAULT_FIRED, armed.fault.name, detail=target))
         return damaged

@@ -1,57 +1,85 @@
 """The kinds of fault, and what each can act on."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from anticarla_ros.faults import actuators, camera, navigation, objects, points, timing
-from anticarla_ros.faults.dose import Dose
+from anticarla_ros.faults.strength import FaultStrength
 from anticarla_ros.model import Sensor, SensorKind, suggest
+from anticarla_ros.model.properties import Property
+from anticarla_ros.model.registry import Registry
+from anticarla_ros.model.sensor import CAMERAS
 
 Target = SensorKind | str
-Effect = Callable[[Any, Dose], Any] | timing.Stale
+Effect = Callable[[Any, FaultStrength], Any] | timing.Stale
 
 ACTUATORS = "actuators"
 """The target of the faults that name no sensor."""
 OBJECTS, ODOMETRY, SPEEDOMETER = BUILTIN_TARGETS = ("objects", "odometry", "speedometer")
 """What each car has, whatever its agent file lists."""
 
-_CAMERAS = (SensorKind.RGB, SensorKind.DEPTH, SensorKind.SEMANTIC)
 _RANGERS = (SensorKind.LIDAR, SensorKind.RADAR)
 _NAVIGATION = (SensorKind.GNSS, SensorKind.IMU)
 _ALL_SENSORS = (*SensorKind, *BUILTIN_TARGETS)
+
+
+@dataclass(frozen=True, eq=False)
+class FaultKind(Mapping[Target, Effect]):
+    """A kind of fault. As a mapping it is its `effects`: what it does to each target that it applies to.
+
+    `properties` are those that only this kind has, and arrive in `Fault.options`.
+    """
+
+    wording: str
+    effects: Mapping[Target, Effect]
+    properties: Mapping[str, Property] = field(default_factory=dict)
+
+    def __getitem__(self, target: Target) -> Effect:
+        return self.effects[target]
+
+    def __iter__(self) -> Iterator[Target]:
+        return iter(self.effects)
+
+    def __len__(self) -> int:
+        return len(self.effects)
 
 
 def _on(targets: Iterable[Target], effect: Effect) -> dict[Target, Effect]:
     return dict.fromkeys(targets, effect)
 
 
-FAULT_KINDS: Mapping[str, Mapping[Target, Effect]] = {
-    "blur": _on(_CAMERAS, camera.blur),
-    "occlusion": _on(_CAMERAS, camera.occlusion),
-    "exposure": {SensorKind.RGB: camera.exposure},
-    "blackout": {**_on(_CAMERAS, camera.dead_pixels), SensorKind.RGB: camera.darken},
-    "noise": {
-        SensorKind.RGB: camera.snow,
-        SensorKind.DEPTH: camera.depth_noise,
-        SensorKind.SEMANTIC: camera.class_noise,
-        SensorKind.LIDAR: points.lidar_noise,
-        SensorKind.RADAR: points.radar_noise,
-        **_on(_NAVIGATION, navigation.noise),
-    },
-    "dropout": _on(_RANGERS, points.dropout),
-    "blind_sector": _on(_RANGERS, points.blind_sector),
-    "bias": _on(_NAVIGATION, navigation.bias),
-    "drift": _on(_NAVIGATION, navigation.drift),
-    "missed_objects": {OBJECTS: objects.missed_objects},
-    "ghosts": {OBJECTS: objects.ghosts},
-    "position_error": {OBJECTS: objects.position_error},
-    "freeze": _on(_ALL_SENSORS, timing.Stale(timing.freeze)),
-    "latency": _on(_ALL_SENSORS, timing.Stale(timing.latency)),
-    "delay": {ACTUATORS: timing.Stale(timing.latency)},
-    "steering_offset": {ACTUATORS: actuators.steering_offset},
-    "weak_brakes": {ACTUATORS: actuators.weak_brakes},
+_BUILT_IN = {
+    "blur": FaultKind("a blurred image", _on(CAMERAS, camera.blur)),
+    "occlusion": FaultKind("a partly covered camera", _on(CAMERAS, camera.occlusion)),
+    "exposure": FaultKind("an overexposed image", {SensorKind.RGB: camera.exposure}),
+    "blackout": FaultKind("a dark image", {**_on(CAMERAS, camera.dead_pixels), SensorKind.RGB: camera.darken}),
+    "noise": FaultKind(
+        "a noisy sensor",
+        {
+            SensorKind.RGB: camera.snow,
+            SensorKind.DEPTH: camera.depth_noise,
+            SensorKind.SEMANTIC: camera.class_noise,
+            SensorKind.LIDAR: points.lidar_noise,
+            SensorKind.RADAR: points.radar_noise,
+            **_on(_NAVIGATION, navigation.noise),
+        },
+    ),
+    "dropout": FaultKind("a sensor that loses points", _on(_RANGERS, points.dropout)),
+    "blind_sector": FaultKind("a sensor with a blind sector", _on(_RANGERS, points.blind_sector)),
+    "bias": FaultKind("a sensor with a steady error", _on(_NAVIGATION, navigation.bias)),
+    "drift": FaultKind("a sensor that drifts", _on(_NAVIGATION, navigation.drift)),
+    "missed_objects": FaultKind("an object list that misses objects", {OBJECTS: objects.missed_objects}),
+    "ghosts": FaultKind("an object list with false objects", {OBJECTS: objects.ghosts}),
+    "position_error": FaultKind("an object list with wrong positions", {OBJECTS: objects.position_error}),
+    "freeze": FaultKind("a sensor that freezes", _on(_ALL_SENSORS, timing.Stale(timing.freeze))),
+    "latency": FaultKind("a sensor that delivers late", _on(_ALL_SENSORS, timing.Stale(timing.latency))),
+    "delay": FaultKind("a delay in the actuators", {ACTUATORS: timing.Stale(timing.latency)}),
+    "steering_offset": FaultKind("steering that pulls to one side", {ACTUATORS: actuators.steering_offset}),
+    "weak_brakes": FaultKind("weak brakes", {ACTUATORS: actuators.weak_brakes}),
 }
-"""For each kind but `none`, its effect on each target that it applies to."""
+FAULT_KINDS: Mapping[str, FaultKind] = Registry("faults", FaultKind, _BUILT_IN)
+"""Each kind but `none`. Another package adds one with an entry point in `anticarla.faults`."""
 
 
 def targets_by_id(sensors: Iterable[Sensor]) -> dict[str, Target]:

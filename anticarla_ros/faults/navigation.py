@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.faults.dose import Dose
+from anticarla_ros.faults.strength import FaultStrength
 from anticarla_ros.model import Gnss, Imu, Quaternion, Vector
 
 _POSITION_ERROR = 10.0  # m
@@ -17,20 +17,20 @@ _DRIFT_SECONDS = 10.0
 _METRES_PER_DEGREE = math.radians(6_378_137.0)
 
 
-def bias(reading: Gnss | Imu, dose: Dose) -> Gnss | Imu:
-    return _disturb(reading, dose.severity * _steady_error(dose))
+def bias(reading: Gnss | Imu, strength: FaultStrength) -> Gnss | Imu:
+    return _disturb(reading, strength.severity * _steady_error(strength))
 
 
-def drift(reading: Gnss | Imu, dose: Dose) -> Gnss | Imu:
-    return _disturb(reading, dose.severity * dose.seconds / _DRIFT_SECONDS * _steady_error(dose))
+def drift(reading: Gnss | Imu, strength: FaultStrength) -> Gnss | Imu:
+    return _disturb(reading, strength.severity * strength.seconds / _DRIFT_SECONDS * _steady_error(strength))
 
 
-def noise(reading: Gnss | Imu, dose: Dose) -> Gnss | Imu:
-    return _disturb(reading, dose.severity * dose.fresh().standard_normal(4))
+def noise(reading: Gnss | Imu, strength: FaultStrength) -> Gnss | Imu:
+    return _disturb(reading, strength.severity * strength.fresh().standard_normal(4))
 
 
-def _steady_error(dose: Dose) -> NDArray[np.float64]:
-    bearing = dose.steady().uniform(-math.pi, math.pi)
+def _steady_error(strength: FaultStrength) -> NDArray[np.float64]:
+    bearing = strength.steady().uniform(-math.pi, math.pi)
     turn = math.copysign(1, bearing)
     return np.array([math.cos(bearing), math.sin(bearing), turn, turn])
 

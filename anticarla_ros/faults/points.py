@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.faults.dose import Dose
+from anticarla_ros.faults.strength import FaultStrength
 
 Points = NDArray[np.float32]
 
@@ -16,34 +16,34 @@ _VELOCITY_ERROR = 5.0
 _RADAR_VELOCITY = 4
 
 
-def dropout(points: Points, dose: Dose) -> Points:
-    return points[dose.fresh().random(len(points)) >= dose.severity]
+def dropout(points: Points, strength: FaultStrength) -> Points:
+    return points[strength.fresh().random(len(points)) >= strength.severity]
 
 
-def blind_sector(points: Points, dose: Dose) -> Points:
+def blind_sector(points: Points, strength: FaultStrength) -> Points:
     """Loses the points around the fault's direction. At total severity the sector covers the field of view."""
-    direction = math.remainder(dose.fault.direction, math.tau)
-    view = math.radians(dose.sensor.number("horizontal_fov")) if dose.sensor else math.tau
-    widest = math.pi if dose.severity >= 1 else min(view / 2 + abs(direction), math.pi)
+    direction = math.remainder(strength.fault.direction, math.tau)
+    view = math.radians(strength.sensor.number("horizontal_fov")) if strength.sensor else math.tau
+    widest = math.pi if strength.severity >= 1 else min(view / 2 + abs(direction), math.pi)
     bearings = np.arctan2(points[:, 1], points[:, 0], dtype=np.float64) - direction
-    return points[np.cos(bearings) < math.cos(dose.severity * widest)]
+    return points[np.cos(bearings) < math.cos(strength.severity * widest)]
 
 
-def lidar_noise(points: Points, dose: Dose) -> Points:
+def lidar_noise(points: Points, strength: FaultStrength) -> Points:
     """Moves each point along its ray."""
     noisy = points.copy()
-    noisy[:, :3] *= _stretch(dose.fresh().standard_normal((len(points), 1)), dose)
+    noisy[:, :3] *= _stretch(strength.fresh().standard_normal((len(points), 1)), strength)
     return noisy
 
 
-def radar_noise(points: Points, dose: Dose) -> Points:
+def radar_noise(points: Points, strength: FaultStrength) -> Points:
     """Moves each point along its ray, with its range, and disturbs its velocity."""
-    errors = dose.fresh().standard_normal((len(points), 2))
+    errors = strength.fresh().standard_normal((len(points), 2))
     noisy = points.copy()
-    noisy[:, :_RADAR_VELOCITY] *= _stretch(errors[:, :1], dose)
-    noisy[:, _RADAR_VELOCITY] += dose.severity * _VELOCITY_ERROR * errors[:, 1]
+    noisy[:, :_RADAR_VELOCITY] *= _stretch(errors[:, :1], strength)
+    noisy[:, _RADAR_VELOCITY] += strength.severity * _VELOCITY_ERROR * errors[:, 1]
     return noisy
 
 
-def _stretch(errors: NDArray[np.float64], dose: Dose) -> NDArray[np.float64]:
-    return np.exp(dose.severity * _RANGE_ERROR * errors)
+def _stretch(errors: NDArray[np.float64], strength: FaultStrength) -> NDArray[np.float64]:
+    return np.exp(strength.severity * _RANGE_ERROR * errors)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from anticarla_ros.faults.dose import Dose
+from anticarla_ros.faults.strength import FaultStrength
 from anticarla_ros.model import RATE
 
 LONGEST_DELAY = RATE
@@ -16,19 +16,19 @@ _FREEZE_CYCLE = 2 * RATE
 class Stale:
     """A fault that is described by how many steps old its data is."""
 
-    lag: Callable[[Dose], int]
+    lag: Callable[[FaultStrength], int]
 
 
-def latency(dose: Dose) -> int:
-    return round(dose.severity * LONGEST_DELAY)
+def latency(strength: FaultStrength) -> int:
+    return round(strength.severity * LONGEST_DELAY)
 
 
-def freeze(dose: Dose) -> int:
+def freeze(strength: FaultStrength) -> int:
     """Repeats the last data for a share of each cycle. A total freeze never thaws."""
-    if dose.severity >= 1:
-        return dose.age + 1
-    phase = dose.age % _FREEZE_CYCLE
-    return phase + 1 if phase < round(dose.severity * _FREEZE_CYCLE) else 0
+    if strength.severity >= 1:
+        return strength.age + 1
+    phase = strength.age % _FREEZE_CYCLE
+    return phase + 1 if phase < round(strength.severity * _FREEZE_CYCLE) else 0
 
 
 class History:

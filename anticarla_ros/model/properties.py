@@ -16,6 +16,7 @@ class Type(Enum):
     TEXT = "text"
     ROUTE = "whole number or text"
     SENSORS = "one sensor or a list"
+    CONDITION = "a condition"
 
 
 @dataclass(frozen=True)

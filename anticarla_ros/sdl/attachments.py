@@ -1,10 +1,11 @@
-"""The maps and routes files that a scene file names: from the user's disk at first, and from the store afterwards."""
+"""The maps, routes and models that a scene file names: from the user's disk at first, and from the store afterwards."""
 
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from anticarla_ros import roads
+from anticarla_ros.catalogue import Catalogue, load_catalogue
 from anticarla_ros.files import read_text
 from anticarla_ros.model import InputError, Place, Town
 
@@ -32,6 +33,14 @@ class Attachments:
             path = self._folder_for(reference, named_at) / _path(reference)
             self.files[key] = read_text(path, named_at=named_at, max_bytes=MAX_ROUTES_BYTES).encode()
         return self.files[key].decode()
+
+    def models(self, reference: str, named_at: Place) -> Catalogue:
+        """The bundled models, and those of this file."""
+        key = f"models:{reference}"
+        if key not in self.files:
+            path = self._folder_for(reference, named_at) / _path(reference)
+            self.files[key] = read_text(path, named_at=named_at).encode()
+        return load_catalogue(self.files[key].decode(), self.shown(reference))
 
     def shown(self, reference: str) -> str:
         """How a message names the file."""

@@ -1,10 +1,8 @@
 """The values of the properties that a scene leaves out."""
 
-from dataclasses import asdict
-
 from anticarla_ros.faults import BUILTIN_TARGETS, FAULT_KINDS
-from anticarla_ros.hazards import HAZARD_KINDS
 from anticarla_ros.model import Value, Values
+from anticarla_ros.sdl.properties import properties_of_kind
 from anticarla_ros.sdl.specification import Specification
 from anticarla_ros.sdl.tracks import LENGTH, ROUTES, Tracks
 
@@ -21,16 +19,17 @@ def defaults_for(settings: Values, specification: Specification, tracks: Tracks)
 
 
 def constants_of(specification: Specification, tracks: Tracks) -> dict[str, Value]:
-    """Each property that has the same value in every scene, be it stated or left out."""
+    """Each property that has the same value in every scene, be it stated or left out. Computed ones are not here."""
     stated = specification.stated
-    kinds = [name for name in stated if name.endswith(".kind")]
+    kinds = [name for name in stated if name.endswith(".kind") and specification.kind_of(name) in {"hazard", "fault"}]
     first = {name: statement.values[0] for name, statement in stated.items()}
     variations = [*tracks.combinations(), *({name: kind} for name in kinds for kind in stated[name].values)]
     shared = set(defaults_for(first, specification, tracks).items())
     for variation in variations:
         shared &= defaults_for(first | variation, specification, tracks).items()
     left_out = {name: value for name, value in shared if name not in stated}
-    return left_out | {name: value for name, value in first.items() if not stated[name].sampled}
+    fixed = {name: first[name] for name, each in stated.items() if not each.sampled and each.expression is None}
+    return {**specification.implied, **left_out, **fixed}
 
 
 def implied_sensor(fault_kind: str) -> str | None:
@@ -40,7 +39,6 @@ def implied_sensor(fault_kind: str) -> str | None:
 
 
 def _of_kind(entity: str, kind: str) -> Values:
-    if entity == "hazard" and kind in HAZARD_KINDS:
-        return asdict(HAZARD_KINDS[kind])
+    defaults = {key: prop.default for key, prop in properties_of_kind(entity, kind).items() if prop.default is not None}
     sensor = implied_sensor(kind) if entity == "fault" else None
-    return {"sensor": sensor} if sensor else {}
+    return defaults | ({"sensor": sensor} if sensor else {})

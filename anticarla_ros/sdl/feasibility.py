@@ -16,7 +16,7 @@ from anticarla_ros.model import (
     Values,
     Variable,
 )
-from anticarla_ros.sdl.conditions import bind, names_in
+from anticarla_ros.sdl.arithmetic import bind, names_in, substitute
 from anticarla_ros.sdl.specification import Specification
 
 
@@ -41,19 +41,35 @@ class Feasibility:
                     raise InputError(self._place(requirement), message)
         if specification.requirements and (clash := sampling.clashing_requirements(self.space)):
             raise InputError(self._place(clash[0]), self._describe(clash))
+        if specification.requirements and (lines := sampling.unmet_requirements(self.space)):
+            problem = "no scene was found that meets this line and the `require` lines tied to it"
+            message = f"{problem}, though the solver could not prove that there is none; loosen or simplify them"
+            raise InputError(self._place(lines[0]), message)
 
     def can_have(self, values: Values, *conditions: Expression) -> bool:
         """Whether some scene has these values of stated properties, and meets these conditions."""
         if not conditions and not self.specification.requirements:
             return True
+        return not sampling.clashing_requirements(self._narrowed(values, conditions))
+
+    def surely_has(self, values: Values, *conditions: Expression) -> bool:
+        """Like `can_have`, but False where that cannot be decided."""
+        return self.can_have(values, *conditions) and not sampling.unmet_requirements(
+            self._narrowed(values, conditions)
+        )
+
+    def _narrowed(self, values: Values, conditions: Iterable[Expression]) -> Space:
         pins = [Operation(Operator.EQUAL, (Variable(name), Constant(value))) for name, value in values.items()]
-        extra = (Requirement(condition) for condition in (*pins, *conditions))
-        return not sampling.clashing_requirements(self._space_of((*self.specification.requirements, *extra)))
+        return self._space_of((*self.specification.requirements, *map(Requirement, (*pins, *conditions))))
+
+    def _bound(self, expression: Expression) -> Expression:
+        """With parameters as its only variables."""
+        return bind(substitute(expression, self.specification.computed), self.constants)
 
     def _space_of(self, requirements: Iterable[Requirement]) -> Space:
         return Space(
             tuple(statement.parameter for statement in self.specification.stated.values() if statement.sampled),
-            tuple(replace(line, expression=bind(line.expression, self.constants)) for line in requirements),
+            tuple(replace(line, expression=self._bound(line.expression)) for line in requirements),
         )
 
     def _place(self, requirement: Requirement) -> Place:

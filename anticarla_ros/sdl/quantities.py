@@ -24,7 +24,9 @@ def unit_of(node: Node) -> Unit:
 def unit_advice(unit: Unit) -> str:
     """The end of a message about a unit that does not convert to this one."""
     symbols = symbols_like(unit)
-    return f"use {' or '.join(symbols)}" if symbols else "leave the unit out"
+    if not symbols:
+        return "leave the unit out" if unit.si == Unit() else "give both sides the same kind of unit"
+    return f"use {' or '.join(symbols)}"
 
 
 def written(number: float) -> str:

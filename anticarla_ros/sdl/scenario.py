@@ -1,30 +1,40 @@
 """A loaded scene file, which turns sampled values into scenes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from anticarla_ros import sampling
 from anticarla_ros.files import read_text
 from anticarla_ros.model import InputError, Scene, Sensor, Sources, Space, Value, Values, suggest
+from anticarla_ros.sdl.arithmetic import names_in
 from anticarla_ros.sdl.assembly import assemble
 from anticarla_ros.sdl.attachments import Attachments
-from anticarla_ros.sdl.conditions import names_in
 from anticarla_ros.sdl.defaults import constants_of, defaults_for
 from anticarla_ros.sdl.fault_checks import check_sensor_lines, check_targets
 from anticarla_ros.sdl.feasibility import Feasibility
-from anticarla_ros.sdl.specification import read_specification
+from anticarla_ros.sdl.limits import check_limits, check_scene_limits, computed_values
+from anticarla_ros.sdl.properties import wording_of_kind
+from anticarla_ros.sdl.specification import MODELS, read_specification
+from anticarla_ros.sdl.story_checks import check_story
 from anticarla_ros.sdl.track_checks import check_tracks
 from anticarla_ros.sdl.tracks import ROUTES, TOWN, Tracks
 from anticarla_ros.sdl.writer import attach_routes, attach_town, scene_text
+
+_PLACING = {("hazard", "at"), ("actor", "at"), ("fault", "start")}
 
 
 class Scenario:
     """A `Generator`. Values and settings are keyed by `entity.property`, and are in the property's documented unit."""
 
-    def __init__(self, file: str, text: str, attachments: Attachments) -> None:
+    def __init__(
+        self, file: str, text: str, attachments: Attachments, requirements: Mapping[str, str] | None = None
+    ) -> None:
+        """`requirements` holds the text of each file of `expect` entities, by its name."""
         self._file, self._text, self._attachments = file, text, attachments
-        self._specification = read_specification(file, text)
+        self._requirements = dict(requirements or {})
+        self._specification = read_specification(file, text, attachments, self._requirements)
+        check_story(self._specification)
         self._tracks = Tracks(self._specification, attachments)
         self._feasibility = Feasibility(self._specification, constants_of(self._specification, self._tracks))
 
@@ -37,17 +47,25 @@ class Scenario:
         return self._feasibility.space
 
     @property
+    def property_names(self) -> tuple[str, ...]:
+        """Each `entity.property` that the scenario has, be it stated or left out."""
+        return tuple(self._specification.properties)
+
+    @property
     def sources(self) -> Sources:
-        return Sources(self._file, {self._file: self._text.encode(), **self._attachments.files})
+        texts = {name: text.encode() for name, text in {self._file: self._text, **self._requirements}.items()}
+        return Sources(self._file, texts | self._attachments.files, requirements=tuple(self._requirements))
 
     def scene(self, values: Values, seed: int) -> Scene:
         """`values` has each parameter, and may override any other property. A `track.seed` replaces `seed`."""
         complete = self._complete(self.settings(values))
+        check_scene_limits(self._specification, complete)
         return assemble(self._specification, complete, seed, *self._tracks.resolve(complete))
 
     def check(self) -> None:
         """Raises `InputError` for whatever can be known to be wrong without the agent. It reads every map."""
         self._feasibility.check()
+        check_limits(self._specification, self._feasibility)
         check_sensor_lines(self._specification)
         check_tracks(self._specification, self._tracks, self._feasibility)
 
@@ -56,7 +74,10 @@ class Scenario:
         check_targets(self._specification, self._feasibility, tuple(sensors))
 
     def settings(self, values: Values) -> dict[str, Value]:
-        """Each property that the file states or its routes file supplies, with `values` in place."""
+        """Each property that the file states or its routes file supplies, with `values` in place.
+
+        Each event's `enabled` is there too. Computed properties are not, so that they follow when a setting changes.
+        """
         specification = self._specification
         for name in values.keys() - specification.properties.keys():
             message = f"this scene has no property '{name}'; {suggest(name, specification.properties)}"
@@ -64,8 +85,11 @@ class Scenario:
         for name, statement in specification.stated.items():
             if statement.sampled and name not in values:
                 raise InputError(statement.place, f"{name} is sampled, but was given no value; supply one")
-        given = {name: statement.values[0] for name, statement in specification.stated.items()} | dict(values)
-        return given | {name: value for name, value in self._tracks.defaults(given).items() if name not in given}
+        given = {name: each.values[0] for name, each in specification.stated.items() if each.expression is None}
+        given |= {f"{event}.enabled": given.get(f"{event}.enabled", 1) for event in specification.names_of("event")}
+        given |= values
+        supplied = self._tracks.defaults(given | computed_values(specification, given))
+        return given | {name: supplied[name] for name in supplied if name not in {*given, *specification.computed}}
 
     def benign(self, name: str) -> Value | None:
         """The property's harmless value. None where it has none, as with the route or a hazard's place."""
@@ -74,35 +98,64 @@ class Scenario:
     def unit(self, name: str) -> str:
         return self._specification.properties[name].unit
 
+    def places(self, name: str) -> bool:
+        """Whether the property says where or when something happens."""
+        return (self._specification.kind_of(name), name.partition(".")[2]) in _PLACING
+
+    def wording(self, name: str, value: Value) -> str:
+        """For the `kind` of a hazard or fault, that kind in plain words. Else empty."""
+        return wording_of_kind(self._specification.kind_of(name), str(value)) if name.endswith(".kind") else ""
+
+    def is_present(self, name: str, settings: Values) -> bool:
+        """False for a property of a hazard, fault, actor or event that these settings take out of the scene."""
+        specification = self._specification
+        complete = {**settings, **computed_values(specification, settings)} if specification.computed else settings
+        return specification.can_act(name.partition(".")[0], complete)
+
     def allows(self, settings: Values) -> bool:
-        """Whether the `require` lines hold, even where `settings` changes fixed properties."""
+        """Whether the `require` lines and the limits of values hold, even where `settings` changes fixed properties."""
         requirements = self._specification.requirements
         complete = {**self._feasibility.constants, **self._complete(settings)}
+        try:
+            check_scene_limits(self._specification, complete)
+        except InputError:
+            return False
         named = {name: complete[name] for requirement in requirements for name in names_in(requirement.expression)}
         return sampling.satisfies(Space((), requirements), named)
 
     def write(self, settings: Values, seed: int, folder: Path, name: str) -> str:
-        """The text of a fixed scene, with its seed pinned, to be saved in `folder`. Its map and routes go there now."""
+        """The text of a fixed scene, with its seed pinned, to save in `folder`. The files that it names go there."""
         complete = self._complete(settings)
         town, _ = self._tracks.resolve(complete)
         fixed = {"track.seed": seed, **complete, TOWN: attach_town(town, str(complete[TOWN]), folder)}
         if ROUTES in complete:
             reference = str(complete[ROUTES])
             fixed[ROUTES] = attach_routes(self._tracks.routes_text(reference), reference, folder)
-        return scene_text(name, self._specification, fixed, defaults_for(settings, self._specification, self._tracks))
+        if MODELS in complete:
+            reference = str(complete[MODELS])
+            fixed[MODELS] = attach_routes(self._attachments.files[f"models:{reference}"].decode(), reference, folder)
+        return scene_text(name, self._specification, fixed, defaults_for(complete, self._specification, self._tracks))
 
     def _complete(self, settings: Values) -> dict[str, Value]:
-        return defaults_for(settings, self._specification, self._tracks) | dict(settings)
+        specification = self._specification
+        given = {**settings, **computed_values(specification, settings)}
+        return {**specification.implied, **defaults_for(given, specification, self._tracks), **given}
 
 
-def load_scenario(path: str | Path) -> Scenario:
-    """Reads and checks a scene file, with the maps and routes that it names. Raises `InputError`."""
-    scenario = Scenario(str(path), read_text(Path(path)), Attachments(Path(path).absolute().parent))
+def load_scenario(path: str | Path, requirements: Sequence[str | Path] = ()) -> Scenario:
+    """Reads and checks a scene file, with the files that it names. Raises `InputError`.
+
+    `requirements` are files of `expect` entities, which count as part of the scene.
+    """
+    text, added = read_text(Path(path)), {str(file): read_text(Path(file)) for file in requirements}
+    scenario = Scenario(str(path), text, Attachments(Path(path).absolute().parent), added)
     scenario.check()
     return scenario
 
 
 def restore_scenario(sources: Sources) -> Scenario:
     """The scenario that gave these `Scenario.sources`, with no file read and no check repeated."""
-    files = dict(sources.files)
-    return Scenario(sources.main, files.pop(sources.main).decode(), Attachments(None, files))
+    texts = {name: sources.files[name].decode() for name in (sources.main, *sources.requirements)}
+    attached = {name: content for name, content in sources.files.items() if name not in texts}
+    added = {name: texts[name] for name in sources.requirements}
+    return Scenario(sources.main, texts[sources.main], Attachments(None, attached), added)

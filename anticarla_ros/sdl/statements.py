@@ -2,30 +2,52 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
-from anticarla_ros.model import Choice, Distribution, Integer, Normal, Parameter, Place, Uniform, Value, suggest
+from anticarla_ros.model import (
+    Choice,
+    Distribution,
+    Expression,
+    InputError,
+    Integer,
+    Normal,
+    Parameter,
+    Place,
+    Uniform,
+    Value,
+    suggest,
+)
 from anticarla_ros.sdl.properties import SENSOR_JOINER, Property, Type
 from anticarla_ros.sdl.quantities import number_of, unit_advice, written
 from anticarla_ros.sdl.syntax import Node, mistake, place_of, rule_of, source_of, text_of
 from anticarla_ros.sdl.syntax_errors import DECIMAL_COMMA
-from anticarla_ros.sdl.units import UNITS, find_unit
+from anticarla_ros.sdl.units import UNITS, Unit, find_unit
 
 MAX_OPTIONS = 1000
 
 _ARGUMENTS = {"uniform": ("low", "high"), "integer": ("low", "high"), "normal": ("mean", "sd", "low", "high")}
 _SWITCH_WORDS = {"false": 0, "true": 1, "off": 0, "on": 1, "no": 0, "yes": 1}
 _TIGHT_COMMA = re.compile(r"\d,\d")
+_NO_WORD = re.compile(r"[^\w\u0300-\u036f.-]")
+
+Fold = Callable[[Node], tuple[float, Unit | None]]
+"""The value of an expression over fixed properties, and its unit if it has one."""
 
 
 @dataclass(frozen=True)
 class Statement:
-    """What a file says of one property. A fixed value is a choice of one that is not `sampled`."""
+    """What a file says of one property. A fixed value is a choice of one that is not `sampled`.
+
+    A computed one has an `expression`, in the property's unit, and a distribution that covers all that it can be.
+    """
 
     parameter: Parameter
     sampled: bool
     place: Place
+    expression: Expression | None = None
+    text: str = ""
+    """The expression, as it was typed."""
 
     @property
     def values(self) -> Sequence[Value]:
@@ -47,12 +69,20 @@ class Statement:
         return distribution.low, distribution.high
 
 
-def read_statement(node: Node, name: str, prop: Property) -> Statement:
+def read_statement(node: Node, name: str, prop: Property, fold: Fold) -> Statement:
     sampled = rule_of(node.value) == "Draw"
-    reader = _Reader(name, prop, getattr(node.value, "unit", None))
+    reader = _Reader(name, prop, getattr(node.value, "unit", None), fold)
     distribution = reader.distribution(node.value) if sampled else Choice((reader.value(node.value),))
     max_change = reader.max_change(node.max_change) if node.max_change else None
     return Statement(Parameter(name, distribution, prop.unit, max_change), sampled, place_of(node))
+
+
+def known_word(node: Node, name: str, prop: Property, text: str) -> str:
+    """The text as the property spells it."""
+    word = next((word for word in prop.words if word.casefold() == text.casefold()), None)
+    if word is None:
+        raise mistake(node, f"{name} cannot be '{text}'; {suggest(text, prop.words)}")
+    return word
 
 
 @dataclass(frozen=True)
@@ -61,6 +91,7 @@ class _Reader:
     prop: Property
     line_unit: Node | None
     """The unit after the value, which serves each number on the line that has none of its own."""
+    fold: Fold
 
     def value(self, node: Node) -> Value:
         if self.prop.type is Type.SENSORS:
@@ -72,12 +103,10 @@ class _Reader:
             return self._switch(node)
         if self.prop.is_number or (self.prop.type is Type.ROUTE and rule_of(node) == "Number"):
             return self._in_range(node)
-        text = text_of(node) if rule_of(node) == "Text" else source_of(node)
+        text = self._text(node)
         if not text.strip() or not text.isprintable():
             raise mistake(node, f"{self.name} is empty or holds a control character; write a name")
-        if self.prop.type is Type.WORD and text.lower() not in self.prop.words:
-            raise mistake(node, f"{self.name} cannot be '{text}'; {suggest(text, self.prop.words)}")
-        return text.lower() if self.prop.type is Type.WORD else text
+        return known_word(node, self.name, self.prop, text) if self.prop.type is Type.WORD else text
 
     def distribution(self, node: Node) -> Distribution:
         kind = node.name.lower()
@@ -103,6 +132,16 @@ class _Reader:
         if change <= 0:
             raise mistake(node, "max_change must be above 0; for a value that never changes, write that value alone")
         return change
+
+    def _text(self, node: Node) -> str:
+        if rule_of(node) == "Text":
+            return text_of(node)
+        text = source_of(node)
+        if rule_of(node) == "Computed" and (sign := _NO_WORD.search(text)):
+            place = place_of(node)
+            message = f"{self.name} is not a number; put any path, or text with spaces or signs, in quotes"
+            raise InputError(replace(place, column=(place.column or 1) + sign.start()), message)
+        return text
 
     def _check_form(self, node: Node, kind: str) -> None:
         arguments = _ARGUMENTS[kind]
@@ -133,10 +172,11 @@ class _Reader:
         return Choice(tuple(options))
 
     def _integer(self, node: Node, low: float, high: float) -> Integer | Choice:
-        for bound in node.options:
-            if number_of(bound) % 1:
+        numbers = [self.fold(bound)[0] if rule_of(bound) == "Computed" else number_of(bound) for bound in node.options]
+        for bound, number in zip(node.options, numbers, strict=True):
+            if number % 1:
                 raise mistake(bound, "integer takes whole numbers; for any number between, write uniform(low, high)")
-        first, last = (int(number_of(bound)) for bound in node.options)
+        first, last = map(int, numbers)
         if (first, last) == (low, high):
             return Integer(first, last)
         if not 0 < last - first < MAX_OPTIONS:
@@ -161,7 +201,7 @@ class _Reader:
 
     def _sensors(self, node: Node) -> str:
         members = node.members if rule_of(node) == "List" else [node]
-        names = [text_of(member) if rule_of(member) == "Text" else source_of(member) for member in members]
+        names = [self._text(member) for member in members]
         if not all(re.fullmatch(r"[^\s,+]+", name) for name in names):
             raise mistake(node, f"{self.name} takes a sensor's id, or several as [one, other]")
         if len(set(names)) < len(names):
@@ -180,13 +220,21 @@ class _Reader:
         return int(number)
 
     def _number(self, node: Node) -> float:
+        own = UNITS[self.prop.unit]
+        if rule_of(node) == "Computed":
+            number, unit = self.fold(node)
+            if unit and unit.dimension != own.dimension:
+                raise mistake(node, f"the unit of `{source_of(node)}` does not fit {self.name}; {unit_advice(own)}")
+            return unit.convert(number, own) if unit else self._in_own_unit(number, self.line_unit)
         if rule_of(node) != "Number":
             fix = f"write a number from {self.prop.range_text} without quotes, or a distribution such as uniform(a, b)"
             raise mistake(node, f"{self.name} cannot be {source_of(node)}; {fix}")
-        unit_node, own = node.unit or self.line_unit, UNITS[self.prop.unit]
+        return self._in_own_unit(number_of(node), node.unit or self.line_unit)
+
+    def _in_own_unit(self, number: float, unit_node: Node | None) -> float:
         if unit_node is None:
-            return number_of(node)
-        unit = find_unit(unit_node.symbol)
+            return number
+        unit, own = find_unit(unit_node.symbol), UNITS[self.prop.unit]
         if unit is None or unit.dimension != own.dimension:
             raise mistake(unit_node, f"'{unit_node.symbol}' is not a unit of {self.name}; {unit_advice(own)}")
-        return unit.convert(number_of(node), own)
+        return unit.convert(number, own)

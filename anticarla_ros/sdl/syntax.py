@@ -9,7 +9,7 @@ import textx
 from anticarla_ros.files import data_path
 from anticarla_ros.model import InputError, Place
 from anticarla_ros.sdl.syntax_errors import explain
-from anticarla_ros.sdl.tokens import check_size
+from anticarla_ros.sdl.tokens import check_size, without_comments
 
 Node = Any
 """An object that textX made for a rule of sdl/scene.tx."""
@@ -21,6 +21,29 @@ _ESCAPE = re.compile(r"""\\(?:(["'\\])|u((?![dD][89a-fA-F])[0-9a-fA-F]{4}))""")
 
 def parse(file: str, text: str) -> Node:
     """The file's one `Scene` node."""
+    root = _parse_file(file, text)
+    if root.items:
+        fix = "put them inside `scene NAME { ... }`, or give this file to a campaign with --requirements"
+        raise mistake(root.items[0], f"the file holds requirements and no scene; {fix}")
+    if len(root.scenes) > 1:
+        raise mistake(root.scenes[1], "a file holds one scene; move this one to a file of its own")
+    return root.scenes[0]
+
+
+def parse_requirements(file: str, text: str) -> list[Node]:
+    """The `expect` entities of a file that has nothing else. A `scene { ... }` around them is allowed."""
+    root = _parse_file(file, text)
+    items = [*root.items, *(item for scene in root.scenes for item in scene.items)]
+    form = "a file of requirements holds only `expect NAME { that: ... }` entities"
+    for item in items:
+        if rule_of(item) != "Entity" or item.kind.lower() != "expect":
+            raise mistake(item, f"{form}; move this to the scene")
+    if not items:
+        raise mistake(root.scenes[0], f"{form}; add one")
+    return items
+
+
+def _parse_file(file: str, text: str) -> Node:
     check_size(file, text)
     try:
         root = _grammar().model_from_str(text)
@@ -28,9 +51,7 @@ def parse(file: str, text: str) -> Node:
         expected = {rule.rule_name or str(rule) for rule in error.expected_rules or ()}
         raise explain(file, text, Place(file, error.line, error.col), expected) from error
     root.file, root.text = file, text
-    if len(root.scenes) > 1:
-        raise mistake(root.scenes[1], "a file holds one scene; move this one to a file of its own")
-    return root.scenes[0]
+    return root
 
 
 @cache
@@ -50,7 +71,12 @@ def place_of(node: Node) -> Place:
 def source_of(node: Node) -> str:
     """The node as the user typed it, on one line."""
     typed = textx.get_model(node).text[node._tx_position : node._tx_position_end]  # noqa: SLF001 - documented by textX
-    return " ".join(typed.split())
+    return " ".join(without_comments(typed).split())
+
+
+def references_in(node: Node) -> list[str]:
+    """Each `entity.property` in the node, in lower case."""
+    return [f"{each.entity}.{each.name}".casefold() for each in textx.get_children_of_type("Reference", node)]
 
 
 def mistake(node: Node, message: str) -> InputError:

@@ -37,6 +37,10 @@ def tokens_of(text: str) -> Iterator[Token]:
     return (Token(match[0], match.start()) for match in _TOKEN.finditer(text) if not match["comment"])
 
 
+def without_comments(text: str) -> str:
+    return _TOKEN.sub(lambda match: " " if match["comment"] else match[0], text)
+
+
 def place_at(file: str, text: str, position: int) -> Place:
     return Place(file, text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position))
 

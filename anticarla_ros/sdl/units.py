@@ -21,6 +21,16 @@ class Unit:
     def __truediv__(self, other: "Unit") -> "Unit":
         return self * Unit(tuple(-exponent for exponent in other.dimension), 1 / other.scale)
 
+    @property
+    def si(self) -> "Unit":
+        return Unit(self.dimension)
+
+    @property
+    def without_per_cent(self) -> "Unit":
+        """Per cent of a speed is a speed. Per cent alone stays as it is."""
+        *others, per_cent = self.dimension
+        return Unit((*others, 0), self.scale / Fraction(100) ** per_cent) if any(others) else self
+
     def times(self, factor: Fraction | int) -> "Unit":
         return Unit(self.dimension, self.scale * factor)
 
@@ -46,6 +56,8 @@ UNITS = {
     "km/h": _METRE.times(1000) / _HOUR,
     "mph": _METRE.times(Fraction("1609.344")) / _HOUR,
     "m/s2": _METRE / _SECOND / _SECOND,
+    "m/s3": _METRE / _SECOND / _SECOND / _SECOND,
+    "Hz": Unit() / _SECOND,
     "deg": _RADIAN.times(Fraction(math.pi) / 180),
     "rad": _RADIAN,
     # Per cent is a dimension of its own: a fog density of 50 is not to be mixed up with a severity of 0.5.
@@ -58,6 +70,8 @@ _SPELLINGS = {
     "km/h": ("kph", "kmh", "km/hr"),
     "m/s": ("mps", "m/sec"),
     "m/s2": ("m/s^2", "m/s²", "m/s/s"),
+    "m/s3": ("m/s^3", "m/s³"),
+    "Hz": ("hz",),
     "deg": ("°", "degree", "degrees"),
     "%": ("percent",),
 }
@@ -73,5 +87,10 @@ def symbols_like(unit: Unit) -> list[str]:
     return [symbol for symbol, other in UNITS.items() if symbol and other.dimension == unit.dimension]
 
 
+def symbol_of(unit: Unit) -> str | None:
+    return next((symbol for symbol, other in UNITS.items() if other == unit), None)
+
+
 def to_si(number: float, symbol: str) -> float:
-    return number * float(UNITS[symbol].scale)
+    """Per cent becomes a share, from 0 to 1."""
+    return number / 100 if symbol == "%" else number * float(UNITS[symbol].scale)

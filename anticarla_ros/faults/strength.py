@@ -9,7 +9,7 @@ from anticarla_ros.model import RATE, Fault, Odometry, Sensor
 
 
 @dataclass(frozen=True, slots=True)
-class Dose:
+class FaultStrength:
     """One fault on one target, `age` steps after it began."""
 
     fault: Fault

@@ -1,0 +1,4 @@
+"""Released modules of faults/ that have moved."""
+
+MOVED = {"faults.dose": "faults.strength"}
+RENAMED = {"Dose": "FaultStrength"}
