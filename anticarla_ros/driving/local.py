@@ -1,21 +1,27 @@
-"""Runs tests with no ROS: the embedded simulator, the pilot and the judge in one process."""
+"""Runs tests with no ROS: the embedded simulator, the stack and the judge in one process."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from anticarla_ros.driving.judge import Judge
 from anticarla_ros.driving.loop import conclude, drive
 from anticarla_ros.model import Frame, Job, Outcome, Setup, Stack
+from anticarla_ros.stacks import make_stack, take_log
 
 
 class LocalRunner:
-    """A `Runner` for the builtin pilot, or for another `stack` that is a Python object."""
+    """A `Runner` for the agent's stack, or for another `stack`. Either must be a Python object."""
 
     def __init__(self, setup: Setup, stack: Stack | None = None) -> None:
-        # Every node imports this package, and most need neither SUMO nor the pilot.
-        from anticarla_ros.pilot import Pilot
+        # Every node imports this package, and most need no simulator.
         from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
         self._setup = setup
         self._simulator = EmbeddedSimulator(setup.agent)
-        self._stack = stack or Pilot(setup.agent, setup.rules)
+        self._stack = stack or make_stack(setup.agent, setup.rules)
+        self._scratch = TemporaryDirectory(prefix="anticarla-")
+        self._logs = 0
 
     def run(self, job: Job) -> Outcome:
         judge = Judge(job.scene, self._setup.rules)
@@ -25,7 +31,16 @@ class LocalRunner:
             return judge.ended
 
         driven = drive(job, self._setup.agent, self._simulator, self._stack, watch)
-        return conclude(driven, judge.result())
+        return replace(conclude(driven, judge.result()), files=self._log_file(job))
 
     def close(self) -> None:
         self._simulator.close()
+        self._scratch.cleanup()
+
+    def _log_file(self, job: Job) -> dict[str, str]:
+        if not (text := take_log(self._stack)):
+            return {}
+        self._logs += 1
+        file = Path(self._scratch.name, f"{self._logs}.log")
+        file.write_text(text, encoding="utf-8")
+        return {f"logs/{job.test:04d}/stack.log": str(file)}

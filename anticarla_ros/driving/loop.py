@@ -1,4 +1,4 @@
-"""The one loop over steps: hazards, ground truth, sensors, faults, the stack, its command."""
+"""The one loop over steps: the story, ground truth, sensors, faults, the stack, its command."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from anticarla_ros.driving.observe import mission_of, observe
 from anticarla_ros.driving.tracer import Tracer, worth_keeping
 from anticarla_ros.faults import FaultInjector
-from anticarla_ros.hazards import Hazards
 from anticarla_ros.model import (
     Agent,
     EnvironmentFailure,
@@ -23,6 +22,7 @@ from anticarla_ros.model import (
     Status,
     Trace,
 )
+from anticarla_ros.story import Director
 
 Watcher = Callable[[Frame], bool]
 """Is given each frame, and says whether the test has ended. It may say so late."""
@@ -66,25 +66,27 @@ class _Steps:
         self._simulator = simulator
         self._stack = stack
         self._faults = FaultInjector(job.scene.faults, agent.sensors, job.scene.seed)
-        self.tracer = Tracer(agent.sensors)
+        self.tracer = Tracer(agent.sensors, has_story=bool(job.scene.actor_ids))
         self.wall_seconds = 0.0
 
     def run(self, watch: Watcher) -> None:
         scene = self._job.scene
         frame = self._begin()
-        hazards = Hazards(scene, self._simulator)
+        director = Director(scene, self._simulator)
         pending: tuple[Event, ...] = ()
         began = time.monotonic()
         while True:
-            if events := (*frame.events, *pending, *hazards.advance(frame)):
-                frame = replace(frame, events=events)
+            frame = director.play(replace(frame, events=(*frame.events, *pending)) if pending else frame)
             self.tracer.add_frame(frame)
             if watch(frame) or frame.time >= scene.duration:
                 return
             observation = self._faults.observe(self._observe(frame))
             self.tracer.add_observation(observation)
             answer = self._stack.act(observation, frame)
-            frame = self._simulator.step(self._faults.control(frame.step, answer.control))
+            if answer.carried:
+                frame = self._simulator.carry(*answer.carried)
+            else:
+                frame = self._simulator.step(self._faults.control(frame.step, answer.control))
             pending = (*answer.events, *self._faults.take_events(answer.ignored))
             self.wall_seconds = time.monotonic() - began
             if self._job.real_time:
@@ -97,7 +99,8 @@ class _Steps:
             self._simulator.hold()
             return self._observe(first), first
 
-        self._stack.begin(mission_of(self._job.scene, first), hold)
+        mission = mission_of(self._job.scene, first)
+        self._stack.begin(replace(mission, light_boxes=getattr(self._simulator, "light_boxes", ())), hold)
         return first
 
     def _observe(self, frame: Frame) -> Observation:

@@ -4,11 +4,15 @@ from anticarla_ros.model.actors import ActorClass, ActorKind, ActorModel, Classe
 from anticarla_ros.model.agent import (
     COMMAND_TOPICS,
     Agent,
+    AnyStack,
     BuiltinStack,
     CommandType,
+    LeaderboardStack,
     OutsideStack,
     Pacing,
+    PassiveStack,
     Perception,
+    PythonStack,
     Recording,
 )
 from anticarla_ros.model.air import KOSCHMIEDER, Weather, extinction, visibility
@@ -32,7 +36,17 @@ from anticarla_ros.model.frame import (
     Frame,
     LightState,
 )
-from anticarla_ros.model.observation import Gnss, Imu, Mission, Observation, Odometry, Quaternion, Reading, Vector
+from anticarla_ros.model.observation import (
+    Gnss,
+    Imu,
+    LightBox,
+    Mission,
+    Observation,
+    Odometry,
+    Quaternion,
+    Reading,
+    Vector,
+)
 from anticarla_ros.model.properties import Property
 from anticarla_ros.model.protocols import Answer, Exhausted, Generator, Job, Outcome, Runner, Sampler, Simulator, Stack
 from anticarla_ros.model.registry import Registry
@@ -50,7 +64,7 @@ from anticarla_ros.model.result import (
 )
 from anticarla_ros.model.route import Manoeuvre, Pose, Route, Town, Waypoint
 from anticarla_ros.model.scene import EgoStart, Fault, Hazard, Scene, Scoring, Traffic
-from anticarla_ros.model.sensor import ATTRIBUTES, Mount, Sensor, SensorKind
+from anticarla_ros.model.sensor import ATTRIBUTES, CAMERAS, Mount, Sensor, SensorKind
 from anticarla_ros.model.setup import CarlaServer, RuleFile, RuleSources, SamplerSettings, Setup, Sources
 from anticarla_ros.model.space import (
     Choice,
@@ -65,11 +79,13 @@ from anticarla_ros.model.space import (
     Values,
 )
 from anticarla_ros.model.story import Story
+from anticarla_ros.model.topics import Names
 from anticarla_ros.model.trace import MOTION, TRACK, Snapshot, Trace
 
 __all__ = [
     "ACTOR",
     "ATTRIBUTES",
+    "CAMERAS",
     "COMMAND_TOPICS",
     "EGO_ID",
     "HAZARD_IDS",
@@ -86,6 +102,7 @@ __all__ = [
     "Actors",
     "Agent",
     "Answer",
+    "AnyStack",
     "Body",
     "BuiltinStack",
     "CarlaServer",
@@ -120,10 +137,13 @@ __all__ = [
     "InputError",
     "Integer",
     "Job",
+    "LeaderboardStack",
+    "LightBox",
     "LightState",
     "Manoeuvre",
     "Mission",
     "Mount",
+    "Names",
     "Normal",
     "Number",
     "Observation",
@@ -134,10 +154,12 @@ __all__ = [
     "OutsideStack",
     "Pacing",
     "Parameter",
+    "PassiveStack",
     "Perception",
     "Place",
     "Pose",
     "Property",
+    "PythonStack",
     "Quaternion",
     "Reading",
     "Record",

@@ -101,7 +101,7 @@ class EventKind(str, Enum):
     HAZARD_FIRED = "hazard_fired"
     HAZARD_UNFIT = "hazard_unfit"
     HAZARD_UNAVOIDABLE = "hazard_unavoidable"
-    """Comes with `HAZARD_FIRED`: a car at a lawful speed had no room to stop on this grip."""
+    """Only in recordings of version 0.1."""
     FAULT_FIRED = "fault_fired"
     DEADLINE_MISSED = "deadline_missed"
     INVALID_COMMAND = "invalid_command"

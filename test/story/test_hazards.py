@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from anticarla_ros.hazards import HAZARD_KINDS, Hazards
 from anticarla_ros.model import (
     HAZARD_IDS,
     Agent,
@@ -25,6 +24,7 @@ from anticarla_ros.model import (
 from anticarla_ros.roads import Course, find_town, generate_route, load_map, stops_on
 from anticarla_ros.scoring import Scorer
 from anticarla_ros.simulators.embedded import EmbeddedSimulator
+from anticarla_ros.story import HAZARD_KINDS, Director
 
 SPEED = 10.0
 FLOODED = Weather(wetness=100, precipitation=100, precipitation_deposits=100)
@@ -75,9 +75,9 @@ def run():
         }
         scene = replace(scene, hazards=(Hazard("danger", kind, **defaults | hazard),))
         frame, course, s = simulator.reset(scene), Course(scene.route), 0.0
-        hazards, scorer, frames, fired = Hazards(scene, simulator), Scorer(scene), [], None
+        hazards, scorer, frames, fired = Director(scene, simulator), Scorer(scene), [], None
         while not scorer.ended:
-            frames.append(replace(frame, events=hazards.advance(frame)))
+            frames.append(hazards.play(frame))
             scorer.observe(frames[-1])
             if any(event.kind is EventKind.HAZARD_FIRED for event in frames[-1].events):
                 fired = frame.step

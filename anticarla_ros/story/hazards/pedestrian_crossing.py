@@ -1,47 +1,50 @@
 """A pedestrian waits at the kerb, and then crosses the road."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from anticarla_ros.hazards.stage import SIDES, Firing, Script, Stage, Unfit, require_speed
-from anticarla_ros.model import STEP, ActorKind, Hazard, Pose
+from anticarla_ros.catalogue import usual_model
+from anticarla_ros.model import ActorClass, Hazard
+from anticarla_ros.story.hazards.base import (
+    SIDES,
+    HazardKind,
+    places_near,
+    require_on_route,
+    require_speed,
+    wait_for_ego,
+)
+from anticarla_ros.story.mover import Mover
+from anticarla_ros.story.stage import Firing, Script, Stage, Unfit
 
 _WIDEST_ROAD = 20.0  # m to one side of the route
 _KERB_SEARCH = 0.25  # m
 _BACK_FROM_KERB = 0.75  # m
-_BODY_RADIUS = 0.25  # m
-_CLEAR_RADIUS = 4.0  # m
 
 
 def pedestrian_crossing(stage: Stage, hazard: Hazard, actor: int) -> Script:
-    stage.require_on_route(hazard)
+    require_on_route(stage, hazard)
     require_speed(hazard)
     side = SIDES[hazard.side]
     at, near_kerb, far_kerb = _crossing_place(stage, hazard.at, side)
-
-    def put(distance: float, speed: float) -> Pose:
-        pose = stage.course.pose_at(at, side * distance)
-        stage.simulator.place(actor, ActorKind.PEDESTRIAN, replace(pose, yaw=pose.yaw - side * math.pi / 2), speed)
-        return pose
-
-    put(near_kerb, 0.0)
-    yield from stage.wait_for_ego(at - hazard.trigger_distance, at)
-    yield Firing(stage.has_room(at - _BODY_RADIUS - stage.front), f"stepped out from the {hazard.side} at {at:.0f} m")
-    distance = near_kerb
-    while distance > -far_kerb:
-        distance -= hazard.speed * STEP
-        stage.clear_around([put(distance, hazard.speed)], _CLEAR_RADIUS)
+    adult = usual_model(ActorClass.ADULT)
+    walker = stage.add(Mover(actor, adult, stage.course, at, side * near_kerb, heading=-side * math.pi / 2))
+    yield from wait_for_ego(stage, at - hazard.trigger_distance, at)
+    walker.change_speed(hazard.speed)
+    yield Firing(f"stepped out from the {hazard.side} at {at:.0f} m")
+    while side * walker.offset > -far_kerb:
         yield None
-    put(distance, 0.0)
+    walker.change_speed(0.0)
     while True:
         yield None
 
 
+PEDESTRIAN_CROSSING = HazardKind(pedestrian_crossing, 1.4, 25.0, "a pedestrian who crosses")
+
+
 def _crossing_place(stage: Stage, wanted: float, side: float) -> tuple[float, float, float]:
     """The nearest place outside a junction, and how far from the route a pedestrian stands to each side of it."""
-    for at in stage.places_near(wanted):
+    for at in places_near(stage, wanted):
         if stage.lane_at(at).lane.junction is None:
             near, far = _kerb(stage, at, side), _kerb(stage, at, -side)
             if near and far:
