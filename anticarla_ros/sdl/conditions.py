@@ -9,7 +9,7 @@ from itertools import pairwise
 from anticarla_ros.model import Constant, Expression, Operation, Operator, Requirement, Variable, suggest
 from anticarla_ros.sdl.arithmetic import bind as bind  # noqa: PLC0414
 from anticarla_ros.sdl.arithmetic import names_in as names_in  # noqa: PLC0414
-from anticarla_ros.sdl.properties import Type
+from anticarla_ros.sdl.properties import FREE_ENTITIES, Type
 from anticarla_ros.sdl.quantities import number_of, unit_advice, unit_of
 from anticarla_ros.sdl.scope import Scope
 from anticarla_ros.sdl.syntax import Node, mistake, place_of, rule_of, source_of, text_of
@@ -20,8 +20,8 @@ from anticarla_ros.signals import SIGNALS
 MAX_CONDITION_TOKENS = 400
 
 _KMH_PER_MPS = Constant(3.6)
-_NO_SIGNALS = "only `when` and `that` read signals, so use a property or a number here"
-_DISTRIBUTIONS = ("uniform", "integer", "normal", "choice")
+NO_SIGNALS = "only `when` and `that` read signals, so use a property or a number here"
+DISTRIBUTIONS = ("uniform", "integer", "normal", "choice")
 
 
 class Sort(Enum):
@@ -89,6 +89,8 @@ class Checker:
         typed = source_of(term.node)
         if rule_of(term.node) == "Literal" and text_of(term.node).isdecimal():
             raise mistake(term.node, f"{typed} is a word where {sort.value} must stand; remove the quotes")
+        if rule_of(term.node) == "Literal" and typed.lower() in {"true", "false"}:
+            raise mistake(term.node, f"'{typed}' cannot stand here; write a comparison, and 1 or 0 for a switch")
         if rule_of(term.node) == "Literal":
             raise mistake(term.node, f"{typed} is not a property; {self._nearest(text_of(term.node))}")
         fixes = {Sort.TRUTH: "compare it with a value", Sort.NUMBER: "compare words with == or != only"}
@@ -138,7 +140,7 @@ class Checker:
         typed = f"{node.entity}.{node.name}"
         name = self.scope.find(typed)
         if name is None:
-            fix = _NO_SIGNALS if node.name.lower() in SIGNALS else self._nearest(typed)
+            fix = NO_SIGNALS if node.name.lower() in SIGNALS else self._nearest(typed)
             raise mistake(node, f"there is no property '{typed}'; {fix}")
         self.scope.check_readable(name, node, needs_value=self.strict)
         prop, statement = self.scope.properties[name], self.scope.stated.get(name)
@@ -148,11 +150,11 @@ class Checker:
         return Term(node, Variable(name), Sort.WORD)
 
     def _call(self, node: Node) -> Term:
-        if node.name.lower() in _DISTRIBUTIONS:
+        if node.name.lower() in DISTRIBUTIONS:
             fix = f"name it first, as in `let {{ x: {source_of(node)} }}`, and write let.x here"
             raise mistake(node, f"a distribution must be a property's whole value; {fix}")
         if node.name.lower() in SIGNALS:
-            raise mistake(node, f"{node.name} is a signal; {_NO_SIGNALS}")
+            raise mistake(node, f"{node.name} is a signal; {NO_SIGNALS}")
         raise mistake(node, f"'{node.name}' is no function; there is only abs(), and '*' multiplies")
 
     def _literal(self, node: Node) -> Term:
@@ -161,7 +163,13 @@ class Checker:
     def _nearest(self, typed: str) -> str:
         properties = self.scope.properties
         owners = [name for name in properties if name.lower().endswith(f".{typed.lower()}")]
-        return f"did you mean '{owners[0]}'?" if owners else suggest(typed, [*self.scope.stated, *properties])
+        stated = [name for name in owners if name in self.scope.stated]
+        if owners:
+            return f"did you mean '{(stated or owners)[0]}'?"
+        advice = suggest(typed, [*self.scope.stated, *properties])
+        entity, _, key = typed.partition(".")
+        is_undeclared = entity.lower() in FREE_ENTITIES and not advice.startswith(f"did you mean '{entity.lower()}.")
+        return f"declare it, as in `{entity} {{ {key}: uniform(1, 2) }}`" if key and is_undeclared else advice
 
     def _comparison(self, node: Node) -> Term:
         """`a < b < c` means `a < b and b < c`."""

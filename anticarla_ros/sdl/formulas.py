@@ -20,7 +20,8 @@ from anticarla_ros.model import (
 )
 from anticarla_ros.model.formula import FALSE, TRUE, Compound, Formula, Number, Signal, Temporal
 from anticarla_ros.sdl.arithmetic import compute, is_arithmetic, names_in
-from anticarla_ros.sdl.conditions import Checker, Sort, Term, check_length, converted
+from anticarla_ros.sdl.conditions import DISTRIBUTIONS, Checker, Sort, Term, check_length, converted
+from anticarla_ros.sdl.properties import FREE_ENTITIES
 from anticarla_ros.sdl.quantities import unit_advice
 from anticarla_ros.sdl.scope import Scope
 from anticarla_ros.sdl.syntax import Node, mistake, place_of, rule_of, source_of
@@ -172,13 +173,16 @@ class _SignalChecker(Checker):
         actor = self._find_actor(node.entity)
         if actor and key in SIGNALS and SIGNALS[key].actors == 1:
             return self._signal(node, key, (actor,))
+        if self.scope.find(typed) is None and key in SIGNALS and SIGNALS[key].actors and node.entity.lower() != "let":
+            fix = f"write {_form(key, actor)}" if actor else suggest(node.entity, self._actors())
+            raise mistake(node, f"there is no {f'signal {typed!r}' if actor else f'actor {node.entity!r}'}; {fix}")
         if self.scope.find(typed) is None:
             raise mistake(node, f"there is no signal or property '{typed}'; {self._nearest(typed)}")
         return super()._reference(node)
 
     def _call(self, node: Node) -> Term:
         name = node.name.lower()
-        if name in {"uniform", "integer", "normal", "choice"}:
+        if name in DISTRIBUTIONS:
             return super()._call(node)
         if name not in SIGNALS:
             callable_names = [known for known, kind in SIGNALS.items() if kind.actors > 1]
@@ -206,11 +210,10 @@ class _SignalChecker(Checker):
 
     def _nearest(self, typed: str) -> str:
         owner, _, key = typed.rpartition(".")
+        if owner.lower() in FREE_ENTITIES or self.scope.find(f"let.{typed}"):
+            return super()._nearest(typed)
         if key.lower() in SIGNALS:
-            actor = self._find_actor(owner)
-            if owner and not actor and SIGNALS[key.lower()].actors:
-                return f"there is no actor '{owner}'; {suggest(owner, self._actors())}"
-            return f"write {_form(key.lower(), actor)}"
+            return f"write {_form(key.lower(), None)}"
         plain = [name for name, kind in SIGNALS.items() if kind.actors == 0]
         if owners := [name for name in plain if name.endswith(f".{key.lower()}")]:
             return f"did you mean '{owners[0]}'?"
@@ -224,6 +227,13 @@ class _SignalChecker(Checker):
                 return super()._compare(operator, left, right)
             left, right = _in_si(left, right.unit), _in_si(right, left.unit)
         return super()._compare(operator, left, right)
+
+    def _in_one_unit(self, left: Term, right: Term) -> tuple[Term, Term]:
+        """A sum with a signal is in the signal's unit, whichever comes first."""
+        has_signal = any(name in self.parts for term in (left, right) for name in names_in(term.expression))
+        if has_signal and left.unit and right.unit and left.unit.dimension == right.unit.dimension:
+            left, right = _in_si(left, None), _in_si(right, None)
+        return super()._in_one_unit(left, right)
 
     def _logic(self, node: Node) -> Term:
         for operand, following in pairwise(node.operands):

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from anticarla_ros.model import Constant, Expression, InputError, Operation, Operator, Place, Value, Values, Variable
+from anticarla_ros.model.actors import ActorModel
 from anticarla_ros.sdl.arithmetic import compute, names_in, parts_of, range_of
 from anticarla_ros.sdl.feasibility import Feasibility
 from anticarla_ros.sdl.formulas import Condition, Timed
@@ -123,12 +124,11 @@ def _of_condition(condition: Condition) -> Iterator[_Limit]:
 def _of_motion(
     entity: str, actor: str, given: Values, specification: Specification, options: _Options
 ) -> Iterator[_Limit]:
-    """An acceleration may be up or down, so the greater of the model's two limits counts."""
     for name in options(f"{actor}.model"):
         if name == NO_KIND:
             continue
         model = specification.models[str(name)]
-        rate = max(model.max_acceleration, model.max_deceleration)
+        rate = _greatest_rate(entity, actor, model, specification)
         for key, most, shown in (
             (f"{entity}.speed", model.max_speed, f"{model.max_speed:g} m/s ({model.max_speed * 3.6:.0f} km/h)"),
             (f"{entity}.acceleration", rate, f"{rate:g} m/s2"),
@@ -137,3 +137,18 @@ def _of_motion(
                 message = f"{key} can be above {shown}, the limit of the model '{name}'; lower it, or change the model"
                 place = specification.place_of(key)
                 yield _Limit(Variable(key), -most, most, place, message, {**given, f"{actor}.model": name})
+
+
+def _greatest_rate(event: str, actor: str, model: ActorModel, specification: Specification) -> float:
+    """Where the event may speed its actor up or slow it down, the greater of the model's two limits counts."""
+    if f"{event}.acceleration" not in specification.stated:
+        return math.inf
+    others = [name for name in specification.names_of("event") if actor in specification.values_of(f"{name}.actor")]
+    earlier = [f"{name}.speed" for name in others if name != event and f"{name}.speed" in specification.stated]
+    speeds = [end for name in (f"{actor}.speed", *earlier) for end in specification.bounds_of(name)]
+    least, most = specification.bounds_of(f"{event}.speed")
+    if min(least, *speeds) >= 0 and least >= max(speeds):
+        return model.max_acceleration
+    if least >= 0 and most <= min(speeds):
+        return model.max_deceleration
+    return max(model.max_acceleration, model.max_deceleration)

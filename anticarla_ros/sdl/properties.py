@@ -5,16 +5,17 @@ from dataclasses import replace
 from functools import cache
 
 from anticarla_ros.catalogue import MAX_SIZE, MIN_SIZE, load_catalogue
-from anticarla_ros.faults import ACTUATORS, FAULT_KINDS
-from anticarla_ros.hazards import HAZARD_KINDS
+from anticarla_ros.faults import ACTUATORS, FAULT_KINDS, FaultKind
 from anticarla_ros.model import Hazard, Scoring, Weather
 from anticarla_ros.model.formula import Expectation
 from anticarla_ros.model.properties import Property as Property  # noqa: PLC0414
 from anticarla_ros.model.properties import Type as Type  # noqa: PLC0414
 from anticarla_ros.roads import ROUTE_CONTENT
 from anticarla_ros.scoring import PROFILES, SETTINGS, Setting
+from anticarla_ros.story import HAZARD_KINDS, HazardKind
 
 BUNDLED_TOWN = "midtown"
+BUNDLED_TOWNS = (BUNDLED_TOWN, "motorway")
 NO_KIND = "none"
 SENSOR_JOINER = "+"
 """A list of sensors is one value, such as `rgb_left+rgb_right`."""
@@ -63,7 +64,7 @@ def _setting(setting: Setting) -> Property:
 
 
 _TRACK = {
-    "town": Property("The bundled town, a CARLA town, or the path of an .xodr file.", Type.TEXT, default=BUNDLED_TOWN),
+    "town": Property("A bundled town, a CARLA town, or the path of an .xodr file.", Type.TEXT, default=BUNDLED_TOWN),
     "routes": Property("The path of a Leaderboard routes file (1.0 or 2.x).", Type.TEXT),
     "route": Property("A generated route's number, or an id in `routes`.", Type.ROUTE, high=10**9, default=1),
     "length": _number("m", 5, _MAX_METRES, 200, "A generated route's length. It cuts a route from `routes` short."),
@@ -213,15 +214,19 @@ SWITCHES = {"hazard": "kind", "fault": "kind", "actor": "model", "event": "enabl
 SIZES = ("length", "width", "height")
 
 
+_KINDS: Mapping[str, Mapping[str, HazardKind | FaultKind]] = {"hazard": HAZARD_KINDS, "fault": FAULT_KINDS}
+
+
 def properties_of_kind(entity: str, kind: str) -> Mapping[str, Property]:
     """What a kind of hazard or fault declares. Where all hazards or faults have that property, it sets the default."""
-    if entity == "hazard" and kind in HAZARD_KINDS:
-        own = {key: getattr(HAZARD_KINDS[kind], key) for key in ("speed", "trigger_distance")}
-        return {key: replace(ENTITIES[entity][key], default=value) for key, value in own.items()}
-    return FAULT_KINDS[kind].properties if entity == "fault" and kind in FAULT_KINDS else {}
+    declared = _KINDS.get(entity, {}).get(kind)
+    if not isinstance(declared, HazardKind):
+        return {} if declared is None else declared.properties
+    defaults = {"speed": declared.speed, "trigger_distance": declared.trigger_distance}
+    usual = {key: replace(ENTITIES[entity][key], default=value) for key, value in defaults.items()}
+    return usual | dict(declared.properties)
 
 
 def wording_of_kind(entity: str, kind: str) -> str:
-    if entity == "hazard" and kind in HAZARD_KINDS:
-        return kind.replace("_", " ")
-    return FAULT_KINDS[kind].wording if entity == "fault" and kind in FAULT_KINDS else ""
+    declared = _KINDS.get(entity, {}).get(kind)
+    return "" if declared is None else declared.wording

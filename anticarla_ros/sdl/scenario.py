@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from anticarla_ros import sampling
@@ -17,6 +18,7 @@ from anticarla_ros.sdl.limits import check_limits, check_scene_limits, computed_
 from anticarla_ros.sdl.properties import wording_of_kind
 from anticarla_ros.sdl.specification import MODELS, read_specification
 from anticarla_ros.sdl.story_checks import check_story
+from anticarla_ros.sdl.tokens import tokens_of
 from anticarla_ros.sdl.track_checks import check_tracks
 from anticarla_ros.sdl.tracks import ROUTES, TOWN, Tracks
 from anticarla_ros.sdl.writer import attach_routes, attach_town, scene_text
@@ -151,6 +153,22 @@ def load_scenario(path: str | Path, requirements: Sequence[str | Path] = ()) -> 
     scenario = Scenario(str(path), text, Attachments(Path(path).absolute().parent), added)
     scenario.check()
     return scenario
+
+
+def is_requirements_file(path: str | Path) -> bool:
+    """Whether the file begins with an `expect`, where a scene file has its `scene`."""
+    return any(token.text.lower() == "expect" for token in islice(tokens_of(read_text(Path(path))), 1))
+
+
+def check_requirements(path: str | Path) -> int:
+    """Checks a file of `expect` entities in a scene with no actors, and gives their number. Raises `InputError`."""
+    try:
+        scenario = Scenario("the scene", "scene {}", Attachments(None), {str(path): read_text(Path(path))})
+    except InputError as error:
+        if not error.message.startswith("there is no "):
+            raise
+        raise InputError(error.place, f"{error.message} (for a scene's own names, give that scene too)") from error
+    return len(scenario.scene({}, 0).expectations)
 
 
 def restore_scenario(sources: Sources) -> Scenario:

@@ -47,6 +47,11 @@ MAX_REQUIREMENTS = 200
 MODELS = "track.models"
 
 _UNNAMED = tuple(kind for kind in ENTITIES if kind not in NAMED_ENTITIES)
+_INSTEAD = {
+    ("actor", "kind"): "write `model:`",
+    ("expect", "when"): "write `that: always (CONDITION implies ...)`",
+    ("hazard", "when"): "use `trigger_distance`, or write an `actor` and an `event`",
+}
 _TEXTS = (Type.TEXT, Type.SENSORS)
 _NEEDED = {"hazard": "kind", "fault": "kind", "actor": "model", "expect": "that"}
 
@@ -269,10 +274,8 @@ def _own_properties(entity: str, scope: Scope, lines: Mapping[str, Node]) -> dic
 
 
 def _advice(key: str, kind: str, table: Mapping[str, Property]) -> str:
-    owner = next((other for other, properties in ENTITIES.items() if key in properties), None)
-    if kind == "actor" and key == "kind":
-        return "write `model:`"
-    return f"move it to `{owner}`" if owner else suggest(key, table)
+    owners = " or ".join(f"`{other}`" for other, properties in ENTITIES.items() if key in properties)
+    return _INSTEAD.get((kind, key)) or (f"move it to {owners}" if owners else suggest(key, table))
 
 
 def _read_values(scope: Scope, lines: Mapping[str, Node]) -> dict[str, Expression]:

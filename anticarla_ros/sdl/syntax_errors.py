@@ -4,14 +4,20 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise
 
 from anticarla_ros.model import InputError, Place
 from anticarla_ros.sdl.tokens import Token, place_at, tokens_of
+from anticarla_ros.sdl.units import find_unit
 
 DECIMAL_COMMA = "a comma in a number is ambiguous; use a decimal point, and no separator between thousands"
 
 _SCENE_FORM = "a scene file starts with `scene NAME {`"
 _PROPERTY_FORM = "write `name: value`, with any path, or text with spaces, in quotes"
+_BOUNDS_FORM = "write the bounds as two times in square brackets, as in `always [0 s, 5 s] (...)`"
+_ENTITY_FORMS = {"let": "`let { name: value }`", "expect": "`expect NAME { that: always (...) }`"}
+_ITEM_WORDS = {"hazard", "fault", "require"}
+_TEMPORAL = {"always", "eventually", "until"}
 _HABITS = (
     (r"&", "write 'and'"),
     (r"\|", "write 'or'"),
@@ -69,8 +75,14 @@ def explain(file: str, text: str, place: Place, expected: Collection[str]) -> In
     tokens = list(tokens_of(text))
     before = [token for token in tokens if token.end <= position]
     found = tokens[len(before)] if len(before) < len(tokens) else Token("", len(text))
+    if before and before[0].text.lower() == "expect":
+        # A file of requirements reads like the inside of a scene.
+        before.insert(0, Token("{", -2))
     stop = _Stop(text, before, found, expected)
-    checks = (_unclosed_text, _foreign_sign, _outside_scene, _unclosed_bracket, _broken_condition, _broken_entity)
+    checks = (
+        *(_unclosed_text, _broken_bounds, _foreign_sign, _outside_scene),
+        *(_unclosed_bracket, _broken_sum, _broken_condition, _broken_entity),
+    )
     token, message = next(filter(None, (check(stop) for check in checks)), None) or _broken_property(stop)
     return InputError(place_at(file, text, token.start), message)
 
@@ -87,6 +99,15 @@ def _unclosed_text(stop: _Stop) -> _Diagnosis:
         comment := re.search(r"^[^\n#/]*(/\*)(?![\s\S]*\*/)", stop.text[stop.previous.end :], re.MULTILINE)
     ):
         return Token("/*", stop.previous.end + comment.start(1)), "this comment is never closed; end it with '*/'"
+    return None
+
+
+def _broken_bounds(stop: _Stop) -> _Diagnosis:
+    opened = stop.unclosed("[", "]")
+    for word, bracket in pairwise(stop.before):
+        has_round_bounds = bracket.text == "(" and re.match(r"\(\s*[\d.]+\s*\w*\s*,", stop.text[bracket.start :])
+        if word.text.lower() in _TEMPORAL and (bracket in opened or has_round_bounds):
+            return bracket, _BOUNDS_FORM
     return None
 
 
@@ -126,12 +147,22 @@ def _unclosed_bracket(stop: _Stop) -> _Diagnosis:
     return None
 
 
+def _broken_sum(stop: _Stop) -> _Diagnosis:
+    # With an operand missing, the parser may get as far as the ':' of the next property.
+    last = stop.before[-2] if stop.found.text == ":" and len(stop.before) > 1 else stop.previous
+    is_operator = last.text.lower() in {*"+-*/<>=", "and", "or", "not", "implies", *_TEMPORAL}
+    if (last != stop.previous and is_operator) or ("abs" in stop.expected and stop.previous.text != ":"):
+        return last, f"this breaks off after {_shown(last)}; add a number, a word or an `entity.property`"
+    for operand, unit in pairwise([*stop.before[-2:], stop.found]):
+        follows_operand = operand.text == ")" or (operand.text.isidentifier() and stop.text[operand.start - 1] == ".")
+        if follows_operand and unit.text and find_unit(unit.text):
+            return unit, f"a unit follows only a number; write it after the numbers, or multiply by `1 {unit.text}`"
+    return None
+
+
 def _broken_condition(stop: _Stop) -> _Diagnosis:
-    if "abs" in stop.expected:
-        fix = "add a number, a word or an `entity.property`"
-        return stop.previous, f"the condition breaks off after {_shown(stop.previous)}; {fix}"
     is_condition = "RELATION" in stop.expected or any(token.text.lower() == "require" for token in stop.line[:-1])
-    if not is_condition or stop.starts_line:
+    if not is_condition or stop.starts_line or (len(stop.line) == 1 and len(stop.unclosed("{", "}")) > 1):
         return None
     if stop.found.text == "=":
         return stop.found, "'=' does not compare; write '=='"
@@ -141,13 +172,19 @@ def _broken_condition(stop: _Stop) -> _Diagnosis:
     return stop.found, f"{_shown(stop.found)} cannot stand here in a condition; {fix}"
 
 
+def _inside_entity(stop: _Stop) -> _Diagnosis:
+    if stop.previous.text.lower() in _TEMPORAL:
+        return stop.previous, "a formula is the value of `that`; write `that:` before it"
+    opens_item = re.match(r"\w*\s*\{", stop.text[stop.found.start :]) or stop.previous.text.lower() in _ITEM_WORDS
+    if ":" in stop.expected and opens_item:
+        return stop.previous, f"{_shown(stop.previous)} stands inside another entity; add a '}}' before it"
+    return None
+
+
 def _broken_entity(stop: _Stop) -> _Diagnosis:
     first = stop.line[0]
     if len(stop.unclosed("{", "}")) > 1:
-        opens_item = stop.found.text == "{" or stop.previous.text.lower() in {"hazard", "fault", "require"}
-        if ":" in stop.expected and opens_item:
-            return stop.previous, f"{_shown(stop.previous)} stands inside another entity; add a '}}' before it"
-        return None
+        return _inside_entity(stop)
     if "{" not in stop.expected:
         return stop.found, f"found {_shown(stop.found)}; write an entity such as `weather {{ ... }}`, or a `require`"
     if get_close_matches(first.text.lower(), ["require"]):
@@ -155,7 +192,8 @@ def _broken_entity(stop: _Stop) -> _Diagnosis:
     if stop.found.text == ":" and not re.match(r":\s*\{", stop.text[stop.found.start :]):
         fix = "put it inside one, such as `track { ... }`, and check for a '}' too many above"
         return stop.previous, f"{_shown(stop.previous)} stands outside any entity; {fix}"
-    return stop.previous, f"'{{' must follow {_shown(stop.previous)}, as in `weather {{` or `hazard walker {{`"
+    form = _ENTITY_FORMS.get(first.text.lower(), "`weather {` or `hazard walker {`")
+    return stop.previous, f"'{{' must follow {_shown(stop.previous)}, as in {form}"
 
 
 def _broken_property(stop: _Stop) -> tuple[Token, str]:

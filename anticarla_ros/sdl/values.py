@@ -17,13 +17,14 @@ from anticarla_ros.model import (
     Variable,
 )
 from anticarla_ros.sdl.arithmetic import names_in, parts_of, range_of
-from anticarla_ros.sdl.conditions import Checker, Sort, Term, check_length, converted
+from anticarla_ros.sdl.conditions import NO_SIGNALS, Checker, Sort, Term, check_length, converted
 from anticarla_ros.sdl.properties import FREE_ENTITIES, Property, Type
 from anticarla_ros.sdl.quantities import MAX_MAGNITUDE, unit_advice, unit_of
 from anticarla_ros.sdl.scope import Scope
 from anticarla_ros.sdl.statements import Statement, known_word, read_statement
-from anticarla_ros.sdl.syntax import Node, mistake, place_of, references_in, rule_of, source_of
+from anticarla_ros.sdl.syntax import Node, mistake, place_of, references_in, rule_of, source_of, text_of
 from anticarla_ros.sdl.units import UNITS, Unit, symbol_of
+from anticarla_ros.signals import SIGNALS
 
 FREE = Property("A free parameter.", low=-MAX_MAGNITUDE, high=MAX_MAGNITUDE)
 SLACK = 1e-9
@@ -35,6 +36,11 @@ def read_value(line: Node, name: str, scope: Scope) -> Statement:
     is_free = scope.entities[name.partition(".")[0]] in FREE_ENTITIES
     if _is_computed(line.value, name, scope, is_free=is_free):
         return _computed(line, name, scope, is_free=is_free)
+    is_word_for_number = scope.properties[name].is_number and not is_free and rule_of(line.value) == "Text"
+    if is_word_for_number and (meant := scope.find(f"let.{text_of(line.value)}")):
+        raise mistake(line.value, f"{name} cannot be {source_of(line.value)}; did you mean '{meant}'?")
+    if rule_of(line.value) == "Draw" and line.value.name.lower() in SIGNALS:
+        raise mistake(line.value, f"{line.value.name} is a signal; {NO_SIGNALS}")
     if is_free:
         scope.properties[name] = prop = _free_property(line.value, scope)
         scope.units[name] = UNITS[prop.unit] if prop.unit else None

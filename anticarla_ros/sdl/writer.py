@@ -9,7 +9,7 @@ from anticarla_ros.model import Town, Value, Values
 from anticarla_ros.sdl.arithmetic import names_in
 from anticarla_ros.sdl.limits import computed_values
 from anticarla_ros.sdl.properties import (
-    BUNDLED_TOWN,
+    BUNDLED_TOWNS,
     ENTITIES,
     FREE_ENTITIES,
     NAMED_ENTITIES,
@@ -84,7 +84,7 @@ def _body(
 
 def attach_town(town: Town, reference: str, folder: Path) -> str:
     """Puts the map in the folder, unless every installation has it, and gives the `town` that names it there."""
-    if reference.lower() == BUNDLED_TOWN:
+    if reference.lower() in BUNDLED_TOWNS:
         return reference
     return _attach(town.opendrive, f"{town.name}.xodr", folder)
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from anticarla_ros.hazards import HAZARD_KINDS
 from anticarla_ros.sdl import ENTITIES, load_scenario
 from anticarla_ros.sdl.properties import Type
 from anticarla_ros.sdl.units import UNITS
+from anticarla_ros.story import HAZARD_KINDS
 
 MANUAL = (Path(__file__).resolve().parents[2] / "docs" / "sdl.md").read_text(encoding="utf-8")
 
