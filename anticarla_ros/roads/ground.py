@@ -24,10 +24,10 @@ class Ground:
     def is_clear(self, shape: shapely.Geometry, margin: float) -> bool:
         return not len(self._tree.query(shape, "dwithin", margin))
 
-    def post_near(self, x: float, y: float, z: float) -> Point | None:
+    def post_near(self, x: float, y: float, z: float, *, left_hand: bool = False) -> Point | None:
         """The nearest place where a post is in nobody's way, if there is one within reach."""
         for radius in _SEARCH_RADII:
-            for bearing in _SEARCH_BEARINGS:
+            for bearing in -_SEARCH_BEARINGS if left_hand else _SEARCH_BEARINGS:
                 spot = shapely.Point(x + radius * math.cos(bearing), y + radius * math.sin(bearing))
                 if self.is_clear(spot, _POST_CLEARANCE):
                     return spot.x, spot.y, z

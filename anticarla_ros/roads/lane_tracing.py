@@ -1,171 +1,218 @@
-"""Traces the lanes of a `carla.Map`. CARLA's left-handed frame is converted here."""
+"""Samples the lanes and markings of each lane section."""
 
 import itertools
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from statistics import mode
 
-import carla
 import numpy as np
 
-from anticarla_ros.roads.lanes import Lane, Marking, MarkingLine, MarkingType, Point
-from anticarla_ros.roads.opendrive import Section
+from anticarla_ros.roads.errors import MapError
+from anticarla_ros.roads.lanes import DEFAULT_SPEED_LIMIT, Floats, Lane, Marking, MarkingLine, MarkingType
+from anticarla_ros.roads.opendrive import Document
+from anticarla_ros.roads.road import LaneRecord, Road, Section
 
-DEFAULT_SPEED_LIMIT = 50 / 3.6  # m/s
+MAX_LANE_KILOMETRES = 3000
 _SPACING = 1.0  # m
-_INSET = 0.002  # m; CARLA takes `s` as a float32, so a section's very end may fall into the next section
+_INSET = 0.002  # m, so that a record which starts at a section's very end has no effect on it
 _MIN_SECTION_LENGTH = 0.02  # m
 _MIN_WIDTH = 0.05  # m
-_MAX_LINK_GAP = 1.0  # m; a lane that tapers away is often linked to the lane beside it, half a width away
-_MAX_LINK_ANGLE = math.radians(45)
-_MAX_SLIVERS = 8  # sections too short to keep, in a row
+_MAX_OFFSET = 500.0  # m from the reference line
+_MAX_COORDINATE = 1e8  # m
+_MAX_STEP = 50.0  # m between two points
+_MAX_JUMP = 0.5  # m
+_MIN_STRETCH = 0.2  # a lane's length for each metre of s; at the centre of a bend it would be 0
 _NO_MARKING = Marking(MarkingType.NONE, "white")
-_RAMPS = {"entry", "exit", "onramp", "offramp"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TracedLane:
-    """A lane with the CARLA waypoints that it was made from."""
+    """A lane, with the road and record that it comes from, and the road's s at each of its points."""
 
     lane: Lane
-    waypoints: Sequence[carla.Waypoint]
+    road: Road
+    record: LaneRecord
+    forward: bool
+    stations: Floats
+
+    @property
+    def subject(self) -> str:
+        return f"lane {self.record.id} of road {self.road.name}"
+
+    def point_at(self, station: float) -> int:
+        return int(np.abs(self.stations - station).argmin())
+
+    def s_at(self, station: float) -> float:
+        """The distance along the lane for an s of the road."""
+        order = slice(None, None, 1 if self.forward else -1)
+        return float(np.interp(station, self.stations[order], self.lane.s[order]))
 
 
-def from_carla(location: carla.Location) -> Point:
-    return location.x, -location.y, location.z
+def is_sliver(section: Section) -> bool:
+    """Too short to keep. Links lead through it."""
+    return section.end - section.start < _MIN_SECTION_LENGTH
 
 
-def trace_lanes(carla_map: carla.Map, sections: Sequence[Section]) -> tuple[tuple[Lane, ...], tuple[MarkingLine, ...]]:
-    """Every lane of the map, linked to its neighbours, and every marking."""
+def trace_lanes(document: Document) -> tuple[list[TracedLane], tuple[MarkingLine, ...]]:
+    """Every lane of the map with its neighbours, and every marking."""
+    sections = [(road, *each) for road in document.roads.values() for each in enumerate(road.sections)]
+    if sum((each.end - each.start) * len(each.lanes) for _, _, each in sections) > MAX_LANE_KILOMETRES * 1000:
+        raise MapError(f"the map has over {MAX_LANE_KILOMETRES} km of lanes, which is the limit; cut out a part of it")
     traced: list[TracedLane] = []
     markings: list[MarkingLine] = []
-    for section in sections:
-        for lane_id, waypoints in _section_waypoints(carla_map, section):
-            if max(waypoint.lane_width for waypoint in waypoints) < _MIN_WIDTH:
-                continue
-            left = [_marking(waypoint.left_lane_marking) for waypoint in waypoints]
-            right = [_marking(waypoint.right_lane_marking) for waypoint in waypoints]
-            lane = _lane(len(traced), waypoints, section.speed_limits[lane_id] or 0.0, mode(left), mode(right))
-            markings += _marking_lines(lane, -1, right)
-            # The centre line belongs to lane -1, or on a one-way road to whichever lane touches it.
-            if lane_id == (-1 if -1 in section.speed_limits else 1):
-                markings += _marking_lines(lane, 1, left)
-            if lane.kind != "none":
-                traced.append(TracedLane(lane, waypoints))
-    return _with_speed_limits(_linked(traced)), tuple(markings)
+    for road, number, section in sections:
+        if not is_sliver(section):
+            tracer = _SectionTracer(document, road, number)
+            traced += tracer.lanes(len(traced))
+            markings += tracer.markings()
+        elif driven := [lane for lane in section.lanes.values() if lane.kind == "driving"]:
+            problem = "shorter than 2 cm, so the lanes before and after it are joined"
+            document.omit(driven[0].line, f"a lane section of road {road.name}", problem, minor=True)
+    return traced, tuple(markings)
 
 
-def _section_waypoints(carla_map: carla.Map, section: Section) -> Iterator[tuple[int, list[carla.Waypoint]]]:
-    length = section.end - section.start
-    if length < _MIN_SECTION_LENGTH:
-        return
-    stations = np.linspace(section.start + _INSET, section.end - _INSET, math.ceil(length / _SPACING) + 1).tolist()
-    for lane_id in section.speed_limits:
-        waypoints = [carla_map.get_waypoint_xodr(section.road_id, lane_id, s) for s in stations]
-        if all(waypoint is not None for waypoint in waypoints):
-            yield lane_id, waypoints if lane_id < 0 else waypoints[::-1]
-
-
-def _lane(index: int, waypoints: Sequence[carla.Waypoint], speed_limit: float, left: Marking, right: Marking) -> Lane:
-    first = waypoints[0]
-    transforms = [waypoint.transform for waypoint in waypoints]
-    kind = str(first.lane_type).lower()
-    yaws = [math.remainder(-math.radians(each.rotation.yaw), math.tau) for each in transforms]
-    return Lane(
-        index=index,
-        road_id=first.road_id,
-        section_id=first.section_id,
-        lane_id=first.lane_id,
-        kind="driving" if kind in _RAMPS else kind,
-        junction=first.junction_id if first.is_junction else None,
-        centre=np.array([from_carla(transform.location) for transform in transforms]),
-        yaws=np.unwrap(yaws).astype(np.float64),
-        widths=np.array([waypoint.lane_width for waypoint in waypoints]),
-        speed_limit=speed_limit,
-        left_marking=left,
-        right_marking=right,
-    )
-
-
-def _marking(marking: carla.LaneMarking | None) -> Marking:
-    return _NO_MARKING if marking is None else _named_marking(marking.type, marking.color)
-
-
-@cache
-def _named_marking(kind: carla.LaneMarkingType, colour: carla.LaneMarkingColor) -> Marking:
-    return Marking(MarkingType(int(kind)), str(colour).lower().replace("standard", "white"))
-
-
-def _marking_lines(lane: Lane, side: int, markings: Sequence[Marking]) -> Iterator[MarkingLine]:
-    edge, start = lane.edge(side), 0
-    for marking, run in itertools.groupby(markings):
-        end = start + len(list(run))
-        if marking.type is not MarkingType.NONE:
-            yield MarkingLine(marking, edge[start : end + 1], lane.junction is not None)
-        start = end
-
-
-def _linked(traced: Sequence[TracedLane]) -> list[Lane]:
-    driving = {_key(each.lane): each.lane for each in traced if each.lane.kind == "driving"}
-    successors: dict[int, list[int]] = defaultdict(list)
-    predecessors: dict[int, list[int]] = defaultdict(list)
-    for each in traced:
-        if each.lane.kind != "driving":
-            continue
-        for key in sorted(set(_keys_after(each.waypoints[-1], driving))):
-            if _joins(each.lane, driving[key]):
-                successors[each.lane.index].append(driving[key].index)
-                predecessors[driving[key].index].append(each.lane.index)
-
-    def beside(lane: Lane, outwards: int) -> int | None:
-        lane_id = lane.lane_id + (outwards if lane.lane_id > 0 else -outwards)
-        neighbour = driving.get((lane.road_id, lane.section_id, lane_id))
-        return neighbour.index if neighbour else None
-
-    return [
-        replace(
-            lane,
-            successors=tuple(successors[lane.index]),
-            predecessors=tuple(predecessors[lane.index]),
-            left=beside(lane, -1),
-            right=beside(lane, 1),
+class _SectionTracer:
+    def __init__(self, document: Document, road: Road, number: int) -> None:
+        self._document, self._road, self._number = document, road, number
+        self._section = section = road.sections[number]
+        count = math.ceil((section.end - section.start) / _SPACING) + 1
+        self._s = np.linspace(section.start + _INSET, section.end - _INSET, count)
+        self._line = road.reference.trace(self._s)
+        self._left = 1j * np.exp(1j * self._line.headings)
+        self._z = road.elevation(self._s)[0]
+        self._edges = road.edges(section, self._s)
+        self._check()
+        self._widths = {lane: np.abs(outer[0] - inner[0]) for lane, (inner, outer) in self._edges.items()}
+        # From the far kerb to the near one, as seen along s, so that a mirrored map has the same order.
+        self._across = sorted(
+            (lane for lane in section.lanes if self._widths[lane].max() >= _MIN_WIDTH), reverse=not road.left_hand
         )
-        for lane in (each.lane for each in traced)
-    ]
 
+    def lanes(self, first: int) -> list[TracedLane]:
+        for record in self._section.lanes.values():
+            if record.kind in ("driving", "bidirectional") and record.id not in self._across:
+                self._omit(record, "left out, because it has no width", minor=bool(record.width or record.border))
+        ways = [(lane, *way) for lane in self._across for way in self._ways(self._section.lanes[lane])]
+        traced = [self._lane(index, *way) for index, way in enumerate(ways, first)]
+        return [replace(each, lane=self._with_neighbours(each, traced)) for each in traced]
 
-def _key(place: Lane | carla.Waypoint) -> tuple[int, int, int]:
-    return place.road_id, place.section_id, place.lane_id
+    def markings(self) -> Iterator[MarkingLine]:
+        """Each runs with the middle of the road on its left, which tells the two halves of a double line apart."""
+        for lane in (*self._across, 0) if self._across else ():
+            order = slice(None, None, -1 if lane > 0 else 1)
+            looks = self._looks(lane)[order]
+            if all(look.type is MarkingType.NONE for look in looks):
+                continue
+            edge, start = self._points(self._edges[lane][1][0])[order], 0
+            for look, run in itertools.groupby(looks):
+                end = start + len(list(run))
+                if look.type is not MarkingType.NONE and start < len(edge) - 1:
+                    yield MarkingLine(look, edge[start : end + 1], self._road.junction is not None)
+                start = end
 
+    def _check(self) -> None:
+        name = f"road {self._road.name}"
+        outline = np.column_stack([self._line.points.real, self._line.points.imag, self._z])
+        if not (np.abs(outline) < _MAX_COORDINATE).all() or not np.isfinite(self._line.curvatures).all():
+            problem = f"{name} lies over {_MAX_COORDINATE:g} m from the origin; check its geometry and elevation"
+            raise MapError(problem, self._road.line)
+        if np.abs(np.diff(outline, axis=0)).max() > _MAX_STEP:
+            raise MapError(f"{name} jumps by over {_MAX_STEP:g} m; check its geometry and elevation", self._road.line)
+        for lane, (_, outer) in self._edges.items():
+            if not (np.abs(outer[0]) < _MAX_OFFSET).all():
+                problem = (
+                    f"lane {lane} of {name} lies over {_MAX_OFFSET:g} m from its road; check its widths and offsets"
+                )
+                raise MapError(problem, self._section.lanes[lane].line if lane else self._road.line)
 
-def _keys_after(
-    end: carla.Waypoint, driving: dict[tuple[int, int, int], Lane], slivers: int = 0
-) -> Iterator[tuple[int, int, int]]:
-    """The driving lanes that follow a lane's last waypoint, looking through sections too short to keep."""
-    for waypoint in end.next(_MIN_SECTION_LENGTH / 2):
-        if _key(waypoint) in driving:
-            yield _key(waypoint)
-        elif slivers < _MAX_SLIVERS:
-            yield from _keys_after(waypoint, driving, slivers + 1)
+    def _ways(self, record: LaneRecord) -> list[tuple[str, bool]]:
+        """The kind and direction of each lane that a record gives."""
+        if record.kind == "none":
+            return []
+        if record.kind not in ("driving", "bidirectional") or len(record.directions) == 1:
+            return [(record.kind, record.directions[0])]
+        others = [self._section.lanes[lane] for lane in self._across]
+        served = {other.directions for other in others if other.kind == "driving"}
+        if record.kind == "bidirectional" and {(True,), (False,)} <= served:
+            self._omit(record, "not driven, because it is a bidirectional lane between lanes for each direction")
+            return [(record.kind, record.directions[0])]
+        return [("driving", forward) for forward in record.directions]
 
+    def _lane(self, index: int, number: int, kind: str, forward: bool) -> TracedLane:
+        road, record = self._road, self._section.lanes[number]
+        t, slope = sum(self._edges[number]) / np.float64(2)
+        yaws = self._line.headings + np.arctan2(slope, np.maximum(1.0 - self._line.curvatures * t, _MIN_STRETCH))
+        centre = self._points(t)
+        if kind == "driving":
+            self._note_jump(record, centre, yaws)
+        order = slice(None, None, 1 if forward else -1)
+        yaws = yaws[order] + (0.0 if forward else math.pi)
+        inner = max((other for other in (0, *self._section.lanes) if 0 <= other / number < 1), key=abs)
+        outside, inside = mode(self._looks(number)[order]), mode(self._looks(inner)[order])
+        left, right = (outside, inside) if (number > 0) == forward else (inside, outside)
+        lane = Lane(
+            index=index,
+            road_id=road.id,
+            section_id=self._number,
+            lane_id=number,
+            kind=kind,
+            junction=road.junction,
+            centre=centre[order].copy(),
+            yaws=yaws + (math.remainder(yaws[0], math.tau) - yaws[0]),
+            widths=self._widths[number][order].copy(),
+            speed_limit=DEFAULT_SPEED_LIMIT,
+            left_marking=left,
+            right_marking=right,
+            type=record.type,
+            road_name=road.name,
+            left_hand=road.left_hand,
+            road_type=next((word for s, word in reversed(road.types) if s <= self._s.mean()), ""),
+        )
+        return TracedLane(lane, road, record, forward, self._s[order])
 
-def _joins(lane: Lane, successor: Lane) -> bool:
-    gap = math.dist(lane.centre[-1], successor.centre[0])
-    angle = math.remainder(successor.yaws[0] - lane.yaws[-1], math.tau)
-    return lane is not successor and gap < _MAX_LINK_GAP and abs(angle) < _MAX_LINK_ANGLE
+    def _with_neighbours(self, own: TracedLane, traced: Sequence[TracedLane]) -> Lane:
+        beside: list[int | None] = []
+        along: list[int | None] = []
+        number, driving = own.record.id, [each for each in traced if each.lane.kind == "driving"]
+        to_left = 1 if own.forward else -1
+        for side in (to_left, -to_left):
+            outwards = [lane for lane in self._across if (lane - number) * side > 0]
+            nearest = min(outwards, key=lambda lane: abs(lane - number), default=None)
+            there = [each for each in traced if each.record.id == nearest]
+            beside.append(there[0].lane.index if there else None)
+            along.append(next((e.lane.index for e in there if e in driving and e.forward == own.forward), None))
+        opposite = [each for each in driving if each.forward != own.forward] if own in driving else []
+        facing = min(opposite, key=lambda each: abs(each.record.id - number), default=None)
+        is_innermost = along[1 if self._road.left_hand else 0] is None
+        return replace(
+            own.lane,
+            left=along[0],
+            right=along[1],
+            beside_left=beside[0],
+            beside_right=beside[1],
+            oncoming=facing.lane.index if facing and is_innermost else None,
+            twin=facing.lane.index if facing and facing.record is own.record else None,
+        )
 
+    def _note_jump(self, record: LaneRecord, centre: Floats, yaws: Floats) -> None:
+        steps = np.diff(centre[:, 0] + 1j * centre[:, 1]) * np.exp(-0.5j * (yaws[:-1] + yaws[1:]))
+        jumps = np.maximum(np.abs(steps.imag), np.abs(steps.real) - 4 * _SPACING)
+        if jumps.max() > _MAX_JUMP:
+            where = f" at s={self._s[jumps.argmax()]:.0f}"
+            self._omit(
+                record, f"its middle jumps by over {_MAX_JUMP:g} m; check the widths, offsets and geometry", where
+            )
 
-def _with_speed_limits(lanes: Sequence[Lane]) -> tuple[Lane, ...]:
-    """Files seldom give limits inside junctions, so a lane without one keeps that of the lane before it."""
-    limits = {lane.index: lane.speed_limit for lane in lanes if lane.speed_limit}
-    pending = sorted(limits, key=limits.__getitem__, reverse=True)
-    while pending:
-        index = pending.pop()
-        for successor in lanes[index].successors:
-            if successor not in limits:
-                limits[successor] = limits[index]
-                pending.append(successor)
-    return tuple(replace(lane, speed_limit=limits.get(lane.index, DEFAULT_SPEED_LIMIT)) for lane in lanes)
+    def _points(self, t: Floats) -> Floats:
+        plan = self._line.points + t * self._left
+        return np.column_stack([plan.real, plan.imag, self._z])
+
+    def _looks(self, lane: int) -> list[Marking]:
+        """The marking on a lane's outer edge, at each point."""
+        records = self._section.lanes[lane].markings if lane else self._section.centre_markings
+        looks = [_NO_MARKING, *(marking for _, marking in records)]
+        return [looks[at] for at in np.searchsorted([s for s, _ in records], self._s, "right").tolist()]
+
+    def _omit(self, record: LaneRecord, problem: str, where: str = "", *, minor: bool = False) -> None:
+        self._document.omit(record.line, f"lane {record.id} of road {self._road.name}{where}", problem, minor=minor)

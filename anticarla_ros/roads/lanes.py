@@ -88,6 +88,8 @@ class Lane:
     limits: tuple[tuple[float, float], ...] = ()
     """Where each speed limit begins, and the limit. It is empty for a lane with one limit."""
     limit_stated: bool = True
+    road_type: str = ""
+    """The file's word, such as "town" or "motorway"."""
 
     @property
     def kerbside(self) -> int | None:
@@ -124,6 +126,11 @@ class Lane:
     def edge(self, side: float) -> Floats:
         """The left edge for a `side` of 1 and the right edge for -1, as N x 3 points."""
         return shifted_left(self.centre, self.yaws, side * self.widths / 2)
+
+
+def bend_of(lane: Lane) -> float:
+    """By how much a lane turns, rounded so that a map and its mirror image agree."""
+    return round(abs(lane.yaws.item(-1) - lane.yaws.item(0)), 3)
 
 
 def distances_along(points: Floats) -> Floats:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from anticarla_ros.files import read_text
 from anticarla_ros.model import Town, suggest
+from anticarla_ros.roads.edits import near_origin
 from anticarla_ros.roads.errors import MapError
 from anticarla_ros.roads.road_map import load_map
 
@@ -18,9 +19,12 @@ _LAYERED = "_opt"  # Town01_Opt is Town01 with scenery that can be switched off;
 
 
 def find_town(name: str, base: Path) -> Town:
-    """A bundled town, a CARLA town, or an .xodr file relative to the folder `base`. The map is vetted."""
+    """A bundled town, a CARLA town, or an .xodr file relative to the folder `base`.
+
+    Raises `MapError` for a map that cannot be driven. A map that lies far from the origin is moved: see `near_origin`.
+    """
     path = town_path(name, base)
-    town = Town.from_opendrive(path.stem, read_text(path, max_bytes=MAX_MAP_BYTES))
+    town = Town.from_opendrive(path.stem, near_origin(read_text(path, max_bytes=MAX_MAP_BYTES)))
     try:
         load_map(town)
     except MapError as error:

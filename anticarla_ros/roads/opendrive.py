@@ -1,121 +1,121 @@
-"""What `carla.Map` does not tell of an OpenDRIVE file, and the defects that would crash it."""
+"""An OpenDRIVE file, of version 1.4 to 1.8, as plain values."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from anticarla_ros.roads.errors import MapError
-from anticarla_ros.roads.xml_tree import line_of, parse_xml, required_number, required_text
+from anticarla_ros.roads.omissions import Omission
+from anticarla_ros.roads.road import Road
+from anticarla_ros.roads.road_reader import RoadReader, stated_direction
+from anticarla_ros.roads.xml_tree import line_of, parse_xml, required_number, required_text, whole_number
 
 MAX_ROAD_KILOMETRES = 300
-_MAX_LANES = 100
-# The lanes of a signal that lists none, by the standard. CARLA's landmarks take the opposite side.
-_LANES_FACING = {"+": [-_MAX_LANES, -1], "-": [1, _MAX_LANES]}
-_METRES_A_SECOND = {"m/s": 1.0, "km/h": 1 / 3.6, "mph": 0.44704}
+_MAX_DIGITS = 18
 
 
 @dataclass(frozen=True)
-class Section:
-    """A stretch of a road, from `start` to `end` along its reference line, over which its lanes stay the same."""
+class Connection:
+    """A junction's record that the lane `lanes[0]` of the road `roads[0]` joins a lane of another road."""
 
-    road_id: int
-    start: float
-    end: float
-    speed_limits: dict[int, float | None]
-    """In m/s where the file gives one, for each lane id."""
-
-
-@dataclass(frozen=True)
-class SignalUse:
-    """A signal, or a reference to one, that applies to some lanes of a road at `s` along its reference line."""
-
-    id: str
-    type: str | None
-    road_id: int
-    s: float
-    lane_ids: range
+    junction: str
+    roads: tuple[str, str]
+    lanes: tuple[int, int]
+    line: int
 
 
-@dataclass(frozen=True)
-class Outline:
-    """The lane sections and signals of a map, and the controller that switches each signal."""
+@dataclass(frozen=True, eq=False)
+class Document:
+    """`elements` holds each road's XML, for its signals and objects. Later steps add to `omissions`."""
 
-    sections: tuple[Section, ...]
-    signals: tuple[SignalUse, ...]
-    controllers: dict[str, str]
+    root: Element
+    roads: dict[str, Road]
+    elements: dict[str, Element]
+    junctions: frozenset[str]
+    connections: tuple[Connection, ...]
+    priorities: frozenset[tuple[str, str]]
+    settings: dict[str, Element]
+    """Our own <userData> records, by their code without "anticarla:"."""
+    omissions: list[Omission]
+
+    def omit(self, line: int, subject: str, problem: str, *, minor: bool = False) -> None:
+        self.omissions.append(Omission(line, subject, problem, minor))
 
 
-def read_outline(text: str) -> Outline:
+def read_document(text: str) -> Document:
     root = parse_xml(text, "OpenDRIVE")
-    roads = root.findall("road")
-    for road in roads:
-        _check_road(road)
-    _check_references(root)
-    if sum(required_number(road, "length") for road in roads) > MAX_ROAD_KILOMETRES * 1000:
+    omissions: list[Omission] = []
+    elements: dict[str, Element] = {}
+    for road in root.findall("road"):
+        name = required_text(road, "id")
+        if required_number(road, "length") < 0:
+            raise MapError(f"road {name} has a negative length; correct it", line_of(road))
+        if elements.setdefault(name, road) is not road:
+            omissions.append(Omission(line_of(road), f"road {name}", "left out, because an earlier road has that id"))
+    lengths = {road: required_number(road, "length") for road in elements.values()}
+    if sum(lengths.values()) > MAX_ROAD_KILOMETRES * 1000:
         raise MapError(f"the map has over {MAX_ROAD_KILOMETRES} km of road, which is the limit; cut out a part of it")
-    types = {signal.get("id"): signal.get("type") for signal in root.iter("signal")}
-    return Outline(
-        sections=tuple(section for road in roads for section in _sections(road)),
-        signals=tuple(use for road in roads for use in _signal_uses(road, types)),
-        controllers={
-            required_text(control, "signalId"): required_text(controller, "id")
-            for controller in root.findall("controller")
-            for control in controller.findall("control")
-        },
+    junctions = [name for road in elements.values() if (name := road.get("junction", "").strip()) not in ("", "-1")]
+    reader = RoadReader(_numbered(elements), _numbered(junctions), _keeps_left(root), omissions)
+    roads = {name: reader.read(road) for name, road in elements.items()}
+    for tag in ("include", "switch", "station"):
+        problem = "left out, because such elements are not read"
+        omissions += [Omission(line_of(each), f"<{tag}>", problem) for each in root.iter(tag)]
+    own = root.findall("userData") + root.findall("header/userData")
+    return Document(
+        root=root,
+        roads=roads,
+        elements=elements,
+        junctions=frozenset(each.get("id", "").strip() for each in root.findall("junction")),
+        connections=tuple(each for junction in root.findall("junction") for each in _connections(junction, omissions)),
+        priorities=frozenset(_priorities(root, roads, omissions)),
+        settings={code[2]: each for each in own if (code := each.get("code", "").partition(":"))[0] == "anticarla"},
+        omissions=omissions,
     )
 
 
-def _check_road(road: Element) -> None:
-    name = required_text(road, "id")
-    if not name.isdecimal():
-        raise MapError(f'the road id "{name}" is not a whole number, which CARLA needs; renumber it', line_of(road))
-    if road.get("rule") == "LHT":
-        raise MapError(
-            f"road {name} has left-hand traffic, which is not supported; use a right-hand map", line_of(road)
-        )
-    for path in ("planView/geometry", "lanes/laneSection"):
-        if road.find(path) is None:
-            raise MapError(f"road {name} has no {path} element; add one or remove the road", line_of(road))
+def _numbered(names: Iterable[str]) -> dict[str, int]:
+    """An id that is a number keeps it. The others get the numbers after the highest."""
+    distinct = list(dict.fromkeys(names))
+    short = [name for name in distinct if name.isdecimal() and len(name) <= _MAX_DIGITS]
+    numbers = {name: int(name) for name in short if str(int(name)) == name}
+    free = itertools.count(max(numbers.values(), default=0) + 1)
+    return {name: numbers[name] if name in numbers else next(free) for name in distinct}
 
 
-def _check_references(root: Element) -> None:
-    known = {tag: {element.get("id") for element in root.iter(tag)} for tag in ("road", "signal")}
-    references = [(element, "signal", element.get("id")) for element in root.iter("signalReference")]
-    references += [(element, "road", element.get("connectingRoad")) for element in root.iter("connection")]
-    for element, tag, name in references:
-        if name is not None and name not in known[tag]:
-            problem = f"<{element.tag}> refers to {tag} {name}, which the map lacks; add it or remove the reference"
-            raise MapError(problem, line_of(element))
+def _keeps_left(root: Element) -> bool:
+    """Whether the file gives no rule, and most of its lanes state the direction of left-hand traffic."""
+    if root.find("road[@rule]") is not None:
+        return False
+    votes = 0
+    for side, on_left in (("left", True), ("right", False)):
+        for lane in root.iterfind(f"road/lanes/laneSection/{side}/lane[@type='driving']"):
+            votes += 1 if stated_direction(lane) == (on_left,) else -1
+    return votes > 0
 
 
-def _sections(road: Element) -> Iterator[Section]:
-    sections = road.findall("lanes/laneSection")
-    starts = [required_number(section, "s") for section in sections]
-    ends = [*starts[1:], required_number(road, "length")]
-    for section, start, end in zip(sections, starts, ends, strict=True):
-        middle = (start + end) / 2
-        road_limits = [kind.find("speed") for kind in road.findall("type") if required_number(kind, "s") <= middle]
-        road_limit = _speed(road_limits[-1]) if road_limits else None
-        lanes = section.findall("left/lane") + section.findall("right/lane")
-        limits = {int(required_number(lane, "id")): _speed(lane.find("speed")) or road_limit for lane in lanes}
-        yield Section(int(required_text(road, "id")), start, end, limits)
+def _connections(junction: Element, omissions: list[Omission]) -> Iterator[Connection]:
+    name = junction.get("id", "").strip()
+    for record in junction.findall("connection"):
+        incoming = record.get("incomingRoad", "").strip()
+        other = (record.get("connectingRoad") or record.get("linkedRoad") or "").strip()
+        if incoming in ("", "-1") or not other or record.get("type") == "virtual":
+            problem = "left out, because it does not join the ends of two roads"
+            omissions.append(Omission(line_of(record), f"a connection of junction {name}", problem))
+            continue
+        for link in record.findall("laneLink"):
+            lanes = whole_number(link, "from"), whole_number(link, "to")
+            yield Connection(name, (incoming, other), lanes, line_of(link))
+        if record.find("laneLink") is None:
+            yield Connection(name, (incoming, other), (0, 0), line_of(record))
 
 
-def _signal_uses(road: Element, types: dict[str | None, str | None]) -> Iterator[SignalUse]:
-    for signal in road.findall("signals/signal") + road.findall("signals/signalReference"):
-        spans = [
-            sorted(int(required_number(validity, end)) for end in ("fromLane", "toLane"))
-            for validity in signal.findall("validity")
-        ]
-        name, s = required_text(signal, "id"), required_number(signal, "s")
-        for first, last in spans or [_LANES_FACING.get(signal.get("orientation", ""), [-_MAX_LANES, _MAX_LANES])]:
-            yield SignalUse(name, types.get(name), int(required_text(road, "id")), s, range(first, last + 1))
-
-
-def _speed(record: Element | None) -> float | None:
-    if record is None or record.get("max") in ("no limit", "undefined"):
-        return None
-    unit = record.get("unit", "m/s")
-    if unit not in _METRES_A_SECOND:
-        raise MapError(f'unknown speed unit "{unit}"; use one of {", ".join(_METRES_A_SECOND)}', line_of(record))
-    return required_number(record, "max") * _METRES_A_SECOND[unit] or None
+def _priorities(root: Element, roads: dict[str, Road], omissions: list[Omission]) -> Iterator[tuple[str, str]]:
+    for record in root.iterfind("junction/priority"):
+        high, low = record.get("high", "").strip(), record.get("low", "").strip()
+        if high in roads and low in roads:
+            yield high, low
+        else:
+            problem = "left out, because the map lacks one of the roads"
+            omissions.append(Omission(line_of(record), f"the priority of road {high} over road {low}", problem))

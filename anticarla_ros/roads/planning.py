@@ -36,7 +36,7 @@ def plan_route(road_map: RoadMap, points: Sequence[Point], name: str) -> Route:
     ways: _Ways = {}
     for number, point in enumerate(points, start=1):
         where = f"point {number} of route {name} (x={point[0]:.1f}, y={-point[1]:.1f} in CARLA's frame)"
-        candidates = _candidates(graph, point, on_the_way=1 < number < len(points))
+        candidates = _candidates(graph, (*road_map.in_frame(*point[:2]), point[2]), on_the_way=1 < number < len(points))
         if not candidates:
             raise MapError(
                 f"{where} is over {_MAX_GAP:g} m from any lane of {road_map.town.name}; check it and the town"

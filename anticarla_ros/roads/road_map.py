@@ -1,17 +1,25 @@
 """A town, ready to be asked about."""
 
+import math
 from functools import cached_property, lru_cache
-
-import carla
+from typing import TYPE_CHECKING
 
 from anticarla_ros.model import Ego, Town
+from anticarla_ros.roads.errors import MapError
+from anticarla_ros.roads.geolocation import Geolocation
 from anticarla_ros.roads.junctions import Junction, Movement
 from anticarla_ros.roads.lanes import Point
 from anticarla_ros.roads.locator import LanePosition, Locator
 from anticarla_ros.roads.markings import MarkingIndex
+from anticarla_ros.roads.omissions import by_problem
+from anticarla_ros.roads.opendrive import read_document
 from anticarla_ros.roads.right_of_way import RightOfWay
+from anticarla_ros.roads.road import Road, RoadPosition, road_position
 from anticarla_ros.roads.survey import Survey
-from anticarla_ros.roads.vetting import vetted_survey
+from anticarla_ros.roads.vetting import vet_for_carla, vetted_survey
+
+if TYPE_CHECKING:
+    import carla
 
 _CACHED_MAPS = 8
 _EDGE_MARGIN = 0.2  # m
@@ -29,11 +37,14 @@ class RoadMap:
         self.crosswalks = survey.crosswalks
         self.scenery = survey.scenery
         self.yield_signs = survey.yield_signs
-        self.origin = (0.0, 0.0)
+        self.omissions = survey.omissions
+        self.origin = survey.origin
+        """Where this frame's origin lies in the coordinates of the user's file."""
+        self._is_moved = any(self.origin)
         self.left_hand = sum(lane.length * (1 if lane.left_hand else -1) for lane in self.lanes) > 0
         self.kerb_side = 1 if self.left_hand else -1
         """1 where the kerb is on the driver's left, and -1 where it is on the right."""
-        self._survey = survey
+        self.survey = survey
 
     @property
     def movements(self) -> tuple[Movement, ...]:
@@ -59,16 +70,37 @@ class RoadMap:
 
     @cached_property
     def _right_of_way(self) -> RightOfWay:
-        return RightOfWay(self._survey)
+        return RightOfWay(self.survey)
 
     @cached_property
-    def carla(self) -> carla.Map:
-        """CARLA's own view of the map, in CARLA's left-handed frame."""
+    def carla(self) -> "carla.Map":
+        """CARLA's own view of the map, in CARLA's left-handed frame. Raises `MapError` if CARLA cannot read it."""
+        import carla
+
+        vet_for_carla(self.town)
         return carla.Map(self.town.name, self.town.opendrive)
 
+    @cached_property
+    def roads(self) -> dict[str, Road]:
+        """The roads by the file's ids, for road coordinates."""
+        return read_document(self.town.opendrive).roads
+
+    def road_position(self, x: float, y: float, z: float | None = None, road: str | None = None) -> RoadPosition:
+        """The road coordinates of a point, on or off the lanes: on the nearest road, or on the one that is named."""
+        if road is not None and road not in self.roads:
+            raise MapError(f"{self.town.name} has no road {road}; check the id")
+        return road_position(self.roads.values() if road is None else [self.roads[road]], x, y, z)
+
     def locate(self, x: float, y: float, z: float, yaw: float | None = None) -> LanePosition:
-        """The nearest driving or parking lane at that height. Where lanes overlap in a junction, `yaw` picks one."""
+        """The nearest driving or parking lane at that height. Where lanes overlap, `yaw` picks one."""
+        if self._is_moved:
+            x, y = self.in_frame(x, y)
         return self._locator.locate(x, y, z, yaw)
+
+    def in_frame(self, x: float, y: float) -> tuple[float, float]:
+        """A point in this frame. On a map that was moved, it may be given in the coordinates of the user's file."""
+        moved = x - self.origin[0], y - self.origin[1]
+        return moved if math.hypot(*moved) < math.hypot(x, y) else (x, y)
 
     def crossed_markings(self, previous: Ego, current: Ego) -> tuple[int, ...]:
         """The types of marking that the body touches now and did not touch before; none in junctions, as in CARLA."""
@@ -80,14 +112,14 @@ class RoadMap:
 
     def to_geo(self, x: float, y: float, z: float) -> Point:
         """Latitude and longitude in degrees, and altitude, exactly as CARLA's GNSS sensor gives them."""
-        place = self.carla.transform_to_geolocation(carla.Location(float(x), -float(y), float(z)))
-        return place.latitude, place.longitude, place.altitude
+        return self._geolocation.to_geo(*self.in_frame(x, y), z)
 
     def from_geo(self, latitude: float, longitude: float, altitude: float) -> Point:
-        place = self.carla.geolocation_to_transform(
-            carla.GeoLocation(float(latitude), float(longitude), float(altitude))
-        )
-        return place.x, -place.y, place.z
+        return self._geolocation.from_geo(latitude, longitude, altitude)
+
+    @cached_property
+    def _geolocation(self) -> Geolocation:
+        return Geolocation(self.survey.geo_header, self.origin)
 
     def _is_mid_lane(self, spot: complex, z: float) -> bool:
         """Old exports run one road's kerb on across the mouth of another, where nothing is in the way."""
@@ -110,12 +142,10 @@ def load_map(town: Town) -> RoadMap:
 
 
 def map_warnings(town: Town) -> list[str]:
-    """What was left out of a map."""
-    load_map(town)
-    return []
-
-
-def carla_warnings(town: Town) -> list[str]:
-    """Where a CARLA server reads a map otherwise."""
-    load_map(town)
-    return []
+    """A line for each kind of thing that was left out of a map and can change a drive."""
+    lines = []
+    for first, *others in by_problem(load_map(town).omissions):
+        if not first.minor:
+            more = f" (and {len(others)} more; `anticarla check` on the map lists them)" if others else ""
+            lines.append(f"{town.name}.xodr:{first.line}: {first}{more}")
+    return lines

@@ -1,15 +1,16 @@
 """Everything that is worked out once about a map."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from anticarla_ros.model import Actors
 from anticarla_ros.roads.lanes import Floats, Lane, MarkingLine
+from anticarla_ros.roads.omissions import Omission
 from anticarla_ros.roads.signals import Signal
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """A map as plain values, which need no `carla.Map` to read."""
+    """A map as plain values."""
 
     lanes: tuple[Lane, ...]
     markings: tuple[MarkingLine, ...]
@@ -22,3 +23,14 @@ class Survey:
     """Pairs of roads' names. The first has priority over the second."""
     priority_lanes: frozenset[int] = frozenset()
     """The lanes that a priority sign gives the right of way at the junction after them."""
+    omissions: tuple[Omission, ...] = ()
+    origin: tuple[float, float] = (0.0, 0.0)
+    geo_header: str = ""
+    """The file's <geoReference> and <offset>, as XML."""
+    route_starts: dict[int, tuple[int, float]] = field(default_factory=dict)
+    """The lane and the s at which a route begins, for each number that the file fixes."""
+    stray_stops: frozenset[int] = frozenset()
+    """Lanes whose signal CARLA does not see. Route numbers on its towns are fixed as if they had none."""
+    speed_signs: tuple[str, ...] = ()
+    priority_signs: tuple[str, ...] = ()
+    """The ids of the signs that were read."""

@@ -1,62 +1,95 @@
-"""The child process that surveys a map: OpenDRIVE comes in, and a pickled `Survey` or `MapError` goes to a file."""
+"""Works out everything about a map from its OpenDRIVE text."""
 
-import pickle
-import sys
-import zlib
-from collections.abc import Iterator
-from pathlib import Path
+import math
+import re
+from collections.abc import Iterator, Sequence
+from xml.etree.ElementTree import Element, tostring
 
-import carla
 import numpy as np
 
-from anticarla_ros.roads.cache import written_atomically
+from anticarla_ros.roads.edits import NO_DEFAULTS, ORIGIN
 from anticarla_ros.roads.errors import MapError
 from anticarla_ros.roads.ground import Ground
-from anticarla_ros.roads.lane_tracing import from_carla, trace_lanes
-from anticarla_ros.roads.lanes import Floats
-from anticarla_ros.roads.opendrive import read_outline
-from anticarla_ros.roads.scenery import place_scenery
-from anticarla_ros.roads.signal_tracing import trace_signals
+from anticarla_ros.roads.lane_links import link_lanes
+from anticarla_ros.roads.lane_tracing import TracedLane, trace_lanes
+from anticarla_ros.roads.lanes import DEFAULT_SPEED_LIMIT, NO_LIMIT
+from anticarla_ros.roads.opendrive import Document, read_document
+from anticarla_ros.roads.road_objects import read_crosswalks
+from anticarla_ros.roads.scenery import place_scenery, seed_of
+from anticarla_ros.roads.signal_tracing import priority_lanes, stray_stops, trace_signals
+from anticarla_ros.roads.signs import read_signs
+from anticarla_ros.roads.speed_limits import with_speed_limits
 from anticarla_ros.roads.survey import Survey
+from anticarla_ros.roads.xml_tree import line_of
 
 _MIN_DRIVABLE_LENGTH = 1.0  # m
+_NUMBER = r"(-?[0-9]{1,12}(?:\.[0-9]*)?)"
 
 
+@np.errstate(all="ignore")  # Absurd numbers overflow, and the tracer then refuses the road.
 def survey_map(opendrive: str) -> Survey:
-    """Surveys OpenDRIVE text."""
-    outline = read_outline(opendrive)
-    carla_map = carla.Map("survey", opendrive)
-    lanes, markings = trace_lanes(carla_map, outline.sections)
-    if not any(lane.kind == "driving" and lane.length > _MIN_DRIVABLE_LENGTH for lane in lanes):
-        raise MapError('the map has no driving lanes; give a road a lane of type="driving"')
+    """Raises `MapError` for a map that cannot be driven."""
+    document = read_document(opendrive)
+    traced, markings = trace_lanes(document)
+    if not any(each.lane.kind == "driving" and each.lane.length > _MIN_DRIVABLE_LENGTH for each in traced):
+        raise _nothing_to_drive(document)
+    traced = link_lanes(document, traced)
+    signs = read_signs(document, traced)
+    has_defaults = NO_DEFAULTS not in document.settings
+    lanes = with_speed_limits(traced, signs, DEFAULT_SPEED_LIMIT if has_defaults else NO_LIMIT)
     ground = Ground(lanes)
-    lights, stop_signs = trace_signals(carla_map, lanes, outline, ground)
-    scenery = place_scenery(lanes, lights + stop_signs, ground, seed=zlib.crc32(opendrive.encode()))
-    return Survey(lanes, markings, lights, stop_signs, tuple(_crosswalks(carla_map)), scenery)
+    lights, stop_signs, yield_signs = trace_signals(document, signs, lanes, ground)
+    crosswalks = tuple(read_crosswalks(document))
+    origin = document.settings.get(ORIGIN)
+    x, y = (0.0, 0.0) if origin is None else map(float, _fields(origin, f"x={_NUMBER} y={_NUMBER}", "x=1000 y=2000"))
+    return Survey(
+        lanes=lanes,
+        markings=markings,
+        lights=lights,
+        stop_signs=stop_signs,
+        crosswalks=crosswalks,
+        scenery=place_scenery(lanes, lights + stop_signs, ground, seed_of(lanes) if has_defaults else None),
+        yield_signs=yield_signs,
+        priorities=document.priorities,
+        priority_lanes=priority_lanes(signs, lanes),
+        omissions=tuple(sorted(set(document.omissions))),
+        origin=(x, y),
+        geo_header="".join(
+            tostring(each, "unicode") for each in document.root.iterfind("header/*") if each.tag != "userData"
+        ),
+        route_starts=dict(_route_starts(document, traced)),
+        stray_stops=stray_stops(signs, lanes),
+        speed_signs=tuple(sign.id for sign in signs if sign.meaning in ("limit", "end_of_limit")),
+        priority_signs=tuple(sign.id for sign in signs if sign.meaning == "priority"),
+    )
 
 
-def _crosswalks(carla_map: carla.Map) -> Iterator[Floats]:
-    """CARLA lists all corners in one row, and closes each polygon by repeating its first corner."""
-    corners: list[tuple[float, float, float]] = []
-    for corner in map(from_carla, carla_map.get_crosswalks()):
-        if len(corners) >= 3 and corner == corners[0]:
-            yield np.array(corners)
-            corners = []
-        else:
-            corners.append(corner)
+def _nothing_to_drive(document: Document) -> MapError:
+    causes = [each for each in document.omissions if each.subject.startswith(("lane ", "a lane section"))]
+    if causes:
+        return MapError(f"the map has no driving lanes; {causes[0]}", causes[0].line)
+    records = [lane for road in document.roads.values() for each in road.sections for lane in each.lanes.values()]
+    if short := next((lane for lane in records if lane.kind == "driving"), None):
+        return MapError(f"the map has no driving lanes longer than {_MIN_DRIVABLE_LENGTH:g} m", short.line)
+    return MapError('the map has no driving lanes; give a road a lane of type="driving"')
 
 
-def main() -> None:
-    verdict: Survey | MapError
-    try:
-        verdict = survey_map(sys.stdin.buffer.read().decode())
-    except MapError as error:
-        verdict = error
-    except (RuntimeError, ValueError, IndexError) as error:  # What CARLA's C++ exceptions become.
-        verdict = MapError(f"CARLA cannot read the map ({error}); check its geometry, lanes and links")
-    with written_atomically(Path(sys.argv[1])) as scratch:
-        scratch.write_bytes(pickle.dumps(verdict))
+def _fields(setting: Element, pattern: str, example: str) -> Sequence[str]:
+    match = re.fullmatch(pattern, setting.get("value", "").strip())
+    if match is None:
+        raise MapError(f'{setting.get("code")} needs a value such as "{example}"', line_of(setting))
+    return match.groups()
 
 
-if __name__ == "__main__":
-    main()
+def _route_starts(document: Document, traced: Sequence[TracedLane]) -> Iterator[tuple[int, tuple[int, float]]]:
+    for code, setting in document.settings.items():
+        if number := re.fullmatch(r"route:([0-9]{1,9})", code):
+            road, lane, s = _fields(setting, rf"road=(\S+) lane={_NUMBER} s={_NUMBER}", "road=1 lane=-1 s=20")
+            for each in traced:
+                is_named = (each.road.name, each.record.id, each.lane.kind) == (road, float(lane), "driving")
+                if is_named and math.isclose(each.stations[each.point_at(float(s))], float(s), abs_tol=0.6):
+                    yield int(number[1]), (each.lane.index, each.s_at(float(s)))
+                    break
+            else:
+                problem = f"road {road} has no driving lane {lane} at s={s}, where route {number[1]} is to start"
+                raise MapError(f"{problem}; correct the value", line_of(setting))

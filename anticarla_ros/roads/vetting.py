@@ -1,4 +1,4 @@
-"""Has a child process survey each new map, because `carla.Map` crashes its process on some broken ones."""
+"""Keeps the survey of each map in the cache, and finds out in a child process whether CARLA's parser can take it."""
 
 import os
 import pickle
@@ -6,29 +6,62 @@ import signal
 import subprocess
 import sys
 import zlib
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import TypeVar, cast
 
 import numpy as np
 
 from anticarla_ros.model import EnvironmentFailure, Town
-from anticarla_ros.roads.cache import cache_folder
+from anticarla_ros.roads.cache import cache_folder, written_atomically
 from anticarla_ros.roads.errors import MapError
 from anticarla_ros.roads.survey import Survey
+from anticarla_ros.roads.surveyor import survey_map
 
+_T = TypeVar("_T")
 _TIMEOUT = 300  # s
 _CRASHES = (-signal.SIGSEGV, -signal.SIGABRT, -signal.SIGBUS, -signal.SIGFPE, -signal.SIGILL)
+_REFUSED = 3
+_PARSE = f"""
+import sys, carla
+try:
+    carla.Map("trial", sys.stdin.buffer.read().decode())
+except (RuntimeError, ValueError, IndexError) as error:
+    print(error, file=sys.stderr)
+    sys.exit({_REFUSED})
+"""
 
 
 def vetted_survey(town: Town) -> Survey:
-    """The survey of a town, from the cache if it is there. Once this returns, `carla.Map` is safe on the town."""
-    path = cache_folder(town) / f"survey-{_format_version()}.pickle"
-    if not path.exists():
-        _run_surveyor(town, path)
-    verdict = pickle.loads(path.read_bytes())  # noqa: S301 (only the surveyor writes it, in the user's own cache)
-    if isinstance(verdict, MapError):
-        raise verdict
-    return verdict
+    """The survey of a town, from the cache if it is there. Raises `MapError` for a map that cannot be driven."""
+    return _cached(town, "survey", lambda: survey_map(town.opendrive))
+
+
+def vet_for_carla(town: Town) -> None:
+    """Once this returns, `carla.Map` is safe on the town. It crashes its process on some maps."""
+    if problem := _cached(town, "carla", lambda: _try_carla(town)):
+        raise MapError(problem)
+
+
+def _cached(town: Town, name: str, make: Callable[[], _T]) -> _T:
+    """A file starts with a checksum. One that is damaged is made again."""
+    path = cache_folder(town) / f"{name}-{_format_version()}.pickle"
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if len(stored) > 4 and stored[:4] == _checksum(stored[4:]):
+            return cast("_T", pickle.loads(stored[4:]))  # noqa: S301 (only we write it, in the user's own cache)
+    value = make()
+    packed = pickle.dumps(value)
+    # On a full disk the map still loads, only more slowly.
+    with suppress(OSError), written_atomically(path) as scratch:
+        scratch.write_bytes(_checksum(packed) + packed)
+    return value
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "big")
 
 
 @cache
@@ -38,12 +71,13 @@ def _format_version() -> str:
     return f"{zlib.crc32(sources + np.__version__.encode()):08x}"
 
 
-def _run_surveyor(town: Town, path: Path) -> None:
+def _try_carla(town: Town) -> str:
+    """Why CARLA cannot read the town, or nothing."""
     try:
         child = subprocess.run(
-            [sys.executable, "-m", f"{__package__}.surveyor", path.name],
+            [sys.executable, "-c", _PARSE],
             # Away from the user's folder, whose files could shadow modules, and with the modules that we have.
-            cwd=path.parent,
+            cwd=cache_folder(town),
             input=town.opendrive.encode(),
             env={**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
             capture_output=True,
@@ -51,11 +85,12 @@ def _run_surveyor(town: Town, path: Path) -> None:
             check=False,
         )
     except subprocess.TimeoutExpired:
-        raise MapError(f"the map took over {_TIMEOUT} s to read, which is the limit; cut out a part of it") from None
+        return f"CARLA's OpenDRIVE parser takes over {_TIMEOUT} s to read the map"
+    cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"status {child.returncode}"
     if child.returncode in _CRASHES:
-        raise MapError(
-            "the map crashes CARLA's OpenDRIVE parser; check its geometry, lanes and links, or export it again"
-        )
+        return "the map crashes CARLA's OpenDRIVE parser"
+    if child.returncode == _REFUSED:
+        return f"CARLA's OpenDRIVE parser cannot read the map ({cause})"
     if child.returncode:
-        cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"status {child.returncode}"
-        raise EnvironmentFailure(f"the process that reads the map {town.name} failed: {cause}")
+        raise EnvironmentFailure(f"the process that tries CARLA's parser on the map {town.name} failed: {cause}")
+    return ""

@@ -21,6 +21,14 @@ def turn_of(angle: float) -> Manoeuvre:
     return Manoeuvre.LEFT if angle > 0 else Manoeuvre.RIGHT
 
 
+def route_between(name: str, points: Floats, manoeuvres: NDArray[np.int_], start: float, end: float) -> Route:
+    """The route along the part of a path from the distance `start` to `end`."""
+    s = distances_along(points)
+    kept = np.concatenate([[start], s[(s > start) & (s < end)], [end]])
+    cut = np.column_stack([np.interp(kept, s, column) for column in points.T])
+    return route_along(name, cut, manoeuvres[np.searchsorted(s, kept, side="right") - 1])
+
+
 def route_along(name: str, points: Floats, manoeuvres: NDArray[np.int_] | Sequence[int]) -> Route:
     """Evenly spaced waypoints along N x 3 points. Points in junctions come as STRAIGHT, and get their turn here."""
     s = distances_along(points)

@@ -13,6 +13,7 @@ from anticarla_ros.roads.errors import MapError
 
 # XML allows nothing before its declaration. Blank lines move behind it, so that the other lines keep their numbers.
 _BEFORE_DECLARATION = re.compile(r"\A(\s+)(<\?xml[^>]*>)")
+_MAX_NUMBER = 1e60  # so that no power of one overflows
 
 
 class _LocatedElement(Element):
@@ -63,4 +64,17 @@ def required_number(element: Element, name: str) -> float:
     if not math.isfinite(value):
         fix = "write a decimal point and no comma" if "," in text else "write a plain number such as 12.5"
         raise MapError(f'{name}="{text}" in <{element.tag}> is not a number; {fix}', line_of(element))
+    if abs(value) > _MAX_NUMBER:
+        raise MapError(f'{name}="{text}" in <{element.tag}> is too large; check it', line_of(element))
     return value
+
+
+def optional_number(element: Element, name: str, default: float = 0.0) -> float:
+    return required_number(element, name) if element.get(name, "").strip() else default
+
+
+def whole_number(element: Element, name: str) -> int:
+    value = required_number(element, name)
+    if not value.is_integer():
+        raise MapError(f'{name}="{value:g}" in <{element.tag}> is not a whole number; correct it', line_of(element))
+    return int(value)

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from anticarla_ros.model import EnvironmentFailure, InputError, Town
@@ -48,7 +46,7 @@ def test_a_missing_town_is_refused_with_a_fix(tmp_path, name, message):
 @pytest.mark.parametrize(
     ("spoil", "message", "line"),
     [
-        (lambda make: make({}, {"attributes": 'rule="LHT"'}), "road 2 has left-hand traffic", 8),
+        (lambda make: make({}, {"attributes": 'rule="left"'}), 'use "RHT" or "LHT"', 8),
         (lambda make: make({"kind": "sidewalk"}), "no driving lanes", None),
         (lambda make: make(), "no driving lanes", None),
         (lambda make: make({}).replace("</planView>", ""), "not well-formed", 7),
@@ -68,9 +66,9 @@ def test_a_map_that_cannot_be_driven_is_refused_by_name(opendrive, spoil, messag
     assert refusal.value.line == line
 
 
-def test_a_refusal_comes_back_from_the_child_with_its_file_and_line(opendrive, tmp_path):
-    (tmp_path / "left.xodr").write_text(opendrive({"attributes": 'rule="LHT"'}))
-    with pytest.raises(MapError, match="left-hand") as refusal:
+def test_a_refusal_has_its_file_and_line(opendrive, tmp_path):
+    (tmp_path / "left.xodr").write_text(opendrive({"attributes": 'rule="left"'}))
+    with pytest.raises(MapError, match="has the rule") as refusal:
         find_town("left.xodr", tmp_path)
     assert (refusal.value.file, refusal.value.line) == (str(tmp_path / "left.xodr"), 3)
 
@@ -92,7 +90,7 @@ def test_a_map_is_surveyed_once_however_it_was_saved(opendrive, tmp_path, monkey
     (tmp_path / "plain.xodr").write_text(opendrive({}))
     (tmp_path / "windows.xodr").write_text(opendrive({}), encoding="utf-8-sig", newline="\r\n")
     find_town("plain.xodr", tmp_path)
-    monkeypatch.setattr("sys.executable", shutil.which("false"))
+    monkeypatch.delattr("anticarla_ros.roads.vetting.survey_map")
     assert vetted_survey(find_town("windows.xodr", tmp_path)).lanes[0].length == pytest.approx(100, abs=0.01)
 
 
