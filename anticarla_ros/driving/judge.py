@@ -22,6 +22,8 @@ class Judge:
         """Gives the infractions that are new in this frame."""
         if self._monitor and not self.ended:
             self.activity = self._monitor.observe(frame)
+            if self.activity.settings.get("motion") == "stop":
+                self.scorer.note_order_to_stop(frame.time)
         return self.scorer.observe(frame)
 
     @property

@@ -2,14 +2,20 @@
 
 import math
 from bisect import bisect_left
+from functools import cached_property
 from itertools import accumulate, pairwise
 
+import numpy as np
+
 from anticarla_ros.model import Manoeuvre, Scene
-from anticarla_ros.roads import Course, load_map, stops_on
+from anticarla_ros.roads import Course, RouteMovement, load_map, movements_on, stops_on
 from anticarla_ros.scoring.profiles import load_profile
 from anticarla_ros.scoring.settings import settings_of
+from anticarla_ros.signals.boxes import Complexes, Floats
 
 _LANE_CHANGES = {Manoeuvre.CHANGE_LEFT, Manoeuvre.CHANGE_RIGHT}
+_TURNS = {Manoeuvre.LEFT, Manoeuvre.RIGHT}
+_PROJECTIONS = 5
 
 
 class ScoringContext:
@@ -41,6 +47,34 @@ class ScoringContext:
         """Whether the route plans a lane change on that stretch."""
         waypoints = self.scene.route.waypoints[self._index(start) : self._index(end) + 1]
         return any(waypoint.manoeuvre in _LANE_CHANGES for waypoint in waypoints)
+
+    def turns(self, start: float, end: float) -> bool:
+        """Whether the route turns off at a junction on that stretch."""
+        waypoints = self.scene.route.waypoints[self._index(start) : self._index(end) + 1]
+        return any(waypoint.manoeuvre in _TURNS for waypoint in waypoints)
+
+    @cached_property
+    def movements(self) -> tuple[RouteMovement, ...]:
+        return movements_on(self.road_map, self.scene.route)
+
+    def frames_at(self, s: Floats) -> tuple[Complexes, Complexes]:
+        """The route's point and direction at each distance. Past its ends it goes on straight."""
+        course = self.course
+        axis = np.exp(1j * np.interp(s, course.s, course.yaw))
+        return np.interp(s, course.s, course.xy @ (1, 1j)) + axis * (s - np.clip(s, 0.0, course.length)), axis
+
+    def project_many(self, points: Complexes, near: Floats) -> tuple[Floats, Floats, Complexes]:
+        """Each point's distance along the route, its offset to the left, and the route's direction there."""
+        s = near
+        for _ in range(_PROJECTIONS):
+            origin, axis = self.frames_at(s)
+            local = (points - origin) * axis.conj()
+            # Outside a tight bend, a full step would overshoot.
+            bend = np.interp(s, self.course.s, self.course.curvature)
+            s = s + local.real / np.maximum(1 - bend * local.imag, 1.0)
+        origin, axis = self.frames_at(s)
+        local = (points - origin) * axis.conj()
+        return s, np.copysign(abs(local), local.imag), axis
 
     def junction(self, start: float, end: float) -> tuple[float, float] | None:
         """Where the route enters and leaves the first junction that it touches on that stretch."""

@@ -1,11 +1,18 @@
 """What has happened so far in a test: what the test did to the ego, and what the criteria found."""
 
 import math
+from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
-from anticarla_ros.model import Event, EventKind, FaultReport, HazardReport, Scene
+from anticarla_ros.model import RATE, Event, EventKind, FaultReport, HazardReport, Scene
 from anticarla_ros.model.result import ActorReport, EventReport
+
+if TYPE_CHECKING:
+    from anticarla_ros.scoring.situation import Situation
+
+_HISTORY_STEPS = 10 * RATE
 
 
 @dataclass(frozen=True)
@@ -46,7 +53,9 @@ class InfractionLog:
         """Why the test says nothing about the stack, unless the stack fails it."""
         self.braked_without_cause = -math.inf
         """When the ego last braked hard without cause."""
-        self.unavoidable_since: dict[int, float] = {}
+        self.had_cause_to_brake = -math.inf
+        self.history: deque[Situation] = deque(maxlen=_HISTORY_STEPS)
+        """The latest frames, the present one last."""
         self._names = {actor: name for name, actor in scene.actor_ids.items()}
         self._violations: list[tuple[float, Violation]] = []
 
@@ -58,8 +67,7 @@ class InfractionLog:
             case EventKind.HAZARD_UNFIT:
                 self.hazards[name] = replace(self.hazards[name], unfit=event.detail)
             case EventKind.HAZARD_UNAVOIDABLE:
-                self.hazards[name] = replace(self.hazards[name], avoidable=False)
-                self.unavoidable_since[event.actor] = time
+                self.note_unavoidable(event.actor)
             case EventKind.ACTOR_UNFIT:
                 self.actors[name] = replace(self.actors[name], unfit=event.detail)
                 self.set_apart = self.set_apart or f"the scene could not be built: actor {name}: {event.detail}"
@@ -76,6 +84,10 @@ class InfractionLog:
 
     def note_charge(self, violation: Violation, time: float) -> None:
         self._violations.append((time, violation))
+
+    def note_unavoidable(self, actor: int) -> None:
+        if hazard := self.hazard_of(actor):
+            self.hazards[hazard.name] = replace(hazard, avoidable=False)
 
     def name_of(self, actor: int) -> str:
         """The name of a hazard's or the story's actor. Empty for traffic and scenery."""

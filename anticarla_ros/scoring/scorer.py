@@ -52,6 +52,7 @@ class Scorer:
             log.note_event(event, frame.time)
         progress, near = (before.progress, before.s) if before else (context.start, context.start)
         self._now = now = Situation(context, log, frame, progress, near)
+        log.history.append(now)
         self._places[frame.step] = frame.ego.x, frame.ego.y
         known = len(self._infractions)
         for criterion in self._criteria:
@@ -62,6 +63,10 @@ class Scorer:
             for violation in self._check_end(now):
                 self._record(violation, now)
         return tuple(self._infractions[known:])
+
+    def note_order_to_stop(self, time: float) -> None:
+        """A driving rule tells the ego to stop, which is a cause to brake hard."""
+        self._log.had_cause_to_brake = time
 
     def result(self) -> Result:
         """The result of the frames so far; an error if there were none."""
@@ -84,11 +89,12 @@ class Scorer:
             actors=tuple(log.actors.values()),
             events=tuple(log.events.values()),
         )
+        result = _with_verdict(result, self._context.scene)
         for criterion in self._criteria:
             result = criterion.report(result)
         counts = Counter(found.penalised_as or found.kind for found in self._violations if found.penalised)
         driving_score = now.completion * self._context.profile.penalty(counts, result.off_lane_share)
-        result = _with_verdict(replace(result, driving_score=driving_score), self._context.scene)
+        result = replace(result, driving_score=driving_score)
         return _as_error(result, log.set_apart) if log.set_apart and result.status is Status.PASSED else result
 
     def _check_end(self, last: Situation) -> list[Violation]:

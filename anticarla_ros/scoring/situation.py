@@ -4,17 +4,22 @@ import math
 from functools import cached_property
 from typing import NamedTuple
 
-from anticarla_ros.model import ActorKind, Frame
+from anticarla_ros.model import HAZARD_IDS, ActorKind, Frame, visibility
 from anticarla_ros.roads import LanePosition
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.infraction_log import InfractionLog
 
+GRAVITY = 9.81  # m/s2
 STANDSTILL = 0.1  # m/s, as in the Leaderboard
 LEVEL = 3.0  # m; whatever is further above or below is on another road
-_STEEPEST_SLOPE = 0.05
+STEEPEST_SLOPE = 0.05
 _ON_ROUTE = 1.5  # m
 _SIGHT = 60.0  # m
 _PASSING_DISTANCE = 35.0  # m
+_PASSING_BERTH = 1.0  # m
+_DRY_GRIP = 1.17
+_ANTI_LOCK_EFFICIENCY = 0.9
+_LEAST_BRAKING = 0.5  # m/s2
 _AGAINST_TRAFFIC = math.radians(120)
 
 
@@ -78,6 +83,20 @@ class Situation:
         """Of the lane that the ego is in."""
         return self.context.speed_limit(self.s) if abs(self.offset) < _ON_ROUTE else self.position.lane.speed_limit
 
+    @property
+    def grip(self) -> float:
+        return _DRY_GRIP if self.frame.grip is None else self.frame.grip
+
+    @property
+    def full_braking(self) -> float:
+        """The deceleration that healthy anti-lock brakes give on this grip and slope."""
+        return max(GRAVITY * (_ANTI_LOCK_EFFICIENCY * self.grip - math.sin(self.ego.pitch)), _LEAST_BRAKING)
+
+    @property
+    def visibility(self) -> float:
+        scene = self.context.scene
+        return math.inf if scene.clear_sensors else visibility(self.frame.weather or scene.weather)
+
     @cached_property
     def position(self) -> LanePosition:
         return self.context.road_map.locate(self.ego.x, self.ego.y, self.ego.z, self.ego.yaw)
@@ -91,12 +110,16 @@ class Situation:
     @cached_property
     def neighbours(self) -> list[Actor]:
         """The actors in sight on the ego's level: not those on a bridge above it, or on a road beneath."""
+        return self.within(_SIGHT)
+
+    def within(self, reach: float) -> list[Actor]:
+        """The actors on the ego's level that are at most that far away."""
         ego, actors = self.ego, self.frame.actors
         east, north = actors["x"] - ego.x, actors["y"] - ego.y
         squared = east * east + north * north
         expected_z = ego.z - math.tan(ego.pitch) * (east * self.cos + north * self.sin)
-        is_level = abs(actors["z"] - expected_z) < ego.body.height + _STEEPEST_SLOPE * squared**0.5
-        return list(map(Actor._make, actors[is_level & (squared < _SIGHT**2)].tolist()))
+        is_level = abs(actors["z"] - expected_z) < ego.body.height + STEEPEST_SLOPE * squared**0.5
+        return list(map(Actor._make, actors[is_level & (squared < reach**2)].tolist()))
 
     def ahead(self, actor: Actor) -> float:
         """How far the actor is in front of the ego's centre."""
@@ -114,10 +137,11 @@ class Situation:
         return Actor._make(rows[0]) if rows else None
 
     def is_passing_stopped_vehicle(self) -> bool:
-        """As in the Leaderboard's obstacle scenarios, the ego may borrow the oncoming lane to get round one."""
-        return any(
-            hazard.kind == "stopped_vehicle"
-            and not self.log.hazards[hazard.name].unfit
-            and abs(hazard.at - self.s) < _PASSING_DISTANCE
-            for hazard in self.context.scene.hazards
-        )
+        """Whether a scripted actor stands in the route's lane nearby. The ego may borrow the oncoming lane for it."""
+        for actor in self.neighbours:
+            if actor.id in HAZARD_IDS and actor.speed < STANDSTILL and self.log.name_of(actor.id):
+                s, offset = self.context.course.project(actor.x, actor.y, self.s + self.ahead(actor))
+                is_in_lane = abs(offset) < (self.ego.body.width + actor.width) / 2 + _PASSING_BERTH
+                if is_in_lane and abs(s - self.s) - actor.length / 2 < _PASSING_DISTANCE:
+                    return True
+        return False

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from anticarla_ros.roads import Signal, StopLine
+from anticarla_ros.scoring.reference import stopping_distance
 from anticarla_ros.scoring.situation import LEVEL, Situation, angle_between
 
 _RANGE = 40.0  # m before a line
 _PAST = 10.0  # m after it
 _REFRESH = 20.0  # m of travel between two searches of the whole map
 _FACING = math.radians(60)
+_SPEED_TOLERANCE = 1.1
 _FULL_BRAKING = 8.0  # m/s2
 
 
@@ -72,3 +75,15 @@ def room_to_stop(speed: float, distance: float) -> float:
     """Near 1 while gentle braking stops the ego within the distance, and 0 when it takes all that the brakes have."""
     needed = speed**2 / (2 * distance) if distance > 0 else math.inf
     return 1 - min(needed / _FULL_BRAKING, 1.0) ** 2
+
+
+def no_room_to_stop(now: Situation, since: Situation) -> str:
+    """For a line that the ego's tail has just crossed: why no car could have stopped for it from `since`, or nothing."""
+    driven = [moment for moment in now.log.history if moment.time >= since.time]
+    room = sum(math.dist((a.ego.x, a.ego.y), (b.ego.x, b.ego.y)) for a, b in pairwise(driven)) - now.ego.body.length
+    # The scene chose the first speed. Any later one is the ego's own choice.
+    speed = min(since.speed, _SPEED_TOLERANCE * since.speed_limit) if since.frame.step else since.speed
+    needed = stopping_distance(speed, since.full_braking)
+    if needed <= room or any(moment.is_standing for moment in driven):
+        return ""
+    return f"the line was {max(room, 0.0):.1f} m ahead, and the reference driver needs {needed:.1f} m from {speed:.1f} m/s"

@@ -6,13 +6,14 @@ from typing import TypeVar
 from anticarla_ros.model import EnvironmentFailure
 from anticarla_ros.model.registry import Registry
 from anticarla_ros.scoring.criteria.base import Criterion
-from anticarla_ros.scoring.criteria.blocked import Blocked
+from anticarla_ros.scoring.criteria.blocked import Blocked, Gridlock
 from anticarla_ros.scoring.criteria.collisions import COLLISION_KINDS, Collisions
 from anticarla_ros.scoring.criteria.completion import Completion
 from anticarla_ros.scoring.criteria.deviation import Deviation
 from anticarla_ros.scoring.criteria.outside_lanes import OutsideLanes
 from anticarla_ros.scoring.criteria.phantom_braking import PhantomBraking
 from anticarla_ros.scoring.criteria.red_light import RedLight
+from anticarla_ros.scoring.criteria.requirements import Requirements
 from anticarla_ros.scoring.criteria.solid_line import SolidLine
 from anticarla_ros.scoring.criteria.speeding import Speeding
 from anticarla_ros.scoring.criteria.stop_sign import StopSign
@@ -21,7 +22,7 @@ from anticarla_ros.scoring.criteria.timidity import Timidity
 
 T = TypeVar("T")
 
-# In the order in which they see a frame: who had the right of way in a collision depends on the first three.
+# In the order in which they see a frame. Collisions depends on the three before it, and the last two on Gridlock.
 _BUILTIN: dict[str, type[Criterion]] = {
     "red_light": RedLight,
     "stop_sign": StopSign,
@@ -34,7 +35,9 @@ _BUILTIN: dict[str, type[Criterion]] = {
     "deviation": Deviation,
     "blocked": Blocked,
     "timeout": RouteTimeout,
+    "gridlock": Gridlock,
     "completion": Completion,
+    "requirements": Requirements,
 }
 CRITERIA = tuple(_BUILTIN.values())
 ALL_CRITERIA: Mapping[str, type[Criterion]] = Registry("criteria", type, _BUILTIN)

@@ -1,18 +1,22 @@
-"""Collisions with pedestrians, vehicles and scenery."""
+"""Collisions with pedestrians, vehicles and scenery, and how near the ego came to one."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import ClassVar
 
-from anticarla_ros.model import ActorKind, Collision
-from anticarla_ros.model.actors import class_of
-from anticarla_ros.scoring.blame import Blame
+from anticarla_ros.model import ActorKind, Collision, Result, Signal
+from anticarla_ros.model.actors import Classes, class_of
+from anticarla_ros.scoring.blame import Contact, Verdict, judge
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
+from anticarla_ros.scoring.encounter import Encounter
 from anticarla_ros.scoring.infraction_log import Violation
-from anticarla_ros.scoring.near_miss import room_to
+from anticarla_ros.scoring.near_miss import NearMisses
+from anticarla_ros.scoring.reference import careful_driver_avoids
 from anticarla_ros.scoring.settings import InfractionKind, switch
 from anticarla_ros.scoring.situation import Situation
+from anticarla_ros.signals import SignalLog
 
 COLLISION_KINDS = {
     ActorKind.PEDESTRIAN: "collisions_pedestrian",
@@ -21,9 +25,9 @@ COLLISION_KINDS = {
 }
 _SAME_CONTACT_TIME = 5.0  # s
 _SAME_CONTACT_DISTANCE = 5.0  # m; all scenery has one id, so its place tells one hit from the next
-_LONGEST_EMERGENCY_STOP = 5.0  # s
-_NEAR_MISS_STEPS = 3
-_HARMLESS_SPEED = 0.5  # m/s
+_PUSH_TIME = 1.5  # s after a blow in which the ego cannot help where it goes
+_LEAST_PUSH = 1.0  # m/s by which a blow must change the ego's velocity
+_TTC, _DISTANCE = Signal("ttc", ("ego", "any")), Signal("distance", ("ego", "any"))
 
 
 class Collisions(Criterion):
@@ -41,36 +45,45 @@ class Collisions(Criterion):
 
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)
-        self._blame = Blame()
-        self._before: Situation | None = None
+        self._near_misses = NearMisses(context)
+        self._signals = SignalLog(context.scene, (_TTC, _DISTANCE))
+        self._classes: Classes = {}
         self._touched: dict[int, float] = {}
         self._touched_scenery_at = (math.inf, math.inf)
-        self._last_stood = -math.inf
-        self._near_misses: dict[tuple[int, str], float] = {}
         self._excused: set[int] = set()
+        self._struck_in = -math.inf
 
     def check(self, now: Situation) -> Iterator[Violation]:
+        if now.frame.classes is not self._classes:
+            self._classes = {**self._classes, **now.frame.classes} if self._classes else now.frame.classes
+        self._near_misses.observe(now)
+        self._signals.observe(now.frame)
         for collision in now.frame.collisions:
             if self._is_new(now, collision):
-                yield self._violation(now, self._before or now, collision)
-        self._before = now
-        self._blame.watch(now)
-        if now.is_standing:
-            self._last_stood = now.time
-        if not self.context.settings["count_unavoidable"]:
-            self._excused.update(now.log.unavoidable_since)
-        if now.frame.step % _NEAR_MISS_STEPS == 0 and now.speed > _HARMLESS_SPEED:
-            for actor in now.neighbours:
-                key = actor.id, COLLISION_KINDS[ActorKind(actor.kind)]
-                self._near_misses[key] = min(self._near_misses.get(key, 1.0), room_to(now, actor))
+                yield self._violation(now, collision)
 
     def least_room(self) -> dict[str, float]:
         """Leaves out what the ego could not help, so that no sampler is drawn to it."""
         rooms: dict[str, float] = {}
-        for (actor, kind), room in self._near_misses.items():
+        for (actor, actor_kind), room in self._near_misses.rooms().items():
             if actor not in self._excused:
+                kind = self._kind_of(actor, ActorKind(actor_kind))
                 rooms[kind] = min(rooms.get(kind, 1.0), room)
         return rooms
+
+    def report(self, result: Result) -> Result:
+        ttc, distance = (float(self._signals.series(signal).min()) for signal in (_TTC, _DISTANCE))
+        # A simulator may report a contact between two frames, in neither of which the boxes touch.
+        return replace(
+            result,
+            min_ttc=0.0 if self._touched else ttc if math.isfinite(ttc) else None,
+            min_distance=0.0 if self._touched else distance if math.isfinite(distance) else None,
+            impact_speed=max((each.impact_speed or 0.0 for each in result.infractions if each.is_collision), default=None),
+        )
+
+    def _kind_of(self, actor: int, kind: ActorKind) -> str:
+        """A rider is as vulnerable as a pedestrian."""
+        return COLLISION_KINDS[ActorKind.PEDESTRIAN if class_of(self._classes, actor, kind).is_vulnerable else kind]
 
     def _is_new(self, now: Situation, collision: Collision) -> bool:
         if collision.actor:
@@ -79,29 +92,43 @@ class Collisions(Criterion):
         spot, self._touched_scenery_at = self._touched_scenery_at, (now.ego.x, now.ego.y)
         return math.dist(spot, self._touched_scenery_at) > _SAME_CONTACT_DISTANCE
 
-    def _violation(self, now: Situation, before: Situation, collision: Collision) -> Violation:
-        is_unavoidable = self._is_unavoidable(now, collision.actor)
-        if is_unavoidable:
-            at_fault, reason = False, "the hazard left no room to stop"
+    def _violation(self, now: Situation, collision: Collision) -> Violation:
+        history, actor = list(now.log.history), collision.actor
+        before = history[-2] if len(history) > 1 else now
+        careful, impact_speed = None, before.speed
+        if actor and (now.actor(actor) or before.actor(actor)):
+            meeting = Encounter(history, actor)
+            contact = Contact(meeting)
+            verdict, impact_speed = judge(meeting, contact), contact.closing_speed
+            careful = None if before.is_standing or contact.is_from_behind else careful_driver_avoids(meeting)
+            if contact.is_struck and not verdict.at_fault:
+                self._struck_in = now.frame.step
         else:
-            at_fault, reason = self._blame.judge(before, before.actor(collision.actor) or now.actor(collision.actor))
+            verdict = Verdict(False, "the ego was stationary") if before.is_standing else Verdict(True, "the ego drove into it")
+        if verdict.at_fault and self._was_pushed(history):
+            verdict = Verdict(False, "the ego was pushed into it by the vehicle that had just struck it")
+        if verdict.unavoidable:
+            now.log.note_unavoidable(actor)
+        at_fault = verdict.at_fault or (verdict.unavoidable and bool(self.context.settings["count_unavoidable"]))
         if not at_fault:
-            self._excused.add(collision.actor)
-        hit = class_of(now.frame.classes, collision.actor, collision.kind)
+            self._excused.add(actor)
         return Violation(
-            COLLISION_KINDS[ActorKind.PEDESTRIAN if hit.is_vulnerable else collision.kind],
-            f"at {before.speed:.1f} m/s; {reason}",
+            self._kind_of(actor, collision.kind),
+            f"at {before.speed:.1f} m/s; {verdict.reason}",
             at_fault=at_fault,
-            other=now.log.name_of(collision.actor),
-            other_class=hit.name.lower() if collision.actor else "scenery",
-            penalised_as=COLLISION_KINDS[collision.kind],
-            unavoidable=is_unavoidable,
+            other=now.log.name_of(actor),
+            unavoidable=verdict.unavoidable and not at_fault,
             penalised=before.speed >= self.context.profile.collision_speed,
+            penalised_as=COLLISION_KINDS[collision.kind],
+            other_class=class_of(self._classes, actor, collision.kind).name.lower() if actor else "scenery",
+            impact_speed=impact_speed,
+            careful_driver_avoids=careful,
         )
 
-    def _is_unavoidable(self, now: Situation, actor: int) -> bool:
-        """The excuse lapses once the ego has stopped, or has had the time to."""
-        fired = now.log.unavoidable_since.get(actor)
-        if fired is None or self.context.settings["count_unavoidable"]:
+    def _was_pushed(self, history: list[Situation]) -> bool:
+        """Whether a blow that was not its fault has just changed the ego's velocity."""
+        around = [now for now in history[:-1] if abs(now.frame.step - self._struck_in) <= 1]
+        if not around or history[-1].time - around[-1].time > _PUSH_TIME:
             return False
-        return self._last_stood <= fired and now.time - fired < _LONGEST_EMERGENCY_STOP
+        first, last = around[0].ego, around[-1].ego
+        return math.hypot(max(last.speed - first.speed, 0.0), last.lateral_speed - first.lateral_speed) > _LEAST_PUSH

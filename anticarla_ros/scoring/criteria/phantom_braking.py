@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
-from anticarla_ros.model import STEP, Result
+from anticarla_ros.model import RATE, STEP, Result
 from anticarla_ros.scoring.causes import cause_to_brake
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
@@ -15,7 +15,7 @@ from anticarla_ros.scoring.situation import Situation
 
 _KIND = "phantom_braking"
 _LEAST_LOSS = 2.5  # m/s of speed; less is a jolt, which endangers no follower
-_CAUSE_MEMORY = 2.0  # s; a driver is still braking when the cause has just gone
+_CAUSE_STEPS = 2 * RATE
 _SAME_BRAKING = 1.0  # s
 _AFTER_CONTACT = 0.25  # s in which the speed changes by the impact, and not by the brakes
 
@@ -29,28 +29,29 @@ class PhantomBraking(Criterion):
     def __init__(self, context: ScoringContext) -> None:
         super().__init__(context)
         self._hardest = 0.0
-        self._touched = self._had_cause = self._braked = -math.inf
+        self._touched = self._braked = -math.inf
         self._lost = self._peak = self._began_at = 0.0
         self._is_charged = False
 
     def check(self, now: Situation) -> Iterator[Violation]:
+        log = now.log
         if now.frame.collisions:
-            self._touched = self._had_cause = now.time
+            self._touched = log.had_cause_to_brake = now.time
         if now.time - self._touched < _AFTER_CONTACT:
             return
         braking = -now.ego.acceleration if now.ego.speed >= 0 else now.ego.acceleration
         self._hardest = max(self._hardest, braking)
         if braking <= self.context.settings["hard_braking"] or now.is_standing:
             return
-        if now.time - self._braked > _SAME_BRAKING:
+        begins, self._braked = now.time - self._braked > _SAME_BRAKING, now.time
+        if begins:
             self._lost, self._peak, self._began_at, self._is_charged = 0.0, 0.0, now.speed, False
-        self._braked = now.time
-        if now.time - self._had_cause < _CAUSE_MEMORY:
+        # A stack reacts late, so the cause may have gone by now. One cause covers all of one braking.
+        recent = list(log.history)[: -_CAUSE_STEPS - 2 : -_CAUSE_STEPS // 4] if begins else [now]
+        if now.time - log.had_cause_to_brake <= _SAME_BRAKING or any(map(cause_to_brake, recent)):
+            log.had_cause_to_brake = now.time
             return
-        if cause_to_brake(now):
-            self._had_cause = now.time
-            return
-        now.log.braked_without_cause = now.time
+        log.braked_without_cause = now.time
         self._lost += braking * STEP
         self._peak = max(self._peak, braking)
         self.note_room(_KIND, 1 - (self._lost / _LEAST_LOSS) ** 2)

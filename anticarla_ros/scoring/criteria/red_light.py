@@ -1,6 +1,7 @@
 """Running a red light."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import ClassVar
 
 from anticarla_ros.model import LightState
@@ -9,7 +10,9 @@ from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.settings import InfractionKind
 from anticarla_ros.scoring.situation import Situation
-from anticarla_ros.scoring.stop_lines import StopLines, room_to_stop
+from anticarla_ros.scoring.stop_lines import StopLines, no_room_to_stop, room_to_stop
+
+_WARNINGS = LightState.RED, LightState.YELLOW
 
 
 class RedLight(Criterion):
@@ -21,6 +24,7 @@ class RedLight(Criterion):
         super().__init__(context)
         self._lines = StopLines(context.road_map.lights)
         self._entered: set[int] = set()
+        self._rooms: dict[int, float] = {}
 
     def check(self, now: Situation) -> Iterator[Violation]:
         approaches, crossed = self._lines.advance(now)
@@ -33,6 +37,24 @@ class RedLight(Criterion):
             elif not is_red or now.frame.step == 0:
                 self._entered.add(light.index)
             if is_red and light.index not in self._entered:
-                self.note_room("red_light", room_to_stop(now.speed, distance + half_length))
+                room = room_to_stop(now.speed, distance + half_length)
+                self._rooms[light.index] = min(self._rooms.get(light.index, 1.0), room)
         if crossed and now.frame.lights[crossed.index] == LightState.RED and crossed.index not in self._entered:
-            yield Violation("red_light", f"ran light {crossed.opendrive_id} at {now.speed:.1f} m/s")
+            detail = f"ran light {crossed.opendrive_id} at {now.speed:.1f} m/s"
+            if excuse := _excuse(now, crossed.index):
+                self._rooms.pop(crossed.index, None)
+            yield Violation("red_light", detail + excuse, at_fault=not excuse)
+
+    def least_room(self) -> dict[str, float]:
+        return {"red_light": min(self._rooms.values(), default=1.0)}
+
+
+def _excuse(now: Situation, light: int) -> str:
+    """A yellow light is the warning. There is none if the light jumps to red, or the test starts too near it."""
+    history = now.log.history
+    warned = list(takewhile(lambda moment: moment.frame.lights[light] in _WARNINGS, reversed(history)))
+    if len(warned) == len(history) and history[0].frame.step:
+        return ""
+    why = no_room_to_stop(now, warned[-1])
+    when = "the light changed" if warned[-1].frame.step else "the test began"
+    return why and f"; no car could have stopped: when {when}, {why}"

@@ -9,7 +9,7 @@ from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.settings import InfractionKind, Setting
 from anticarla_ros.scoring.situation import STANDSTILL, Situation
-from anticarla_ros.scoring.stop_lines import StopLines, room_to_stop
+from anticarla_ros.scoring.stop_lines import StopLines, no_room_to_stop, room_to_stop
 
 
 class StopSign(Criterion):
@@ -24,6 +24,7 @@ class StopSign(Criterion):
         super().__init__(context)
         self._lines = StopLines(context.road_map.stop_signs)
         self._lowest_speed: dict[int, float] = {}
+        self._rooms: dict[int, float] = {}
 
     def check(self, now: Situation) -> Iterator[Violation]:
         approaches, crossed = self._lines.advance(now)
@@ -34,6 +35,15 @@ class StopSign(Criterion):
             else:
                 self._lowest_speed[sign.index] = min(self._lowest_speed.get(sign.index, math.inf), now.speed)
             if self._lowest_speed.get(sign.index, math.inf) >= STANDSTILL:
-                self.note_room("stop_infraction", room_to_stop(now.speed, distance + half_length))
+                room = room_to_stop(now.speed, distance + half_length)
+                self._rooms[sign.index] = min(self._rooms.get(sign.index, 1.0), room)
         if crossed and (lowest := self._lowest_speed[crossed.index]) >= STANDSTILL:
-            yield Violation("stop_infraction", f"passed stop sign {crossed.opendrive_id} at {lowest:.1f} m/s or more")
+            detail = f"passed stop sign {crossed.opendrive_id} at {lowest:.1f} m/s or more"
+            first = now.log.history[0]
+            if excuse := "" if first.frame.step else no_room_to_stop(now, first):
+                self._rooms.pop(crossed.index, None)
+                detail += f"; no car could have stopped: when the test began, {excuse}"
+            yield Violation("stop_infraction", detail, at_fault=not excuse)
+
+    def least_room(self) -> dict[str, float]:
+        return {"stop_infraction": min(self._rooms.values(), default=1.0)}
