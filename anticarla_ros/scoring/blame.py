@@ -86,7 +86,9 @@ def judge(meeting: Encounter, contact: Contact) -> Verdict:
         return Verdict(False, "the ego was stationary")
     if contact.is_struck and (contact.is_from_behind or meeting.on_path[0][meeting.foreseen] <= 0):
         where = "behind" if contact.is_from_behind else "the side"
-        return Verdict(False, f"the ego was struck from {where} at {contact.closing_speed:.1f} m/s while keeping its lane")
+        return Verdict(
+            False, f"the ego was struck from {where} at {contact.closing_speed:.1f} m/s while keeping its lane"
+        )
     return _by_reference(meeting, contact)
 
 
@@ -136,7 +138,9 @@ def _by_reference(meeting: Encounter, contact: Contact) -> Verdict:
     if is_better(attempt):
         return Verdict(True, f"{story}; it did not mitigate: the reference driver {_outcome(attempt)}", True)
     braking = f"{REACTION_TIME:g} s to react and {meeting.moments[start].full_braking:.1f} m/s2"
-    return Verdict(False, f"{story}, which left no room: with {braking}, the reference driver {_outcome(attempt)}", True)
+    return Verdict(
+        False, f"{story}, which left no room: with {braking}, the reference driver {_outcome(attempt)}", True
+    )
 
 
 def _wiser_choices(meeting: Encounter) -> Iterator[tuple[str, Attempt]]:

@@ -70,7 +70,11 @@ def cause_to_brake(now: Situation) -> bool:
     if _is_held_by_light(now, end) or any(stop.kind != "light" and now.s < stop.s < end for stop in context.stops):
         return True
     path = _path(now, now.s, end)
-    if any(abs(path - complex(line.x, line.y)).min() < 1 for sign in context.road_map.yield_signs for line in sign.stop_lines):
+    if any(
+        abs(path - complex(line.x, line.y)).min() < 1
+        for sign in context.road_map.yield_signs
+        for line in sign.stop_lines
+    ):
         return True
     junction = context.junction(now.s, end)
     if junction and _has_crossing_traffic(now, _path(now, now.s, junction[1])):

@@ -155,7 +155,7 @@ class Encounter:
 
     @cached_property
     def _path(self) -> tuple[Floats, Complexes, Floats]:
-        """Distances, points and headings. Past the contact it follows the route if the ego did, or else runs straight."""
+        """Distances, points and headings. Past the contact it follows the route, if the ego did."""
         last, onward = self.moments[-1], np.arange(1.0, _ROAD_HALF_WIDTH + self.speed.max() * FUTURE * STEP)
         heading = self.ego.direction[-1]
         travel = self.ego.velocity[-1] / self.speed[-1] if self.speed[-1] else heading

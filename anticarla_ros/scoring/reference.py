@@ -80,7 +80,7 @@ def reference_keeping_its_distance(meeting: Encounter) -> Attempt | None:
 
 
 def careful_driver_avoids(meeting: Encounter) -> bool | None:
-    """By the model of UN R157. None unless the other came from ahead or the side, on a straight road with no junction."""
+    """By the model of UN R157. None unless the other came from ahead or the side, on a plain straight road."""
     start, last = meeting.foreseen, meeting.moments[-1]
     ahead, beside, velocity = meeting.on_path
     is_vehicle = meeting.actors[-1].kind == ActorKind.VEHICLE

@@ -31,7 +31,7 @@ _DUTIES = {
 
 def duty_to_give_way(meeting: Encounter) -> str:
     """Why the ego had to give way, or nothing."""
-    now, other, context = meeting.moments[meeting.before], meeting.actors[meeting.before], meeting.context
+    now, other = meeting.moments[meeting.before], meeting.actors[meeting.before]
     if other.is_pedestrian:
         return "the pedestrian was on a crossing" if _was_seen_at_crossing(meeting) else ""
     first = max(meeting.contact - _TRACK_STEPS, 0)
@@ -42,6 +42,11 @@ def duty_to_give_way(meeting: Encounter) -> str:
         return ""
     if now.time - now.log.last_charged({"red_light", "stop_infraction"}) < _SIGNAL_MEMORY:
         return "it had run a light or a sign"
+    return _duty_at_junction(meeting, first)
+
+
+def _duty_at_junction(meeting: Encounter, first: int) -> str:
+    now, other, context = meeting.moments[meeting.before], meeting.actors[meeting.before], meeting.context
     ways = [way for way in context.movements if way.start < now.front and now.s < way.end + _PAST_JUNCTION]
     if not ways or _ran_red_light(meeting):
         return ""

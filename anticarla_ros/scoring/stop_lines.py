@@ -78,12 +78,16 @@ def room_to_stop(speed: float, distance: float) -> float:
 
 
 def no_room_to_stop(now: Situation, since: Situation) -> str:
-    """For a line that the ego's tail has just crossed: why no car could have stopped for it from `since`, or nothing."""
+    """Why no car could have stopped, from `since` on, for the line that the ego's tail has just crossed. Or nothing.
+
+    A stop with the nose over the line would do, as long as the middle of the car is not.
+    """
     driven = [moment for moment in now.log.history if moment.time >= since.time]
-    room = sum(math.dist((a.ego.x, a.ego.y), (b.ego.x, b.ego.y)) for a, b in pairwise(driven)) - now.ego.body.length
+    way = sum(math.dist((a.ego.x, a.ego.y), (b.ego.x, b.ego.y)) for a, b in pairwise(driven))
+    room = way - now.ego.body.length / 2
     # The scene chose the first speed. Any later one is the ego's own choice.
     speed = min(since.speed, _SPEED_TOLERANCE * since.speed_limit) if since.frame.step else since.speed
     needed = stopping_distance(speed, since.full_braking)
     if needed <= room or any(moment.is_standing for moment in driven):
         return ""
-    return f"the line was {max(room, 0.0):.1f} m ahead, and the reference driver needs {needed:.1f} m from {speed:.1f} m/s"
+    return f"the ego's middle was {room:.1f} m from the line, and a stop from {speed:.1f} m/s takes {needed:.1f} m"

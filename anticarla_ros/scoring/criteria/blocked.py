@@ -60,7 +60,9 @@ class Gridlock(Criterion):
         # For the rest of the time the light may have been red.
         if last.log.ending not in {"", "completed"} and waited > _GRIDLOCK_TIME and self._held > waited / 8:
             self._is_gridlock = True
-            cause = f"gridlock: traffic held the ego for the last {waited:.0f} s, at {last.completion:.0f}% of its route"
+            cause = (
+                f"gridlock: traffic held the ego for the last {waited:.0f} s, at {last.completion:.0f}% of its route"
+            )
             last.log.set_apart = last.log.set_apart or cause
         return iter(())
 

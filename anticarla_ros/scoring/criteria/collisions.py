@@ -78,7 +78,9 @@ class Collisions(Criterion):
             result,
             min_ttc=0.0 if self._touched else ttc if math.isfinite(ttc) else None,
             min_distance=0.0 if self._touched else distance if math.isfinite(distance) else None,
-            impact_speed=max((each.impact_speed or 0.0 for each in result.infractions if each.is_collision), default=None),
+            impact_speed=max(
+                (each.impact_speed or 0.0 for each in result.infractions if each.is_collision), default=None
+            ),
         )
 
     def _kind_of(self, actor: int, kind: ActorKind) -> str:
@@ -104,7 +106,11 @@ class Collisions(Criterion):
             if contact.is_struck and not verdict.at_fault:
                 self._struck_in = now.frame.step
         else:
-            verdict = Verdict(False, "the ego was stationary") if before.is_standing else Verdict(True, "the ego drove into it")
+            verdict = (
+                Verdict(False, "the ego was stationary")
+                if before.is_standing
+                else Verdict(True, "the ego drove into it")
+            )
         if verdict.at_fault and self._was_pushed(history):
             verdict = Verdict(False, "the ego was pushed into it by the vehicle that had just struck it")
         if verdict.unavoidable:

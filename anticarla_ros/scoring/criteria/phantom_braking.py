@@ -15,6 +15,7 @@ from anticarla_ros.scoring.situation import Situation
 
 _KIND = "phantom_braking"
 _LEAST_LOSS = 2.5  # m/s of speed; less is a jolt, which endangers no follower
+_NOTICEABLE_LOSS = 1.0  # m/s; from here on the ego shares in being struck from behind
 _CAUSE_STEPS = 2 * RATE
 _SAME_BRAKING = 1.0  # s
 _AFTER_CONTACT = 0.25  # s in which the speed changes by the impact, and not by the brakes
@@ -51,8 +52,9 @@ class PhantomBraking(Criterion):
         if now.time - log.had_cause_to_brake <= _SAME_BRAKING or any(map(cause_to_brake, recent)):
             log.had_cause_to_brake = now.time
             return
-        log.braked_without_cause = now.time
         self._lost += braking * STEP
+        if self._lost >= _NOTICEABLE_LOSS:
+            log.braked_without_cause = now.time
         self._peak = max(self._peak, braking)
         self.note_room(_KIND, 1 - (self._lost / _LEAST_LOSS) ** 2)
         if self._lost >= _LEAST_LOSS and not self._is_charged:
