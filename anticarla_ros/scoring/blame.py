@@ -27,6 +27,8 @@ _LEAST_DRIFT = 0.1  # m
 _LANE_PLAY = 0.5, 1.0  # m from the lane's centre that always count as in the lane, and that never do
 _DIAGONAL = math.cos(math.radians(45))
 _MITIGATION = 3.0  # m/s
+_MITIGATION_UNBRAKED = 2.0  # m/s, for an ego that never braked
+_BRAKING = 2.0  # m/s2
 _ROLLING = 0.5  # m/s
 _SPEED_TOLERANCE = 1.1
 _SLOWING = 2.5  # m/s2 at which a driver adapts to the target speed, or to fog
@@ -122,11 +124,13 @@ def _by_reference(meeting: Encounter, contact: Contact) -> Verdict:
     # Braking lessens no blow to the flank, unless it begins before the ego's front has passed a pedestrian.
     is_ahead = ahead[min(start + REACTION_STEPS, meeting.contact)] > 0
     can_mitigate = not contact.is_struck or (meeting.actors[-1].is_pedestrian and is_ahead)
+    has_braked = any(-moment.ego.acceleration > _BRAKING for moment in meeting.moments[start:-1])
+    excess = _MITIGATION if has_braked else _MITIGATION_UNBRAKED
 
     def is_better(attempt: Attempt) -> bool:
         if attempt.speed is None:
             return True
-        allowed = _ROLLING if attempt.speed == 0 and not contact.is_struck else attempt.speed + _MITIGATION
+        allowed = _ROLLING if attempt.speed == 0 and not contact.is_struck else attempt.speed + excess
         return can_mitigate and speed > allowed
 
     attempt = reference(meeting)

@@ -25,6 +25,7 @@ _HARDEST_BRAKING = 12.0  # m/s2
 _LEAST_FORESIGHT = 4.0  # s
 _FORESIGHT_SPARE = 1.5  # s more than a stop takes
 _BERTH = 0.2  # m; a foreseen miss by less is a conflict
+_DELAYS = -0.5, 0.5, 1.0  # s
 _TRUST_TIME = 2.0  # s; until a vehicle is this close to the ego's path, it is expected to keep out of it
 _TRUST_DECELERATION = 2.5  # m/s2; and also until it would have to brake harder than this
 _SAME_CONFLICT = RATE // 2  # steps
@@ -108,14 +109,21 @@ class Encounter:
         horizon = min(max(_LEAST_FORESIGHT, stop_time + _FORESIGHT_SPARE), FUTURE * STEP)
         grid = np.meshgrid(np.arange(self.contact + 1), np.arange(0, round(horizon * RATE), 2), indexing="ij")
         starts, steps = (each.ravel() for each in grid)
-        other = self._predict(starts, steps * STEP)
         as_driven = np.r_[self.travelled, self.travelled[-1] + self.speed[-1] * STEP * np.arange(1, FUTURE + 1)]
         steady = self.travelled[starts] + self.speed[starts] * steps * STEP
-        gaps = np.minimum(*(distance(self.ego_at(each), other) for each in (as_driven[starts + steps], steady)))
-        meets: NDArray[np.bool_] = (gaps < _BERTH).reshape(grid[0].shape).any(axis=1)
+        egos = self.ego_at(as_driven[starts + steps]), self.ego_at(steady)
+        _, beside, velocity = self.on_path
+        is_crossing = abs(velocity.imag) > abs(velocity.real)
+        meets = np.zeros(self.contact + 1, bool)
+        # One who crosses may falter or hurry, so a miss by a short time is a conflict too.
+        for delay in (0.0, *_DELAYS):
+            rows = np.flatnonzero(~meets[starts] & (is_crossing[starts] | (delay == 0)))
+            other = self._predict(starts[rows], np.maximum(steps[rows] * STEP - delay, 0.0))
+            for ego in egos:
+                near = np.flatnonzero(abs(ego.centre[rows] - other.centre) < ego.radius[rows] + other.radius)
+                meets[starts[rows[near]][distance(ego.take(rows[near]), other.take(near)) < _BERTH]] = True
         if self.actors[-1].kind != ActorKind.VEHICLE:
             return meets
-        _, beside, velocity = self.on_path
         closing = np.maximum(velocity.imag, 0.0)
         return meets & (beside < _BERTH + np.maximum(closing * _TRUST_TIME, closing**2 / (2 * _TRUST_DECELERATION)))
 

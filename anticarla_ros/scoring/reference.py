@@ -103,7 +103,7 @@ def careful_driver_avoids(meeting: Encounter) -> bool | None:
 def _is_straight(first: Situation, last: Situation) -> bool:
     context = first.context
     yaws = context.course.yaw[context.stretch(first.s, last.front)]
-    return bool(np.ptp(yaws) < _STRAIGHT) and context.junction(last.s, last.front) is None
+    return bool(np.ptp(yaws) < _STRAIGHT) and context.junction(last.s, last.s) is None
 
 
 def _brake_after(meeting: Encounter, start: int, speeds: Floats) -> Attempt:

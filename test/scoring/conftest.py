@@ -80,8 +80,8 @@ def touches(ego, row):
     return outline(ego.x, ego.y, ego.yaw, ego.body.length, ego.body.width).intersects(other)
 
 
-def frames_of(scene, s, offset=0.0, actors=(), red=(0, 0), events=None):
-    """`red` is the span of time for which every light is red, and `events` are by step."""
+def frames_of(scene, s, offset=0.0, actors=(), red=(0, 0), yellow=0, events=None, **fields):
+    """Every light is red for the span `red`, after `yellow` seconds. `events` are by step, and `fields` a frame's."""
     road_map, course, ego = load_map(scene.town), Course(scene.route), None
     for step in range(round(scene.duration * RATE) + 1):
         time, before = step / RATE, ego
@@ -92,6 +92,7 @@ def frames_of(scene, s, offset=0.0, actors=(), red=(0, 0), events=None):
         ego = Ego(pose.x, pose.y, pose.z, yaw, speed=speed, acceleration=acceleration)
         rows = np.array([actor_row(course, time, **actor) for actor in actors], ACTOR)
         light = LightState.RED if red[0] <= time < red[1] else LightState.GREEN
+        light = LightState.YELLOW if red[0] - yellow <= time < red[0] else light
         hits = tuple(Collision(int(row["id"]), ActorKind(row["kind"])) for row in rows if touches(ego, row))
         yield Frame(
             step,
@@ -101,6 +102,7 @@ def frames_of(scene, s, offset=0.0, actors=(), red=(0, 0), events=None):
             hits,
             road_map.crossed_markings(before, ego) if before else (),
             (events or {}).get(step, ()),
+            **fields,
         )
 
 

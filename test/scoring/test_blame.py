@@ -45,7 +45,13 @@ COLLISIONS = {
         "avenue",
         {"s": CRUISE, "offset": [(3.6, 0), (4.4, 0.8)], "actors": [{"s": 20, "offset": 2.5}]},
     ),
-    "hit in the side on green": (False, "keeping its lane", "avenue", {"s": CRUISE, "actors": [FROM_THE_SIDE]}),
+    "hit in the side on green, in full view": (True, "avoids it", "avenue", {"s": CRUISE, "actors": [FROM_THE_SIDE]}),
+    "hit in the side on green, with no warning": (
+        False,
+        "keeping its lane",
+        "avenue",
+        {"s": CRUISE, "actors": [{"s": 82, "offset": [(15.8, -8), (16.4, -3), (16.5, -2.8)]}]},
+    ),
     "hit in the side on red": (
         True,
         "right of way",
@@ -102,21 +108,27 @@ def test_two_posts_are_two_collisions(scene_on, score):
     assert len(collisions(score(scene_on(), s=CRUISE, actors=posts))) == 2
 
 
+def darts_out(at):
+    """A pedestrian 20 m along who leaves the kerb at that time. The ego's front gets there at 3.46 s."""
+    return {**WALKER, "id": 100, "s": 20, "offset": [(at, -1.6), (at + 0.4, 0)]}
+
+
 @pytest.mark.parametrize(
-    ("settings", "s", "status"),
+    ("settings", "at", "status", "avoidable"),
     [
-        ({}, CRUISE, Status.PASSED),
-        ({"count_unavoidable": 1}, CRUISE, Status.FAILED),
-        ({}, [(0, 0), (3, 15), (4, 15), (20, 95)], Status.FAILED),
+        ({}, 3.0, Status.PASSED, False),
+        ({"count_unavoidable": 1}, 3.0, Status.FAILED, False),
+        ({}, 2.5, Status.FAILED, True),
     ],
-    ids=["by default", "with the switch", "after the ego has stopped"],
+    ids=["by default", "with the switch", "with room to stop"],
 )
-def test_a_hazard_that_left_no_room_to_stop_is_excused(scene_on, score, settings, s, status):
-    scene = scene_on(hazards=(Hazard("walker", "pedestrian_crossing", 20, 3, 1),), **settings)
-    events = {55: (Event(EventKind.HAZARD_FIRED, "walker", 100), Event(EventKind.HAZARD_UNAVOIDABLE, "walker", 100))}
-    result = score(scene, s=s, actors=[{**WALKER, "id": 100, "s": 20}], events=events)
+def test_a_hazard_that_left_no_room_to_stop_is_excused(scene_on, score, settings, at, status, avoidable):
+    scene = scene_on(duration=5, hazards=(Hazard("walker", "pedestrian_crossing", 20, 3, 1),), **settings)
+    result = score(
+        scene, s=CRUISE, actors=[darts_out(at)], events={55: (Event(EventKind.HAZARD_FIRED, "walker", 100),)}
+    )
     assert result.status is status
     assert [(found.other, found.at_fault) for found in result.infractions] == [("walker", status is Status.FAILED)]
     assert result.margin == (1 if status is Status.PASSED else -1)
     assert result.hazards[0].fired
-    assert not result.hazards[0].avoidable
+    assert result.hazards[0].avoidable == avoidable

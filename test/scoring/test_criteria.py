@@ -43,7 +43,7 @@ PAIRS = {
         {"s": CRUISE, "actors": [{**POST, "s": 30, "offset": -1.35}]},
         {"actors": [{**POST, "s": 30, "offset": -1.5}]},
     ),
-    "entering just after the red": ("red_light", {}, {"s": CRUISE, "red": (6.6, 99)}, {"red": (6.9, 99)}),
+    "entering just after the red": ("red_light", {}, {"s": CRUISE, "red": (6.6, 99), "yellow": 3}, {"red": (6.9, 99)}),
     "going just before the green": ("red_light", {}, {"s": pause(67, 7, 2), "red": (0, 9.7)}, {"red": (0, 9.4)}),
     "going on red with the nose over the line": (
         "red_light",

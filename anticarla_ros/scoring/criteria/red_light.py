@@ -25,6 +25,7 @@ class RedLight(Criterion):
         self._lines = StopLines(context.road_map.lights)
         self._entered: set[int] = set()
         self._rooms: dict[int, float] = {}
+        self._excused: set[int] = set()
 
     def check(self, now: Situation) -> Iterator[Violation]:
         approaches, crossed = self._lines.advance(now)
@@ -42,11 +43,11 @@ class RedLight(Criterion):
         if crossed and now.frame.lights[crossed.index] == LightState.RED and crossed.index not in self._entered:
             detail = f"ran light {crossed.opendrive_id} at {now.speed:.1f} m/s"
             if excuse := _excuse(now, crossed.index):
-                self._rooms.pop(crossed.index, None)
+                self._excused.add(crossed.index)
             yield Violation("red_light", detail + excuse, at_fault=not excuse)
 
     def least_room(self) -> dict[str, float]:
-        return {"red_light": min(self._rooms.values(), default=1.0)}
+        return {"red_light": min((self._rooms[index] for index in self._rooms.keys() - self._excused), default=1.0)}
 
 
 def _excuse(now: Situation, light: int) -> str:

@@ -37,10 +37,11 @@ class Speeding(Criterion):
         limit, target = now.speed_limit, self.context.scene.target_speed
         is_strict = self.context.settings["obey_limits"]
         asked, (factor, least) = (limit, _ABOVE) if is_strict else (max(limit, target), _WELL_ABOVE)
-        # The scene chose the first speed, and a lower limit takes time to reach.
-        carried = now.speed + least if self._allowed < 0 else self._allowed - _SLOWING * STEP
         threshold = max(asked * factor, asked + least)
-        self._allowed = max(threshold, min(carried, now.speed + least))
+        # It takes time to slow down to a lower limit, or from a first speed that is above the target speed.
+        if self._allowed < 0 and target <= threshold:
+            self._allowed = math.inf
+        self._allowed = max(threshold, min(self._allowed - _SLOWING * STEP, now.speed + least))
         if now.speed <= self._allowed:
             self._time_over = 0.0
             self._is_charged &= now.speed > asked

@@ -25,6 +25,7 @@ class StopSign(Criterion):
         self._lines = StopLines(context.road_map.stop_signs)
         self._lowest_speed: dict[int, float] = {}
         self._rooms: dict[int, float] = {}
+        self._excused: set[int] = set()
 
     def check(self, now: Situation) -> Iterator[Violation]:
         approaches, crossed = self._lines.advance(now)
@@ -41,9 +42,11 @@ class StopSign(Criterion):
             detail = f"passed stop sign {crossed.opendrive_id} at {lowest:.1f} m/s or more"
             first = now.log.history[0]
             if excuse := "" if first.frame.step else no_room_to_stop(now, first):
-                self._rooms.pop(crossed.index, None)
+                self._excused.add(crossed.index)
                 detail += f"; no car could have stopped: when the test began, {excuse}"
             yield Violation("stop_infraction", detail, at_fault=not excuse)
 
     def least_room(self) -> dict[str, float]:
-        return {"stop_infraction": min(self._rooms.values(), default=1.0)}
+        return {
+            "stop_infraction": min((self._rooms[index] for index in self._rooms.keys() - self._excused), default=1.0)
+        }
