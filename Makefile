@@ -4,11 +4,13 @@ VENV := .venv
 BIN := $(VENV)/bin
 # uv leaves bytecode out by default, which makes every start slow wherever Python may not write it itself.
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
-REQUIREMENTS := $(wildcard requirements/*.txt)
+PRODUCT := requirements/build.txt requirements/ros-wheels.txt requirements/runtime.txt
+# A file's tests stay on one worker, as some files run a whole campaign once for all of them.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 # The folders are listed too, so that deleting a message counts as a change.
 INTERFACES := $(shell find action cmake compat msg srv) CMakeLists.txt package.xml setup.py
 
-.PHONY: setup demo lint test constraints clean
+.PHONY: setup demo lint test test-all surface constraints clean
 
 setup: $(VENV)/.warm
 
@@ -16,20 +18,26 @@ demo: setup
 	rm -rf runs/demo
 	$(BIN)/anticarla run sdl/scenes/demo.sdl --tests 8 --out runs/demo
 
-lint: setup
+lint: setup $(VENV)/.tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# A file's tests stay on one worker, as some files run a whole campaign once for all of them.
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) -m "not slow"
+
+test-all: test
+	$(PYTEST) -m slow
+
+# Writes additions to the public surface into test/surface.txt. It keeps whatever has gone missing.
+surface: setup $(VENV)/.tools
+	$(BIN)/python test/surface.py
 
 # Pins what requirements/ has gained, for every supported Python, and keeps the other pins.
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
-		$(REQUIREMENTS) --output-file constraints.txt
+		$(PRODUCT) requirements/dev.txt --output-file constraints.txt
 
 clean:
 	rm -rf $(VENV) build *.egg-info
@@ -40,8 +48,12 @@ $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet --constraint constraints.txt uv
 
-$(VENV)/.dependencies: $(REQUIREMENTS) constraints.txt | $(BIN)/uv
-	$(INSTALL) --constraint constraints.txt $(REQUIREMENTS:%=--requirement %)
+$(VENV)/.dependencies: $(PRODUCT) constraints.txt | $(BIN)/uv
+	$(INSTALL) --constraint constraints.txt $(PRODUCT:%=--requirement %)
+	touch $@
+
+$(VENV)/.tools: requirements/dev.txt constraints.txt | $(VENV)/.dependencies
+	$(INSTALL) --constraint constraints.txt --requirement requirements/dev.txt
 	touch $@
 
 # Editable, so a change to Python needs no rebuild.

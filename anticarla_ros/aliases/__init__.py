@@ -18,8 +18,8 @@ _ROOT = "anticarla_ros."
 
 
 def install() -> None:
-    """The finder comes last, so Python asks it only for a module that has no file."""
-    sys.meta_path.append(_Finder())
+    """The finder comes first, because Python would take the `__pycache__` of a moved package for that package."""
+    sys.meta_path.insert(0, _Finder())
 
 
 class _Finder(MetaPathFinder):

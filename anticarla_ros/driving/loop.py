@@ -80,6 +80,7 @@ class _Steps:
             self.tracer.add_frame(frame)
             if watch(frame) or frame.time >= scene.duration:
                 return
+            self._faults.trigger(frame.step, director.signals.holds)
             observation = self._faults.observe(self._observe(frame))
             self.tracer.add_observation(observation)
             answer = self._stack.act(observation, frame)

@@ -29,6 +29,21 @@ class _Pairs(NamedTuple):
         return _Pairs(self.subject[rows], self.others.take(rows))
 
 
+class _AlongRoute(NamedTuple):
+    """For each pair: how far the other is ahead and to the left, their gap, and their half widths together.
+
+    `facing` is -1 if the first faces against the route. The real part of a velocity is along the route.
+    """
+
+    ahead: Floats
+    aside: Floats
+    gap: Floats
+    widths: Floats
+    facing: Floats
+    own_velocity: Complexes
+    velocity: Complexes
+
+
 def distance(window: Window, first: str, second: str) -> Floats:
     pairs = _pairs(window, first, second)
     mine = window.named(first).boxes
@@ -41,6 +56,25 @@ def distance(window: Window, first: str, second: str) -> Floats:
 
 
 def time_to_collision(window: Window, first: str, second: str) -> Floats:
+    """On a bend, what is ahead in the lane is not straight ahead. So it is the sooner of the two ways to get there."""
+    straight = _time_straight_on(window, first, second)
+    if second == PEDESTRIAN and _is_group(window, second):
+        return straight
+    return np.minimum(straight, _time_along_route(window, first, FRONT if _is_group(window, second) else second))
+
+
+def _time_along_route(window: Window, first: str, second: str) -> Floats:
+    """To an actor that is in the way and stays there, as it moves along the route or not at all."""
+    pairs = _pairs(window, first, second)
+    way = _along_route(window, first, pairs, None if _is_group(window, second) else second)
+    closing = (way.own_velocity - way.velocity).real * way.facing
+    times = way.gap / np.maximum(closing, _STANDSTILL)
+    aside_then = way.aside + (way.velocity - way.own_velocity).imag * times
+    meet = (way.ahead > 0.0) & (closing > _STANDSTILL) & (np.maximum(abs(way.aside), abs(aside_then)) < way.widths)
+    return window.spread(pairs.others.steps[meet], times[meet], math.inf)
+
+
+def _time_straight_on(window: Window, first: str, second: str) -> Floats:
     pairs = _pairs(window, first, second)
     mine = window.named(first).boxes
     if _is_group(window, second):
@@ -112,8 +146,8 @@ def _front(window: Window, first: str) -> _Pairs:
     mine, pairs = window.named(first).boxes, _pairs(window, first, ANY)
     local = (pairs.others.boxes.centre - mine.centre[pairs.subject]) * mine.direction[pairs.subject].conj()
     pairs = pairs.take(np.flatnonzero((local.real > 0.0) & (abs(local) < _FRONT_RANGE)))
-    ahead, aside, gaps, clearance = _along_route(window, first, pairs, None)
-    in_the_way = np.flatnonzero((ahead > 0.0) & (abs(aside) < clearance + _PATH_MARGIN))
+    ahead, aside, gaps, widths, *_ = _along_route(window, first, pairs, None)
+    in_the_way = np.flatnonzero((ahead > 0.0) & (abs(aside) < widths + _PATH_MARGIN))
     nearest_first = in_the_way[np.lexsort((gaps[in_the_way], pairs.others.steps[in_the_way]))]
     return pairs.take(nearest_first[np.diff(pairs.others.steps[nearest_first], prepend=-1) > 0])
 
@@ -122,13 +156,13 @@ def _front(window: Window, first: str) -> _Pairs:
 def _gaps(window: Window, first: str, second: str) -> tuple[_Pairs, Floats, Floats]:
     """The pairs, how far ahead of the first actor the other one is, and the gap between them along the route."""
     pairs, is_group = _pairs(window, first, second), _is_group(window, second)
-    ahead, aside, gaps, _ = _along_route(window, first, pairs, None if is_group else second)
+    ahead, aside, gaps, *_ = _along_route(window, first, pairs, None if is_group else second)
     rows = np.flatnonzero(abs(aside) < (_ROAD_HALF_WIDTH if is_group else math.inf))
     return pairs.take(rows), ahead[rows], gaps[rows]
 
 
-def _along_route(window: Window, first: str, pairs: _Pairs, second: str | None) -> tuple[Floats, ...]:
-    """How far ahead and to the left of the first actor each other one is, their gap, and their half widths together."""
+def _along_route(window: Window, first: str, pairs: _Pairs, second: str | None) -> _AlongRoute:
+    """`second` is the other actor's name, if it has one. Its place is then followed from frame to frame."""
     course, mine, others = window.setting.course, window.named(first).boxes, pairs.others.boxes
     own_s, own_offset = window.on_route(first)
     own_axis = _frames_at(course, own_s)[1]
@@ -145,9 +179,10 @@ def _along_route(window: Window, first: str, pairs: _Pairs, second: str | None) 
         axis = _frames_at(course, s)[1]
     ahead = s - own_s[pairs.subject]
     gaps = np.maximum(abs(ahead) - mine.reach(own_axis)[pairs.subject] - others.reach(axis), 0.0)
-    clearance = mine.half_width[pairs.subject] + others.reach(1j * axis)
-    is_with_route = (mine.direction * own_axis.conj()).real[pairs.subject] >= 0.0
-    return np.where(is_with_route, ahead, -ahead), offset - own_offset[pairs.subject], gaps, clearance
+    widths = mine.half_width[pairs.subject] + others.reach(1j * axis)
+    facing = np.copysign(1.0, (mine.direction * own_axis.conj()).real)[pairs.subject]
+    velocities = (mine.velocity * own_axis.conj())[pairs.subject], others.velocity * axis.conj()
+    return _AlongRoute(facing * ahead, offset - own_offset[pairs.subject], gaps, widths, facing, *velocities)
 
 
 def _frames_at(course: Course, s: Floats) -> tuple[Complexes, Complexes]:

@@ -1,6 +1,7 @@
 """Each signal against arithmetic or against Shapely."""
 
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from anticarla_ros.roads import Course, find_town, generate_route, load_map
 from anticarla_ros.signals import SIGNALS, RequirementMonitor, SignalLog, Signals, label, reading
 from anticarla_ros.signals.boxes import Boxes, distance, time_to_collision
 
+MANUAL = Path(__file__).parents[2] / "docs" / "signals.md"
 LEAD, OTHER, TRAFFIC = 100, 101, 1000
 ENDS = (4.9 + 4.0) / 2
 
@@ -106,7 +108,7 @@ def test_distance_and_time_to_collision_agree_with_shapely():
         ("headway", ("ego", "lead"), (40 - ENDS) / 20),
         ("ttc", ("ego", "lead"), (40 - ENDS) / 5),
         ("ttc", ("ego", "front"), (40 - ENDS) / 5),
-        ("ttc", ("ego", "any"), (40 - ENDS) / 5),
+        ("ttc", ("ego", "any"), (100 - ENDS) / 20),
         ("gap", ("ego", "front"), 40 - ENDS),
         ("ttc", ("lead", "other"), 56 / 15),
         ("headway", ("lead", "front"), 56 / 15),
@@ -144,6 +146,7 @@ def test_what_is_in_front_is_found_round_a_corner():
     corner = course.s[abs(course.curvature).argmax()]
     frame = frame_of(scene, corner - 25, 5, (TRAFFIC, corner + 25, 0, 0), (TRAFFIC + 1, corner + 15, 3.5, 0))
     assert read(scene, [frame], "gap", "ego", "front") == pytest.approx(50 - ENDS, abs=0.2)
+    assert read(scene, [frame], "ttc", "ego", "any") == pytest.approx((50 - ENDS) / 5, abs=0.05)
 
 
 def test_an_actors_rates_come_from_its_motion(straight):
@@ -181,3 +184,10 @@ def test_the_margin_falls_as_a_requirement_gets_tight(straight):
 
     assert 1 > margin(15) > margin(8) > margin(5.5) > margin(4) == 0
     assert margin(5.5, weight=0) == 1
+
+
+def test_the_manual_lists_every_signal_with_its_unit_and_scale():
+    rows = re.findall(
+        r"^\| `(?:ego\.)?([\w.]+)(?:\(a\))?` \| (\S+) \|.*\| ([\d.]+) \|$", MANUAL.read_text(), re.MULTILINE
+    )
+    assert rows == [(name, kind.unit, f"{kind.scale:g}") for name, kind in SIGNALS.items()]

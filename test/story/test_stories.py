@@ -195,8 +195,8 @@ def test_an_actor_follows_the_road_beyond_the_end_of_the_route(play, motorway):
 
 def test_a_pedestrian_turns_and_walks_straight(play, street):
     turn = StoryEvent("turn", (ChangeHeading(math.pi / 2),), "walker", after(1.0))
-    run = play(street, [actor("walker", "adult", 50, 1.5, lateral=-4.0)], [turn], seconds=3)
-    assert run.place("walker", 3) == pytest.approx((51.5, -1.0), abs=0.02)
+    run = play(street, [actor("walker", "adult", 70, 1.5, lateral=-4.0)], [turn], seconds=3)
+    assert run.place("walker", 3) == pytest.approx((71.5, -1.0), abs=0.02)
 
 
 @pytest.mark.parametrize("side", [1, -1])
@@ -300,7 +300,8 @@ def test_background_cars_make_room_for_an_actor(play, motorway):
         ([actor("it", "car", 50, lane=4)], "there is no lane 4 at 50 m"),
         ([actor("it", "car", 3)], "starts inside the ego"),
         ([actor("van", "van", 50), actor("it", "cone", 52)], "starts inside 'van'"),
-        ([Actor("it", MODELS["car"], AtJunction("left", at=119))], "no junction from 119 m on"),
+        ([Actor("it", MODELS["car"], AtJunction("left", at=130))], "no junction from 130 m on"),
+        ([Actor("it", MODELS["car"], AtJunction("left"))], "at 95 m has no way from the left that goes straight"),
     ],
 )
 def test_an_actor_that_does_not_fit_is_reported(play, street, actors, reason):
