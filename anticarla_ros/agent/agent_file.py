@@ -1,7 +1,9 @@
 """Loads an agent file."""
 
+from dataclasses import replace
 from pathlib import Path
 
+from anticarla_ros.agent.own_code import read_leaderboard, read_python
 from anticarla_ros.agent.remapping import check_remapping
 from anticarla_ros.agent.schema import (
     AS_TYPED,
@@ -16,7 +18,7 @@ from anticarla_ros.agent.sensors import SensorList, read_sensors, warn_left_out
 from anticarla_ros.agent.vehicle import read_vehicle, refit
 from anticarla_ros.files import Document, data_path, read_yaml
 from anticarla_ros.model import Agent, BuiltinStack, InputError, OutsideStack, Pacing, Place, Recording, suggest
-from anticarla_ros.model.agent import AnyStack, LeaderboardStack, PassiveStack, PythonStack
+from anticarla_ros.model.agent import AnyStack, PassiveStack
 from anticarla_ros.model.topics import absolute
 
 
@@ -28,27 +30,18 @@ def default_agent_file() -> Path:
 def load_agent(path: str | Path, simulator: str = "embedded") -> Agent:
     """Paths in the file are relative to it. A builtin stack gets the default sensors where the file gives none.
 
-    `simulator` decides only which warnings apply.
+    It imports a Python stack, and sets a Leaderboard agent up. `simulator` decides only which warnings apply.
     """
     document = read_yaml(Path(path), as_typed=AS_TYPED)
     file = document.check(AgentFile)
     folder = Path(path).resolve().parent
-    has_default_rig = file.sensors is None and file.objects is None and file.stack.builtin
-    if file.objects is not None:
-        if file.sensors is not None:
-            raise InputError(document.place("objects"), "'objects' and 'sensors' both list sensors; keep one")
-        car, found = _read_objects(read_yaml(folder / file.objects, named_at=document.place("objects")), file, document)
-    elif has_default_rig:
-        car, found = Agent(), SensorList(list(load_agent(default_agent_file()).sensors))
-    else:
-        car, found = Agent(), read_sensors(file.sensors or (), document, "sensors")
-    named_at = document.place("objects" if file.objects and not file.vehicle else "vehicle")
-    vehicle = file.vehicle or VehicleSection()
-    if file.objects and not vehicle.model:
-        vehicle = vehicle.model_copy(update={"model": car.vehicle})
-    blueprint, body = read_vehicle(vehicle, named_at, simulator)
-    if has_default_rig:
-        found.sensors = [refit(sensor, body) for sensor in found.sensors]
+    pacing = Pacing(**file.pacing.model_dump(exclude={"wait_for"}))
+    car, found = _read_car(file, document, folder, simulator)
+    own_code: AnyStack | None = None
+    if file.stack.python:
+        own_code = read_python(file.stack.python, document, folder, pacing)
+    if file.stack.leaderboard:
+        own_code, found = read_leaderboard(file.stack.leaderboard, document, folder, pacing)
     ids = [sensor.id for sensor in found.sensors]
     for index, name in enumerate(file.record.sensors):
         if name not in ids:
@@ -63,13 +56,29 @@ def load_agent(path: str | Path, simulator: str = "embedded") -> Agent:
     record = file.record
     return Agent(
         role_name=role_name,
-        vehicle=blueprint,
-        stack=_stack(file.stack, folder, role_name, renamed),
+        vehicle=car.vehicle,
+        stack=own_code or _stack(file.stack, folder, role_name, renamed),
         sensors=tuple(found.sensors),
-        pacing=Pacing(**file.pacing.model_dump(exclude={"wait_for"}), wait_for=wait_for),
+        pacing=replace(pacing, wait_for=wait_for),
         record=Recording(record.tests, record.sensors, record.frequency, int(record.quota_gb * BYTES_PER_GB)),
-        body=body,
+        body=car.body,
     )
+
+
+def _read_car(file: AgentFile, document: Document, folder: Path, simulator: str) -> tuple[Agent, SensorList]:
+    """The role name, blueprint and body, and the sensors."""
+    vehicle, place = file.vehicle or VehicleSection(), document.place("vehicle" if file.vehicle else "objects")
+    if file.objects is None:
+        car, found = Agent(), read_sensors(file.sensors or (), document, "sensors")
+    elif file.sensors is None:
+        car, found = _read_objects(read_yaml(folder / file.objects, named_at=document.place("objects")), file, document)
+        vehicle = vehicle.model_copy(update={"model": vehicle.model or car.vehicle})
+    else:
+        raise InputError(document.place("objects"), "'objects' and 'sensors' both list sensors; keep one")
+    blueprint, body = read_vehicle(vehicle, place, simulator)
+    if file.sensors is None and file.objects is None and file.stack.builtin:
+        found.sensors = [refit(sensor, body) for sensor in load_agent(default_agent_file()).sensors]
+    return replace(car, vehicle=blueprint, body=body), found
 
 
 def _check_pilots_rig(found: SensorList, place: Place) -> None:
@@ -99,11 +108,6 @@ def _read_objects(objects: Document, file: AgentFile, agent: Document) -> tuple[
 def _stack(stack: StackSection, folder: Path, role_name: str, renamed: dict[str, str]) -> AnyStack:
     if stack.builtin:
         return BuiltinStack(stack.perception) if stack.builtin == "pilot" else PassiveStack()
-    if stack.python:
-        return PythonStack(stack.python, str(folder))
-    if entry := stack.leaderboard:
-        version = "2.0" if entry.version == "2.1" else entry.version
-        return LeaderboardStack(entry.agent, entry.config, str(folder), entry.paths, version)
     return OutsideStack(
         commands=(_launch_command(stack.launch),) if stack.launch else stack.commands or (),
         folder=str(folder),

@@ -121,6 +121,12 @@ class LeaderboardSection(Schema):
     paths: tuple[str, ...] = ()
     version: Literal["1.0", "2.0", "2.1"] | None = None
 
+    @model_validator(mode="after")
+    def _is_fixed(self) -> "LeaderboardSection":
+        if REFERENCE.search(self.config):
+            raise ValueError("a Leaderboard agent takes no ${stack.NAME}, as its configuration also sets its sensors")
+        return self
+
 
 class StackSection(Schema):
     builtin: Literal["pilot", "passive"] | None = None

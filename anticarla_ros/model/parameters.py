@@ -45,7 +45,7 @@ def check_parameters(agent: Agent, declared: Collection[str], agent_file: str) -
     if isinstance(stack, OutsideStack):
         texts = [*(word for command in stack.commands for word in command), *stack.environment.values()]
     elif isinstance(stack, LeaderboardStack):
-        texts = [stack.config]
+        texts = []
     else:
         return
     used = {name.lower() for text in texts for name in REFERENCE.findall(text)}
@@ -54,4 +54,6 @@ def check_parameters(agent: Agent, declared: Collection[str], agent_file: str) -
         fix = f"add `stack {{ {name} = ... }}` to it" + (f", or {suggest(name, names)}" if names else "")
         raise InputError(Place(agent_file), f"${{stack.{name}}} is not declared in the scenario; {fix}")
     for name in sorted(names - used):
-        _log.warning("%s: stack.%s has no effect, as this file does not use ${stack.%s}", agent_file, name, name)
+        _log.warning(
+            "%s: stack.%s has no effect, as this file does not give ${stack.%s} to the stack", agent_file, name, name
+        )

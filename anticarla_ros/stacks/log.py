@@ -1,15 +1,16 @@
 """The output of a stack that runs inside our process."""
 
 import io
+import threading
+from collections.abc import Iterable
+from typing import Any, TextIO
 
 KEPT_AT_EACH_END = 500_000
 """Characters."""
 
 
-class Log(io.TextIOBase):
-    """A text stream that keeps its start and its end."""
-
-    encoding = "utf-8"
+class Log:
+    """Text, of which the start and the end are kept."""
 
     def __init__(self) -> None:
         self._text = io.StringIO()
@@ -35,3 +36,26 @@ class Log(io.TextIOBase):
             self._left_out += excess
             self._text = io.StringIO()
             self._text.write(text[:KEPT_AT_EACH_END] + text[-KEPT_AT_EACH_END:])
+
+
+class LoggedThread(threading.Thread):
+    """A thread whose output a `Diversion` sends to its log."""
+
+    log: Log
+
+
+class Diversion:
+    """Stands in for `sys.stdout` or `sys.stderr`. Our own threads still write to the real stream."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        thread = threading.current_thread()
+        return (thread.log if isinstance(thread, LoggedThread) else self._stream).write(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

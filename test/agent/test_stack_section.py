@@ -50,7 +50,9 @@ def test_a_parameter_must_be_declared_and_an_unused_one_is_named(load, caplog):
     with pytest.raises(InputError, match=r"stack.gap.*did you mean 'gaps'"):
         check_parameters(load(TUNED), ["stack.gaps", "stack.mode", "stack.step", "let.gap"], "a.yaml")
     check_parameters(load(TUNED), ["stack.gap", "stack.mode", "stack.step", "stack.spare"], "a.yaml")
-    assert caplog.messages == ["a.yaml: stack.spare has no effect, as this file does not use ${stack.spare}"]
+    assert caplog.messages == [
+        "a.yaml: stack.spare has no effect, as this file does not give ${stack.spare} to the stack"
+    ]
 
 
 @pytest.mark.parametrize(
