@@ -2,11 +2,13 @@
 <package format="3">
   <name>tf2_msgs</name>
   <version>0.1.0</version>
-  <description>The message on /tf, wire-compatible with upstream.</description>
+  <description>The interfaces of tf2, wire-compatible with upstream.</description>
   <maintainer email="maintainers@anticarla.invalid">The anticarla project</maintainer>
   <license>Apache-2.0</license>
   <buildtool_depend>ament_cmake</buildtool_depend>
   <buildtool_depend>rosidl_default_generators</buildtool_depend>
+  <depend>action_msgs</depend>
+  <depend>builtin_interfaces</depend>
   <depend>geometry_msgs</depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <member_of_group>rosidl_interface_packages</member_of_group>
