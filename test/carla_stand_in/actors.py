@@ -8,9 +8,13 @@ import struct
 
 import carla
 
+from .blueprints import SIZES
+
 ZERO = [0.0, 0.0, 0.0]
 RED, YELLOW, GREEN = range(3)
 WHEELBASE, MAX_STEER, TYRE_FRICTION, MASS = 2.9, 70.0, 3.5, 1500.0
+GEAR_RATIOS = (4.0, 2.0, 1.0, 0.6)
+_ENGAGING = 2.0  # s of throttle until the automatic gearbox leaves neutral
 
 
 def as_transform(pose):
@@ -55,12 +59,20 @@ class Actor:
 class Solid(Actor):
     """A prop, unless a subclass moves it."""
 
-    centre, extent = [0.0, 0.0, 0.5], [0.3, 0.3, 0.5]
+    lane_type = None
+
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.extent = [side / 2 for side in SIZES[self.blueprint]]
+        self.centre = self.centre_of_box()
+
+    def centre_of_box(self):
+        return [0.0, 0.0, self.extent[2]]
 
     def touches(self, other):
         """Whether the boxes overlap, by the separating axes of their footprints."""
         east, south, up = (theirs - ours for theirs, ours in zip(other.pose[0], self.pose[0], strict=True))
-        if math.hypot(east, south) > 6 or abs(up) > 2:
+        if math.hypot(east, south) > 12 or abs(up) > 2:
             return False
         axes = [
             (math.cos(angle), math.sin(angle), solid.extent[side])
@@ -73,17 +85,24 @@ class Solid(Actor):
         )
 
     def advance(self, seconds, world, velocity, yaw):
-        """Moves at a velocity, standing on the road."""
+        """Moves at a level velocity. It stands on the ground, or falls where there is none."""
+        x, y = (at + speed * seconds for at, speed in zip(self.pose[0][:2], velocity, strict=False))
+        z, standing = self.pose[0][2], self.extent[2] - self.centre[2]
+        if ground := world.ground(x, y, z - standing):
+            sinking, z, self.lane_type = 0.0, ground[0] + standing, ground[1]
+        else:
+            sinking, self.lane_type = self.velocity[2] - 9.81 * seconds, None
+        velocity = [*velocity[:2], sinking]
         self.acceleration = [(new - old) / seconds for new, old in zip(velocity, self.velocity, strict=True)]
         self.velocity = velocity
-        x, y, z = (at + speed * seconds for at, speed in zip(self.pose[0], velocity, strict=True))
-        road = world.map.get_waypoint(carla.Location(x, y, z)).transform.location.z
-        self.pose = [[x, y, road + self.extent[2] - self.centre[2]], [0.0, yaw, 0.0]]
+        self.pose = [[x, y, z + sinking * seconds], [0.0, yaw, 0.0]]
 
 
 class Walker(Solid):
-    centre, extent = ZERO, [0.2, 0.2, 0.9]
     control = ([1.0, 0.0, 0.0], 0.0, False)
+
+    def centre_of_box(self):
+        return ZERO
 
     def move(self, seconds, world):
         direction, speed, _ = self.control
@@ -97,13 +116,21 @@ class Walker(Solid):
 class Vehicle(Solid):
     """A kinematic bicycle. As on real cars, the box is not centred on the origin."""
 
-    centre, extent = [0.1, 0.0, 0.75], [2.4, 1.0, 0.75]
     control = (0.0, 0.0, 0.0, False, False, False, 0)
     speed, lamps, friction = 0.0, 0, TYRE_FRICTION
+    gear, revving = 0, 0.0
+
+    def centre_of_box(self):
+        return [0.1, 0.0, self.extent[2]]
 
     def move(self, seconds, world):
-        throttle, steer, brake, hand_brake, reverse = self.control[:5]
-        speed = self.speed + seconds * 4.0 * throttle * (-1 if reverse else 1)
+        throttle, steer, brake, hand_brake, reverse, is_manual, gear = self.control
+        self.revving += seconds * (throttle > 0)
+        if is_manual or reverse:
+            self.gear = -1 if reverse else gear
+        elif self.gear < 0 or (self.gear == 0 and self.revving > _ENGAGING):
+            self.gear = 1
+        speed = self.speed + seconds * 4.0 * throttle * min(self.gear, 1)
         slowing = 8.0 * max(brake, hand_brake) * self.friction / TYRE_FRICTION + 0.1 + 0.05 * abs(speed)
         self.speed = math.copysign(max(0.0, abs(speed) - seconds * slowing), speed)
         slip = math.atan(math.tan(math.radians(MAX_STEER) * min(max(steer, -1), 1)) / 2)
@@ -127,7 +154,7 @@ class Vehicle(Solid):
             for hub in [as_transform(self.pose).transform(carla.Location(x, y, 0.35))]
         ]
         engine = [[[0.0, 400.0], [5000.0, 400.0]], 5000.0, 1.0, 0.15, 2.0, 0.35]
-        gearbox = [True, 0.5, 10.0, 4.0, [[1.0, 0.5, 0.65]]]
+        gearbox = [True, 0.5, 10.0, 4.0, [[ratio, 0.5, 0.65] for ratio in GEAR_RATIOS]]
         return [*engine, *gearbox, MASS, 0.3, ZERO, [[0.0, 1.0], [120.0, 0.7]], wheels, False]
 
 
@@ -142,6 +169,13 @@ class Light(Actor):
         super().__init__(number, [0, "traffic.traffic_light", []], post)
         self.opendrive_id, self._stop, self._stop_yaw = landmark.id, as_list(stop.location), stop.rotation.yaw
         self.centre = as_list(as_transform(post).inverse_transform(carla.Vector3D(*self._stop)))
+
+    @property
+    def light_boxes(self):
+        """A head beyond the junction, where no map puts it, and a push button on the post."""
+        ahead = as_transform([self._stop, [0.0, self._stop_yaw, 0.0]]).transform(carla.Location(25.0, 0.5, 5.2))
+        button = [*self.pose[0][:2], 1.2]
+        return [[as_list(ahead), [0.2, 0.22, 0.6], ZERO, 0], [button, [0.05, 0.05, 0.1], ZERO, 0]]
 
     def governs(self, vehicle):
         is_near = math.dist(self._stop, vehicle.pose[0]) < 4.0

@@ -31,7 +31,7 @@ class Calls:
             {"blueprint": actor.blueprint, **vars(actor), "parent": actor.parent and actor.parent.id}
             for actor in world.actors.values()
         ]
-        shown = ("id", "blueprint", "attributes", "pose", "mount", "parent", "speed", "lamps", "frozen")
+        shown = ("id", "blueprint", "attributes", "pose", "mount", "parent", "speed", "gear", "lamps", "frozen")
         actors = [{key: value for key, value in actor.items() if key in shown} for actor in actors]
         return {"town": world.town, "settings": world.settings, "weather": world.weather, "actors": actors}
 
@@ -113,6 +113,7 @@ class Calls:
         vehicle = self._world.actor(number)
         yaw = math.radians(vehicle.pose[1][1])
         vehicle.speed = velocity[0] * math.cos(yaw) + velocity[1] * math.sin(yaw)
+        vehicle.velocity = velocity
 
     def set_actor_simulate_physics(self, number, enabled):
         """The Traffic Manager makes sure that physics is on, which here it always is."""
@@ -126,8 +127,11 @@ class Calls:
         return self._world.actor(number).physics
 
     def apply_physics_control(self, number, physics):
+        """The real server builds the physics anew. This one takes the worst case: at rest, and in neutral."""
         *_, wheels, _ = physics
-        self._world.actor(number).friction = sum(wheel[0] for wheel in wheels) / len(wheels)
+        vehicle = self._world.actor(number)
+        vehicle.friction = sum(wheel[0] for wheel in wheels) / len(wheels)
+        vehicle.speed, vehicle.gear, vehicle.revving = 0.0, 0, 0.0
 
     def get_vehicle_light_states(self):
         return [[vehicle.id, vehicle.lamps] for vehicle in self._world.of_type(Vehicle)]
@@ -138,6 +142,9 @@ class Calls:
 
     def set_traffic_light_state(self, number, colour):
         self._world.actor(number).colour = colour
+
+    def get_light_boxes(self, number):
+        return self._world.actor(number).light_boxes
 
     def freeze_all_traffic_lights(self, frozen):
         for light in self._world.lights:

@@ -84,7 +84,7 @@ def stand_in(start_stand_in):
     return start_stand_in()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def lasting_stand_in():
     with closing(StandIn()) as started:
         yield started

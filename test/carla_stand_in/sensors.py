@@ -58,8 +58,11 @@ def _imu(sensor, world):
 
 
 def _collisions(sensor, world):
-    """The car that it is on stops dead."""
+    """The car that it is on stops dead. It also scrapes over pavements, which have no tag in a generated world."""
     car = sensor.parent
+    if car.lane_type == carla.LaneType.Sidewalk:
+        name = "static.unknown" if world.is_generated else "static.sidewalk"
+        yield msgpack.packb([car.record, Actor(0, [0, name, []], car.pose).record, [0.0, 0.0, 100.0]])
     for other in world.of_type(Solid):
         if other is not car and car.touches(other):
             impulse = [MASS * (theirs - ours) for theirs, ours in zip(other.velocity, car.velocity, strict=True)]

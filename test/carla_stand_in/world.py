@@ -8,12 +8,12 @@ from importlib.resources import files
 
 import carla
 
-from .actors import ZERO, Actor, Light, Solid
-from .blueprints import CLASSES
+from .actors import ZERO, Actor, Light, Solid, Vehicle, Walker
 from .sensors import Sensor
 from .wire import Refused
 
 STREAM, _STATE = 1, 17
+CLASSES = {"vehicle": Vehicle, "walker": Walker, "static": Solid, "sensor": Sensor}
 SETTINGS = {
     "synchronous_mode": False,
     "no_rendering_mode": False,
@@ -28,14 +28,16 @@ SETTINGS = {
     "spectator_as_ego": True,
 }
 """In the order of the wire, where an optional is `[False]` or `[True, value]`."""
+_OVERHANG = 1.0  # m beyond a lane at which a wheel is still on it
 _VARIABLE_STEP = 0.03  # s
-_FIRST_MAP = files("anticarla_ros.roads") / "towns" / "midtown.xodr"
+_FIRST_MAP = files("anticarla_ros") / "roads" / "towns" / "midtown.xodr"
 
 
-class World:
+class Episode:
     """Frames and actor ids count on through a load, while the clock starts again."""
 
-    def __init__(self, streams, first_id):
+    def __init__(self, streams, first_id, cooking=0):
+        self._cooking = cooking
         self.streams, self.lock = streams, threading.Lock()
         self.frame, self.episode, self._ids = 100, 0, itertools.count(first_id)
         self.settings, self.weather = dict(SETTINGS), [0.0] * 14
@@ -47,6 +49,7 @@ class World:
             self.map = carla.Map(town, opendrive)
         self.town, self.opendrive = town, opendrive
         self.episode, self.seconds, self._is_new = self.episode + 1, 0.0, True
+        self.is_generated, self._loaded_at = town == "OpenDriveMap", self.frame
         self.spectator = Actor(next(self._ids), [0, "spectator", []], [ZERO, ZERO])
         landmarks = {landmark.id: landmark for landmark in self.map.get_all_landmarks_of_type("1000001")}
         self.lights = [Light(next(self._ids), mark, stop) for mark in landmarks.values() if (stop := self._stop(mark))]
@@ -56,6 +59,20 @@ class World:
         if number not in self.actors:
             raise Refused(f"actor {number} not found")
         return self.actors[number]
+
+    def ground(self, x, y, z):
+        """The height and the lane type of what carries an actor there, or None.
+
+        A generated world is only its lanes, and is not solid in its first ticks.
+        """
+        place = carla.Location(x, y, z)
+        waypoint = self.map.get_waypoint(place, lane_type=carla.LaneType.Any)
+        lane = waypoint.transform.location
+        if self.is_generated:
+            is_beside = lane.distance_2d(place) > waypoint.lane_width / 2 + _OVERHANG
+            if is_beside or z < lane.z - 0.2 or self.frame - self._loaded_at < self._cooking:
+                return None
+        return lane.z, waypoint.lane_type
 
     def of_type(self, wanted):
         return [actor for actor in self.actors.values() if isinstance(actor, wanted)]

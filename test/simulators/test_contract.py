@@ -9,8 +9,10 @@ import numpy as np
 import pytest
 from carla_stand_in.fixtures import has_only_loopback
 
+from anticarla_ros.catalogue import load_catalogue
 from anticarla_ros.model import (
     HAZARD_IDS,
+    ActorClass,
     ActorKind,
     Agent,
     CarlaServer,
@@ -19,6 +21,7 @@ from anticarla_ros.model import (
     LightState,
     Traffic,
     Weather,
+    class_of,
 )
 from anticarla_ros.roads import Course
 from anticarla_ros.simulators.carla import CarlaSimulator
@@ -152,6 +155,69 @@ def test_a_scripted_actor_appears_moves_and_goes(simulator, scene_on, kind):
         assert (actor["vx"], actor["vy"]) == pytest.approx((2 * math.cos(pose.yaw), 2 * math.sin(pose.yaw)), abs=0.1)
     simulator.remove(SCRIPTED)
     assert len(row(simulator.step(STOP), SCRIPTED)) == 0
+
+
+def test_each_model_appears_with_its_class_and_near_its_size(simulator, scene_on):
+    scene, models = scene_on(), dict(enumerate(load_catalogue().values(), SCRIPTED))
+    simulator.reset(scene)
+    poses = {actor: Course(scene.route).pose_at(15.0 + 14 * (actor - SCRIPTED)) for actor in models}
+    for actor, model in models.items():
+        simulator.place(actor, model.actor_class.kind, poses[actor], 0.0, model)
+    frame = simulator.step(STOP)
+    for actor, model in models.items():
+        (found,) = row(frame, actor)
+        assert (class_of(frame.classes, actor, found["kind"]), found["kind"]) == (
+            model.actor_class,
+            model.actor_class.kind,
+        )
+        assert (found["x"], found["y"]) == pytest.approx((poses[actor].x, poses[actor].y), abs=0.05)
+        assert math.cos(found["yaw"] - poses[actor].yaw) > 0.999
+        if model.name != "animal":  # CARLA has none.
+            assert found[["length", "height"]].item() == pytest.approx((model.length, model.height), rel=0.35, abs=0.25)
+
+
+def test_an_actor_can_reverse_and_can_become_another_model(simulator, scene_on):
+    scene = scene_on()
+    simulator.reset(scene)
+    pose, frames = Course(scene.route).pose_at(30.0), []
+    for model in map(load_catalogue().get, ("van", "child")):
+        simulator.place(SCRIPTED, model.actor_class.kind, pose, -1.0, model)
+        frames.append(simulator.step(STOP))
+        (actor,) = frames[-1].actors
+        assert (actor["vx"], actor["vy"]) == pytest.approx((-math.cos(pose.yaw), -math.sin(pose.yaw)), abs=0.1)
+    assert [frame.classes[SCRIPTED] for frame in frames] == [ActorClass.VAN, ActorClass.CHILD]
+
+
+def test_a_carried_ego_is_where_it_is_put_and_reports_what_it_meets(simulator, scene_on):
+    scene = scene_on()
+    course, first = Course(scene.route), simulator.reset(scene)
+    simulator.place(SCRIPTED, ActorKind.VEHICLE, course.pose_at(15.0), 0.0)
+    frames = [simulator.carry(course.pose_at(0.5 * step), 10.0) for step in range(1, 30)]
+    assert [frame.step for frame in frames] == list(range(1, 30))
+    assert [moved([first, frame])[0] for frame in frames] == pytest.approx(0.5 * np.arange(1, 30), abs=0.05)
+    assert {round(frame.ego.speed, 2) for frame in frames} == {10.0}
+    hit = next(frame for frame in frames if frame.collisions)
+    assert hit.collisions[0].actor == SCRIPTED
+    assert 0.5 * hit.step == pytest.approx(15 - 4.8, abs=1.1)
+
+
+def test_a_carried_ego_drives_on_from_there(simulator, scene_on):
+    scene = scene_on()
+    simulator.reset(scene)
+    carried = simulator.carry(Course(scene.route).pose_at(20.0), 10.0)
+    assert moved([carried, simulator.step(Control())])[0] == pytest.approx(0.5, abs=0.05)
+
+
+def test_new_weather_shows_in_frames_and_grip_and_does_not_stop_the_ego(simulator, scene_on):
+    first = simulator.reset(scene_on(ego=EgoStart(initial_speed=8.0)))
+    assert (first.weather, first.grip) == (None, simulator.grip)
+    simulator.step(Control())
+    soaked = Weather(wetness=100.0, precipitation_deposits=100.0)
+    simulator.set_weather(soaked)
+    frame = [simulator.step(Control(throttle=0.5)) for _ in range(10)][-1]
+    assert frame.weather == soaked
+    assert frame.grip == simulator.grip < 0.6 * first.grip
+    assert frame.ego.speed > 8
 
 
 def test_driving_into_a_car_is_a_collision_with_it(simulator, scene_on):

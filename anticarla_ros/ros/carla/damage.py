@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,29 @@ from derived_object_msgs.msg import ObjectArray
 from std_msgs.msg import Float32
 
 from anticarla_ros.faults import FaultInjector
-from anticarla_ros.model import Odometry, Sensor, SensorKind
+from anticarla_ros.model import Frame, Odometry, Scene, Sensor, SensorKind
 from anticarla_ros.ros.bridge import messages, sensor_messages
 from anticarla_ros.ros.carla.topics import ALL_OBJECTS, OBJECTS, ODOMETRY, SPEEDOMETER
+from anticarla_ros.signals import Signals
 
 _SWEEPING = (SensorKind.LIDAR, SensorKind.RADAR)
+
+
+class FaultTriggers:
+    """Reads each fault's `when` in the simulator's process, as the injector's has no ground truth."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.faults = scene.faults
+        """A fault whose `when` has held has that time as its `start`, and no `when`."""
+        self._signals = Signals(scene)
+
+    def update(self, frame: Frame) -> None:
+        if any(fault.when for fault in self.faults):
+            self._signals.update(frame)
+            self.faults = tuple(
+                replace(fault, when=None, start=frame.time) if fault.when and self._signals.holds(fault.when) else fault
+                for fault in self.faults
+            )
 
 
 class Damage:

@@ -11,6 +11,7 @@ from anticarla_ros.processes.supervisor import Child
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.bridge import LightTopics
 from anticarla_ros.ros.carla.bridge import Bridge
+from anticarla_ros.ros.carla.damage import FaultTriggers
 from anticarla_ros.ros.carla.topics import CUE, RELAY_REPORT, Cue, RelayReport
 from anticarla_ros.ros.entry import node_command
 from anticarla_ros.ros.rig.host import Host
@@ -41,6 +42,7 @@ class BridgeFeed:
 
     def begin(self, job: Job, mission: Mission, folder: Path) -> None:
         self._scene, self._cued, self._logs = job.scene, None, folder / "logs" / f"{job.test:04d}"
+        self._triggers = FaultTriggers(job.scene)
         if self._injector.ending():
             self._host.supervisor.stop(self._injector)
             self._injector = self._start_injector()
@@ -52,8 +54,10 @@ class BridgeFeed:
     def reads(self) -> Collection[str]:
         return ()
 
-    def publish(self, stamp: int, observation: Observation, truth: Frame, held: bool) -> tuple[Event, ...]:  # noqa: ARG002
-        cue = Cue(self._simulator.server_time, stamp, observation.step, held, self._scene.seed, self._scene.faults)
+    def publish(self, stamp: int, observation: Observation, truth: Frame, held: bool) -> tuple[Event, ...]:
+        if not held:
+            self._triggers.update(truth)
+        cue = Cue(self._simulator.server_time, stamp, observation.step, held, self._scene.seed, self._triggers.faults)
         if self._cued is None:
             self._warm_up(cue)
         elif not self._relay(self._after_tick(cue) if cue.server_time == self._cued else cue, self._timeout):

@@ -5,8 +5,10 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
+from scipy.spatial.transform import Rotation
+
 from anticarla_ros.faults import FaultInjector
-from anticarla_ros.model import STEP, STEP_NANOSECONDS, Agent
+from anticarla_ros.model import RATE, STEP, STEP_NANOSECONDS, Agent
 from anticarla_ros.ros.bridge import Names, messages, sensor_messages
 from anticarla_ros.ros.carla.damage import Damage
 from anticarla_ros.ros.carla.topics import ALL_OBJECTS, INCIDENTAL, OBJECTS, Cue, RelayReport, periodic, usual
@@ -62,6 +64,9 @@ class Relay:
             return RelayReport(cue.stamp, tuple(usual(self._agent, topic) for topic in missing))
         if cue.step == 0:
             self._damage = self._new_damage()
+        for fault in cue.faults:
+            if fault.when is None:
+                self._damage.faults.begin(fault.name, round(fault.start * RATE))
         self._pass_incidental(keep_early=False)
         tick, self._latest = self._latest, {}
         self._object_lists = {topic: tick[topic] for topic in (OBJECTS, ALL_OBJECTS)}
@@ -102,9 +107,21 @@ class Relay:
 
     def _adapt(self, message: Any, stamp: int) -> None:
         for part in _stamped_parts(message):
+            if self._agent.body.origin and getattr(part, "child_frame_id", None) == self._agent.role_name:
+                _move_forward(part, self._agent.body.origin)
             part.header = messages.header(stamp, self._names.frame(part.header.frame_id))
             if hasattr(part, "child_frame_id"):
                 part.child_frame_id = self._names.frame(part.child_frame_id)
+
+
+def _move_forward(placed: Any, metres: float) -> None:
+    """Moves odometry or a transform from the origin of CARLA's vehicle to that of the stack's frame."""
+    if hasattr(placed, "transform"):
+        position, turn = placed.transform.translation, placed.transform.rotation
+    else:
+        position, turn = placed.pose.pose.position, placed.pose.pose.orientation
+        placed.twist.twist.linear.y += placed.twist.twist.angular.z * metres
+    messages.fill(position, messages.xyz(position) + Rotation.from_quat(messages.xyzw(turn)).apply((metres, 0, 0)))
 
 
 def _stamped_parts(message: Any) -> list[Any]:

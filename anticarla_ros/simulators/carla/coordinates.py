@@ -1,10 +1,11 @@
 """Between the ROS frame and CARLA's, which is left-handed and has its angles in degrees."""
 
 import math
+from dataclasses import replace
 
 import carla
 
-from anticarla_ros.model import Mount, Pose
+from anticarla_ros.model import STEP, Mount, Pose
 
 
 def transform_at(pose: Pose, lift: float = 0.0) -> carla.Transform:
@@ -20,6 +21,10 @@ def vector_along(yaw: float, length: float) -> carla.Vector3D:
     return carla.Vector3D(length * math.cos(yaw), -length * math.sin(yaw), 0.0)
 
 
+def a_step_before(pose: Pose, velocity: complex) -> Pose:
+    return replace(pose, x=pose.x - velocity.real * STEP, y=pose.y - velocity.imag * STEP)
+
+
 def planar(vector: carla.Vector3D) -> complex:
     """A point or a vector, seen from above."""
     return complex(vector.x, -vector.y)
@@ -31,8 +36,8 @@ def underside(transform: carla.Transform, box: carla.BoundingBox) -> Pose:
     return Pose(point.x, -point.y, point.z, -math.radians(transform.rotation.yaw))
 
 
-def standing_at(pose: Pose, box: carla.BoundingBox) -> carla.Transform:
-    """The inverse of `underside`, on level ground."""
-    transform = transform_at(pose)
+def standing_at(pose: Pose, box: carla.BoundingBox, pitch: float = 0.0) -> carla.Transform:
+    """The inverse of `underside`."""
+    transform = transform_of(Mount(pose.x, pose.y, pose.z, pitch=pitch, yaw=pose.yaw))
     origin = transform.transform(carla.Location(-box.location.x, -box.location.y, box.extent.z - box.location.z))
     return carla.Transform(carla.Location(origin), transform.rotation)

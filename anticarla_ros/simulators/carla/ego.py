@@ -3,16 +3,18 @@
 import cmath
 import math
 import zlib
+from dataclasses import astuple, replace
 from typing import Any
 
 import carla
 
 from anticarla_ros.model import ActorKind, Agent, Body, Control, Ego, EnvironmentFailure, Mount, Pose, Sensor
+from anticarla_ros.simulators.embedded.boxes import ego_velocity
 
-from .cast import DROP, find_blueprint
-from .coordinates import planar, transform_at, transform_of, underside
+from .cast import DROP, class_on_server, find_blueprint
+from .coordinates import a_step_before, planar, standing_at, transform_at, transform_of, underside, vector_along
+from .gears import CENTIMETRE, gear_at, parked_in
 
-_CENTIMETRE = 0.01  # m
 _SEEDS = 2**31
 _AT_ORIGIN = Mount()
 _HEADLIGHTS = carla.VehicleLightState(carla.VehicleLightState.Position | carla.VehicleLightState.LowBeam)
@@ -32,7 +34,10 @@ class EgoCar:
             )
         self.sensors: list[carla.Sensor] = []
         self._box = self.actor.bounding_box
-        self._body = _body_of(self._box, self.actor.get_physics_control())
+        self._physics = self.actor.get_physics_control()
+        self._body = replace(
+            _body_of(self._box, self._physics), origin=agent.body.origin, actor_class=class_on_server(self.actor)
+        )
 
     def attach(self, name: str, role: str, mount: Mount = _AT_ORIGIN, **attributes: str) -> carla.Sensor:
         blueprint = find_blueprint(self._library, name, role)
@@ -48,9 +53,11 @@ class EgoCar:
         attributes = {name: str(value).removesuffix(".0") for name, value in sensor.attributes.items()}
         if self._library.find(sensor.kind.value).has_attribute("noise_seed"):
             attributes.setdefault("noise_seed", str(zlib.crc32(sensor.id.encode(), seed) % _SEEDS))
-        self.attach(sensor.kind.value, sensor.id, sensor.mount, **attributes)
+        mount = replace(sensor.mount, x=sensor.mount.x + self._body.origin)
+        self.attach(sensor.kind.value, sensor.id, mount, **attributes)
 
     def scale_grip(self, share: float) -> None:
+        """The server builds the vehicle's physics anew for it, so the next step must `resume`."""
         physics = self.actor.get_physics_control()
         wheels = physics.wheels
         for wheel in wheels:
@@ -60,6 +67,34 @@ class EgoCar:
 
     def switch_headlights_on(self) -> None:
         self.actor.set_light_state(_HEADLIGHTS)
+
+    def switch_headlights_off(self) -> None:
+        self.actor.set_light_state(carla.VehicleLightState.NONE)
+
+    def park(self, speed: float) -> Any:
+        """Stands in the gear for the speed at which it will set off."""
+        return carla.command.ApplyVehicleControl(self.actor.id, parked_in(gear_at(self._physics, speed)))
+
+    def drop_at(self, start: Pose) -> list[Any]:
+        """Puts the middle of its box above `start`. It was spawned by its origin, which may be a little off that."""
+        above = standing_at(replace(start, z=start.z + DROP[ActorKind.VEHICLE]), self._box)
+        return [carla.command.ApplyTransform(self.actor.id, above), self._set_velocity(0j)]
+
+    def resume(self, ego: Ego, control: Control) -> list[Any]:
+        """In place of `command`, for a car that has been standing or carried: gives it the speed of `ego`, in gear."""
+        gear = -1 if control.reverse else gear_at(self._physics, ego.speed)
+        pedals = carla.VehicleControl(*astuple(control), manual_gear_shift=True, gear=gear)
+        return [carla.command.ApplyVehicleControl(self.actor.id, pedals), self._set_velocity(ego_velocity(ego))]
+
+    def move_to(self, ego: Ego) -> list[Any]:
+        """In place of `command`: the car starts one step short of `ego`, and rolls there."""
+        velocity = ego_velocity(ego)
+        start = standing_at(a_step_before(Pose(ego.x, ego.y, ego.z, ego.yaw), velocity), self._box, ego.pitch)
+        return [
+            self.command(Control()),
+            carla.command.ApplyTransform(self.actor.id, start),
+            self._set_velocity(velocity),
+        ]
 
     def command(self, control: Control) -> Any:
         pedals = carla.VehicleControl(
@@ -90,9 +125,13 @@ class EgoCar:
             body=self._body,
         )
 
+    def _set_velocity(self, velocity: complex) -> Any:
+        return carla.command.ApplyTargetVelocity(self.actor.id, vector_along(cmath.phase(velocity), abs(velocity)))
+
 
 def _body_of(box: carla.BoundingBox, physics: carla.VehiclePhysicsControl) -> Body:
     """The wheels are listed from front left to rear right."""
     front, rear = physics.wheels[0], physics.wheels[-2]
-    wheelbase = front.position.distance(rear.position) * _CENTIMETRE
-    return Body(2 * box.extent.x, 2 * box.extent.y, 2 * box.extent.z, wheelbase, math.radians(front.max_steer_angle))
+    wheelbase = front.position.distance(rear.position) * CENTIMETRE
+    size = 2 * box.extent.x, 2 * box.extent.y, 2 * box.extent.z
+    return Body(*size, wheelbase, math.radians(front.max_steer_angle), physics.mass)

@@ -15,7 +15,7 @@ from .connection import ServerLost, address_of
 from .towns import load_town
 from .versions import version_mismatch
 from .weather import fields_of, grip_in
-from .world import World
+from .world import CarlaScene
 
 _SETTINGS = {
     "synchronous_mode": True,
@@ -43,11 +43,11 @@ class Session:
         self._client = carla.Client(server.host, server.port, _CLIENT_THREADS)
         self._client.set_timeout(server.timeout)
         self._found: State | None = None
-        self._world: World | None = None
+        self._world: CarlaScene | None = None
         self._resources = ExitStack()
 
     @property
-    def world(self) -> World:
+    def world(self) -> CarlaScene:
         if self._world is None:
             raise EnvironmentFailure("the simulator has no scene; reset it first")
         return self._world
@@ -63,8 +63,9 @@ class Session:
         """Each scene loads its town anew, which is CARLA's condition for repeatable runs and sweeps all leftovers."""
         self._clear()
         self._apply(_SETTINGS)
-        town, grip = load_town(self._client, scene.town), grip_in(scene, wet_grip=self._server.wet_grip)
-        self._world = World(self._client, town, agent, scene, grip, self._resources)
+        town, wet_grip = load_town(self._client, scene.town), self._server.wet_grip
+        grip = grip_in(scene, wet_grip=wet_grip)
+        self._world = CarlaScene(self._client, town, agent, scene, grip, self._resources, wet_grip=wet_grip)
         return self._world.frame
 
     def restore(self) -> None:

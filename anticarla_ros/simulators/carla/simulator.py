@@ -1,5 +1,7 @@
 """CARLA as a `Simulator` that outlives its server."""
 
+import logging
+import math
 import socket
 import time
 from collections.abc import Collection, Mapping
@@ -8,6 +10,7 @@ from typing import Any
 
 from anticarla_ros.model import (
     ActorKind,
+    ActorModel,
     Agent,
     CarlaServer,
     Control,
@@ -17,14 +20,20 @@ from anticarla_ros.model import (
     Pose,
     Reading,
     Scene,
+    Weather,
 )
+from anticarla_ros.model.observation import LightBox
 
 from .connection import Connection, ServerLost
 from .custody import Restart, claim
 
+_log = logging.getLogger(__name__)
+
 COMEBACK = 5
 """How many of its timeouts a lost server gets to come back."""
 _POLL = 0.25  # s
+_SIZE_SHARE, _SIZE_SLACK = 0.15, 0.25
+"""A blueprint is unlike its model if a side differs by more than this share, and by more than these metres."""
 
 
 class CarlaSimulator:
@@ -39,6 +48,7 @@ class CarlaSimulator:
         self._found: object = None
         """The server's state before this campaign, once it has been reached."""
         self._last_scene: Scene | None = None
+        self._warned_of: set[str] = set()
 
     @property
     def grip(self) -> float:
@@ -53,6 +63,11 @@ class CarlaSimulator:
     def ego_actor(self) -> int:
         """The server's id of the ego."""
         return self._call("world.ego_actor")
+
+    @property
+    def light_boxes(self) -> tuple[LightBox, ...]:
+        """For `Mission.light_boxes`."""
+        return self._call("world.lights.boxes")
 
     def reset(self, scene: Scene) -> Frame:
         # Only a new scene waits for somebody to bring the server back. The second try of the test that it took with
@@ -72,12 +87,25 @@ class CarlaSimulator:
     def step(self, control: Control) -> Frame:
         return self._call("world.step", control)
 
+    def carry(self, pose: Pose, speed: float) -> Frame:
+        return self._call("world.carry", pose, speed)
+
     def sense(self, sensors: Collection[str]) -> Mapping[str, Reading]:  # noqa: ARG002
         """The bridge delivers the readings."""
         return {}
 
-    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float) -> None:
-        self._call("world.scripted.place", actor, kind, pose, speed)
+    def place(self, actor: int, kind: ActorKind, pose: Pose, speed: float, model: ActorModel | None = None) -> None:
+        size = self._call("world.scripted.place", actor, kind, pose, speed, model)
+        if model is not None and model.name not in self._warned_of and _is_unlike(model, size):
+            self._warned_of.add(model.name)
+            _log.warning(
+                "CARLA cannot resize an actor: the model '%s' is %.2f x %.2f x %.2f m, and is driven and scored as %s,"
+                " of %.2f x %.2f x %.2f m",
+                *(model.name, model.length, model.width, model.height, model.blueprint, *size),
+            )
+
+    def set_weather(self, weather: Weather) -> None:
+        self._call("world.set_weather", weather)
 
     def remove(self, actor: int) -> None:
         self._call("world.remove", actor)
@@ -142,3 +170,8 @@ class CarlaSimulator:
         if self._connection is not None:
             self._connection.abandon()
             self._connection = None
+
+
+def _is_unlike(model: ActorModel, size: tuple[float, float, float]) -> bool:
+    pairs = zip((model.length, model.width, model.height), size, strict=True)
+    return not all(math.isclose(*pair, rel_tol=_SIZE_SHARE, abs_tol=_SIZE_SLACK) for pair in pairs)

@@ -22,11 +22,16 @@ def load_town(client: carla.Client, town: Town) -> carla.World:
     return world
 
 
-def _load(client: carla.Client, town: Town) -> carla.World:
+def served_name(client: carla.Client, town: Town) -> str | None:
+    """The server's spelling of a town that it has of its own."""
     names = {PurePosixPath(path).name.lower(): PurePosixPath(path).name for path in client.get_available_maps()}
     # Where a campaign has generated a world before, the server lists that too.
     names.pop("opendrivemap", None)
-    if name := names.get(town.name.lower()):
+    return names.get(town.name.lower())
+
+
+def _load(client: carla.Client, town: Town) -> carla.World:
+    if name := served_name(client, town):
         world = client.load_world(name, reset_settings=False)
         _require_same_map(town, world.get_map().to_opendrive())
     else:

@@ -49,6 +49,8 @@ class Walkers:
 
     def spawn(self, scene: Scene, random: np.random.Generator) -> None:
         """As many as the scene has, or as the pavements have room for."""
+        if not scene.traffic.pedestrians:
+            return
         models = sorted(model.id for model in self._cast.library.filter("walker.pedestrian.*"))
         for spot in draw_spots(scene, "sidewalk", _SPACING, _EGO_CLEARANCE, random):
             if len(self._walks) == scene.traffic.pedestrians:

@@ -64,6 +64,7 @@ def test_a_camera_fault_shows_on_the_stacks_topic_and_in_the_result(campaign, st
     assert not stand_in.state()["settings"]["synchronous_mode"]
 
 
+@pytest.mark.slow
 def test_a_server_killed_in_mid_test_gives_one_error(campaign, stand_in, rows, tmp_path):
     run = campaign({"builtin": "pilot", "perception": "ground_truth"}, tests=2)
     run.until(lambda: is_under_way(stand_in))
@@ -75,6 +76,7 @@ def test_a_server_killed_in_mid_test_gives_one_error(campaign, stand_in, rows, t
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_campaign_that_is_ended_gives_the_server_back(campaign, stand_in, eventually, ending):
     run = campaign({"builtin": "pilot", "perception": "sensors"}, tests=20)
     run.until(lambda: is_under_way(stand_in))

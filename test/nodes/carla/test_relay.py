@@ -1,5 +1,8 @@
 """The fault injector's logic and its node, on messages like the bridge's."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import rclpy
@@ -12,9 +15,11 @@ from anticarla_ros.model import (
     STEP,
     STEP_NANOSECONDS,
     Agent,
+    Body,
     Ego,
     EventKind,
     Fault,
+    Frame,
     Odometry,
     OutsideStack,
     Sensor,
@@ -23,9 +28,11 @@ from anticarla_ros.model import (
 from anticarla_ros.nodes.fault_injector import FaultInjectorNode
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge import messages, sensor_messages
+from anticarla_ros.ros.carla.damage import FaultTriggers
 from anticarla_ros.ros.carla.relay import Relay
 from anticarla_ros.ros.carla.topics import CUE, RELAY_REPORT, Cue, periodic, remappings, upstream
 from anticarla_ros.ros.executor import StepExecutor
+from anticarla_ros.sdl import load_scenario
 
 CAMERA, LIDAR = Sensor("eye", SensorKind.RGB, tick=0.1), Sensor("lidar", SensorKind.LIDAR, tick=0.1)
 STACK = OutsideStack(frames={"map": "world", "hero": "base_link"}, topics={"/carla/hero/vehicle_info": "/car"})
@@ -55,14 +62,14 @@ def tick(step):
 
 
 class Bench:
-    def __init__(self, *faults, held=False, read=True):
-        self._faults, self._held = faults, held
+    def __init__(self, *faults, held=False, read=True, agent=AGENT):
+        self.faults, self._held = faults, held
         self.sent = []
-        self.relay = Relay(AGENT, lambda topic, message: self.sent.append((topic, message)), lambda topic: read)
+        self.relay = Relay(agent, lambda topic, message: self.sent.append((topic, message)), lambda topic: read)
 
     def cue(self, step, server_step=None):
         server_time = SERVER_START + (step if server_step is None else server_step) * STEP
-        self.relay.cue(Cue(server_time, STACK_START + step * STEP_NANOSECONDS, step, self._held, 1, self._faults))
+        self.relay.cue(Cue(server_time, STACK_START + step * STEP_NANOSECONDS, step, self._held, 1, self.faults))
 
     def receive(self, by_topic):
         for topic, message in by_topic.items():
@@ -185,6 +192,31 @@ def test_a_camera_fault_acts_for_its_time_and_never_before_the_test(held, bright
     events = bench.run(5)
     assert [image.data[0] for image in bench.on("eye/image")] == brightness
     assert [(event.kind, event.name) for event in events] == ([] if held else [(EventKind.FAULT_FIRED, "broken")])
+
+
+def test_a_fault_with_a_condition_begins_when_the_ground_truth_meets_it(tmp_path):
+    dark = "fault dark { kind: blackout  sensor: eye  when: ego.speed > 3.5 m/s  duration: 0.2 s  severity: 1 }"
+    (tmp_path / "scene.sdl").write_text(f"scene late {{ {dark} }}")
+    scene = load_scenario(tmp_path / "scene.sdl").scene({}, seed=1)
+    bench, triggers = Bench(), FaultTriggers(scene)
+    for step in range(10):
+        triggers.update(Frame(step, Ego(0, 0, speed=float(step)), OTHERS[:0], np.zeros(0, np.uint8)))
+        bench.faults = triggers.faults
+        bench.cue(step)
+        bench.receive(tick(step))
+    assert [image.data[0] for image in bench.on("eye/image")] == [200, 200, 0, 0, 200]
+
+
+def test_odometry_and_the_transform_are_moved_to_the_origin_of_the_stacks_frame():
+    bench, parts = Bench(agent=replace(AGENT, body=Body(origin=-2.0))), tick(0)
+    north = Odometry((10.0, 2.0, 0.0), (0.0, 0.0, math.sqrt(0.5), math.sqrt(0.5)), (3.0, 0.0, 0.0), 0.5)
+    parts["odometry"] = messages.odometry_message(north, header(0), "hero")
+    frames = [TransformStamped(header=header(0), child_frame_id=child) for child in ("hero", "hero/eye")]
+    bench.cue(0)
+    bench.receive({"/tf": TFMessage(transforms=frames), **parts})
+    moved = messages.odometry_of(bench.on("odometry")[0])
+    assert (*moved.position, *moved.velocity) == pytest.approx((10, 0, 0, 3, -1, 0))
+    assert [frame.transform.translation.x for frame in bench.on("/tf")[0].transforms] == [-2.0, 0.0]
 
 
 def test_missed_objects_are_missing_from_both_lists():

@@ -46,6 +46,7 @@ def test_the_server_is_synchronous_for_a_scene_and_as_before_afterwards(stand_in
     assert looks(stand_in) == before
 
 
+@pytest.mark.slow
 def test_a_client_that_aborts_costs_one_scene_and_no_settings(stand_in, simulator_on, scene_on):
     before = looks(stand_in)
     simulator = simulator_on(stand_in)
@@ -59,6 +60,7 @@ def test_a_client_that_aborts_costs_one_scene_and_no_settings(stand_in, simulato
     assert looks(stand_in) == before
 
 
+@pytest.mark.slow
 def test_what_a_killed_campaign_left_is_swept_away(stand_in, simulator_on, scene_on):
     before = looks(stand_in)
     set_settings(stand_in, synchronous_mode=True, fixed_delta_seconds=[True, 0.05])
@@ -122,6 +124,7 @@ def test_a_server_that_is_not_there_is_named(scene_on, restart, message):
             simulator.reset(scene_on())
 
 
+@pytest.mark.slow
 def test_a_server_that_hangs_is_replaced_by_the_restart_command(stand_in, simulator_on, scene_on, tmp_path):
     script = f'echo $$ > "{tmp_path}/$CARLA_PORT"; kill -9 {stand_in.process.pid}; exec "$@"'
     simulator = simulator_on(stand_in, timeout=3.0, restart_command=("sh", "-c", script, "sh", *stand_in.command))
@@ -163,6 +166,7 @@ class Saboteur:
 
 
 @pytest.mark.traffic_manager
+@pytest.mark.slow
 def test_a_server_killed_in_mid_test_gives_one_error_and_the_campaign_goes_on(stand_in, short_files, tmp_path):
     scene = tmp_path / "scene.sdl"
     scene.write_text(short_files[0].read_text().replace("integer(0, 4)", "2").replace("uniform(0, 1)", "0"))

@@ -12,6 +12,7 @@ import shapely
 
 from anticarla_ros.model import (
     HAZARD_IDS,
+    ActorClass,
     ActorKind,
     Agent,
     Control,
@@ -67,7 +68,7 @@ def test_sensors_hang_on_the_ego_in_carlas_frame_and_under_their_names(simulator
 
 def test_the_body_is_that_of_the_servers_car(simulator, scene_on):
     assert astuple(simulator.reset(scene_on()).ego.body) == pytest.approx(
-        (4.8, 2, 1.5, 2.9, math.radians(70)), abs=1e-3
+        (4.8, 2, 1.5, 2.9, math.radians(70), 1500, 0, ActorClass.CAR), abs=1e-3
     )
 
 
@@ -110,6 +111,7 @@ def test_a_collision_begins_with_the_speed_before_the_impact(simulator, scene_on
 
 
 @pytest.mark.traffic_manager
+@pytest.mark.slow
 def test_cars_drive_the_same_for_a_seed_however_long_the_scene_was_held(simulator, scene_on):
     def cars(seed, held):
         first = simulator.reset(scene_on(seed=seed, traffic=Traffic(vehicles=5))).actors
@@ -123,6 +125,7 @@ def test_cars_drive_the_same_for_a_seed_however_long_the_scene_was_held(simulato
 
 
 @pytest.mark.traffic_manager
+@pytest.mark.slow
 def test_a_scene_may_end_just_after_a_car_was_removed(simulator, scene_on):
     scene = scene_on(traffic=Traffic(vehicles=3))
     simulator.reset(scene)
