@@ -104,7 +104,7 @@ def _misconduct(meeting: Encounter, contact: Contact) -> str:
     else:
         # Swerving after the conflict began is no fault.
         then = meeting.moments[meeting.foreseen]
-        strayed = abs(then.offset) > _LANE_PLAY[1] and not (_keeps_lane(then) or then.is_passing_stopped_vehicle())
+        strayed = abs(then.offset) > _LANE_PLAY[1] and not (_keeps_lane(then) or then.may_use_oncoming_lane())
     deed = "" if contact.is_struck else "drove into it, and "
     return f"the ego {deed}was not keeping its lane" if strayed else ""
 

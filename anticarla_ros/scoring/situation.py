@@ -4,7 +4,7 @@ import math
 from functools import cached_property
 from typing import NamedTuple
 
-from anticarla_ros.model import HAZARD_IDS, ActorKind, Frame, visibility
+from anticarla_ros.model import ActorKind, Frame, visibility
 from anticarla_ros.roads import LanePosition
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.infraction_log import InfractionLog
@@ -16,7 +16,10 @@ STEEPEST_SLOPE = 0.05
 _ON_ROUTE = 1.5  # m
 _SIGHT = 60.0  # m
 _PASSING_DISTANCE = 35.0  # m
-_PASSING_BERTH = 1.0  # m
+_PASSING_TIME = 3.5  # s
+_PASSING_BERTH = 1.5  # m
+_CYCLING_SPEED = 7.0  # m/s
+_NARROW = 1.2  # m
 _DRY_GRIP = 1.17
 _ANTI_LOCK_EFFICIENCY = 0.9
 _LEAST_BRAKING = 0.5  # m/s2
@@ -137,11 +140,20 @@ class Situation:
         return Actor._make(rows[0]) if rows else None
 
     def is_passing_stopped_vehicle(self) -> bool:
-        """Whether a scripted actor stands in the route's lane nearby. The ego may borrow the oncoming lane for it."""
-        for actor in self.neighbours:
-            if actor.id in HAZARD_IDS and actor.speed < STANDSTILL and self.log.name_of(actor.id):
-                s, offset = self.context.course.project(actor.x, actor.y, self.s + self.ahead(actor))
-                is_in_lane = abs(offset) < (self.ego.body.width + actor.width) / 2 + _PASSING_BERTH
-                if is_in_lane and abs(s - self.s) - actor.length / 2 < _PASSING_DISTANCE:
-                    return True
-        return False
+        """Whether a scripted actor stands in the route's lane nearby. The ego may cross a solid line for it."""
+        return any(
+            actor.speed < STANDSTILL and self.log.name_of(actor.id) and self._narrows_lane(actor)
+            for actor in self.neighbours
+        )
+
+    def may_use_oncoming_lane(self) -> bool:
+        """To pass a stopped vehicle, or a cyclist or pedestrian who is in the route's lane."""
+        return self.is_passing_stopped_vehicle() or any(
+            actor.speed < _CYCLING_SPEED and actor.width < _NARROW and self._narrows_lane(actor)
+            for actor in self.neighbours
+        )
+
+    def _narrows_lane(self, actor: Actor) -> bool:
+        s, offset = self.context.course.project(actor.x, actor.y, self.s + self.ahead(actor))
+        is_in_lane = abs(offset) < (self.ego.body.width + actor.width) / 2 + _PASSING_BERTH
+        return is_in_lane and abs(s - self.s) - actor.length / 2 < max(_PASSING_DISTANCE, _PASSING_TIME * self.speed)

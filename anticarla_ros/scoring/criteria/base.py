@@ -21,8 +21,8 @@ class Criterion(ABC):
     has_weights: ClassVar[bool] = True
     """Whether each kind has a weight among the settings. If not, each violation brings its own."""
 
-    def __init__(self, context: ScoringContext) -> None:
-        self.context = self.terms = context  # `terms` is the released name.
+    def __init__(self, terms: ScoringContext) -> None:
+        self.context = self.terms = terms  # `terms` is the released name.
         self._least_room: dict[str, float] = {}
 
     @abstractmethod

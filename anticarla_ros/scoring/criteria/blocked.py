@@ -24,8 +24,8 @@ class Blocked(Criterion):
         "blocked_time": Setting(180.0, "s", 1.0, 3600.0, "How long the ego may stand without a break.")
     }
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self._last_moved = 0.0
 
     def check(self, now: Situation) -> Iterator[Violation]:
@@ -41,10 +41,10 @@ class Blocked(Criterion):
 class Gridlock(Criterion):
     """A test that ends while background traffic has long held the ego says nothing about the stack."""
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self._since = 0.0
-        self._progress = context.start
+        self._progress = terms.start
         self._held = 0
         self._is_gridlock = False
 

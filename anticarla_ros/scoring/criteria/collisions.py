@@ -43,10 +43,10 @@ class Collisions(Criterion):
         "count_unavoidable": switch("A collision fails the test even when the reference driver has it too."),
     }
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
-        self._near_misses = NearMisses(context)
-        self._signals = SignalLog(context.scene, (_TTC, _DISTANCE))
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
+        self._near_misses = NearMisses(terms)
+        self._signals = SignalLog(terms.scene, (_TTC, _DISTANCE))
         self._classes: Classes = {}
         self._touched: dict[int, float] = {}
         self._touched_scenery_at = (math.inf, math.inf)

@@ -21,8 +21,8 @@ class Deviation(Criterion):
         "deviation_distance": Setting(30.0, "m", 1.0, 1000.0, "How far from its route the ego may get.")
     }
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self._progress_astray = 0.0
 
     def check(self, now: Situation) -> Iterator[Violation]:

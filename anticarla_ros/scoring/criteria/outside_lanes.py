@@ -24,8 +24,8 @@ class OutsideLanes(Criterion):
         "off_lane_distance": Setting(1.0, "m", 0.0, 1000.0, "How far the ego may drive outside its lanes, in all.")
     }
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self.route_metres = 0.0
         """The progress that the ego made outside its lanes."""
         self._driven = 0.0
@@ -54,13 +54,13 @@ class OutsideLanes(Criterion):
             return ""
         if abs(now.position.offset) > now.position.width / 2 + self.context.profile.lane_margin:
             return "off the road"
-        return "against the traffic" if now.is_against_traffic and not now.is_passing_stopped_vehicle() else ""
+        return "against the traffic" if now.is_against_traffic and not now.may_use_oncoming_lane() else ""
 
     def _strayed(self, now: Situation) -> float:
         """How much of the way out of its lanes the ego has gone. Changing to a lane beside it is no straying."""
         offset = abs(now.offset)
         if offset >= ON_ROUTE:
             lane, aside = now.position.lane, now.position.offset
-            is_free_to = (lane.left if aside > 0 else lane.right) is not None or now.is_passing_stopped_vehicle()
+            is_free_to = (lane.left if aside > 0 else lane.right) is not None or now.may_use_oncoming_lane()
             offset = ON_ROUTE if is_free_to else max(abs(aside), ON_ROUTE)
         return offset / (_USUAL_HALF_WIDTH + self.context.profile.lane_margin)

@@ -27,8 +27,8 @@ class PhantomBraking(Criterion):
     kinds: ClassVar = {_KIND: InfractionKind(0.2, "brakes hard without cause")}
     settings: ClassVar = {"hard_braking": Setting(4.0, "m/s2", 0.5, 15.0, "Braking harder than this needs a cause.")}
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self._hardest = 0.0
         self._touched = self._braked = -math.inf
         self._lost = self._peak = self._began_at = 0.0

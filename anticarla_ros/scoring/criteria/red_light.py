@@ -20,9 +20,9 @@ class RedLight(Criterion):
 
     kinds: ClassVar = {"red_light": InfractionKind(0.4, "runs a red light")}
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
-        self._lines = StopLines(context.road_map.lights)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
+        self._lines = StopLines(terms.road_map.lights)
         self._entered: set[int] = set()
         self._rooms: dict[int, float] = {}
         self._excused: set[int] = set()

@@ -21,9 +21,9 @@ class Requirements(Criterion):
     kinds: ClassVar = {_KIND: InfractionKind(0.2, "breaks a requirement")}
     has_weights = False
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
-        self._monitor = RequirementMonitor(context.scene)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
+        self._monitor = RequirementMonitor(terms.scene)
 
     def check(self, now: Situation) -> Iterator[Violation]:
         self._monitor.observe(now.frame)

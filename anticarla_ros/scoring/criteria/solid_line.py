@@ -25,8 +25,8 @@ class SolidLine(Criterion):
 
     kinds: ClassVar = {"solid_line": InfractionKind(0.15, "crosses a solid line")}
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self._touched = -math.inf
         self._charged = -math.inf
 

@@ -27,8 +27,8 @@ class Speeding(Criterion):
         "obey_limits": switch("Driving above the speed limit fails, even if the target speed is higher.")
     }
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self._allowed = -math.inf
         self._time_over = 0.0
         self._is_charged = False

@@ -20,9 +20,9 @@ class StopSign(Criterion):
         "stop_distance": Setting(6.0, "m", 0.5, 15.0, "How far before a stop sign's line the ego's front may stop.")
     }
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
-        self._lines = StopLines(context.road_map.stop_signs)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
+        self._lines = StopLines(terms.road_map.stop_signs)
         self._lowest_speed: dict[int, float] = {}
         self._rooms: dict[int, float] = {}
         self._excused: set[int] = set()

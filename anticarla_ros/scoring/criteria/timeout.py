@@ -17,10 +17,10 @@ class RouteTimeout(Criterion):
 
     kinds: ClassVar = {"route_timeout": InfractionKind(0.4, "runs out of time")}
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
-        timeout = context.profile.timeout
-        self._allowed = float(math.floor(timeout.seconds + timeout.per_metre * context.distance))
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
+        timeout = terms.profile.timeout
+        self._allowed = float(math.floor(timeout.seconds + timeout.per_metre * terms.distance))
 
     def check(self, now: Situation) -> Iterator[Violation]:
         self._allowed += self.context.profile.timeout.earned * now.gained / self.context.speed_limit(now.s)

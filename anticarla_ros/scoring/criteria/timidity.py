@@ -26,8 +26,8 @@ class Timidity(Criterion):
         "creep_speed": Setting(2.5, "m/s", 0.1, 30.0, "The ego creeps below this, or half the lawful speed if lower."),
     }
 
-    def __init__(self, context: ScoringContext) -> None:
-        super().__init__(context)
+    def __init__(self, terms: ScoringContext) -> None:
+        super().__init__(terms)
         self._clock = 0.0
         self._is_charged = False
         self._spent_at_sign: dict[float, float] = defaultdict(float)
