@@ -45,7 +45,7 @@ def _change_speed(action: ChangeSpeed, stage: Stage, mover: Mover) -> Task | Non
 def _change_lane(action: ChangeLane, stage: Stage, mover: Mover) -> None:
     count = action.lanes if math.cos(mover.heading) >= 0.0 else -action.lanes
     try:
-        beside = lane_beside(stage, mover.model, mover.path, mover.s, mover.lane_centre, count)
+        beside = lane_beside(stage, mover.model, mover.path, mover.s, mover.lane_centre, count, driving=True)
     except Unfit as unfit:
         raise Unfit(f"it cannot change lane to its {'left' if action.lanes > 0 else 'right'}: {unfit}") from None
     mover.lane_centre = beside.offset

@@ -23,6 +23,7 @@ class LaneAcross(NamedTuple):
     offset: float
     lane: Lane
     is_same_way: bool
+    width: float
 
 
 def lanes_across(road_map: RoadMap, path: Course, s: float, offset: float, kinds: Collection[str]) -> list[LaneAcross]:
@@ -44,7 +45,7 @@ def lanes_across(road_map: RoadMap, path: Course, s: float, offset: float, kinds
         sign = math.copysign(1.0, math.cos(yaw - pose.yaw))
         if lane.kind in kinds and lane.widths[row] >= _NARROWEST_LANE:
             aside = sign * ((y - pose.y) * math.cos(yaw) - (x - pose.x) * math.sin(yaw))
-            found.append(LaneAcross(offset + aside, lane, sign > 0.0))
+            found.append(LaneAcross(offset + aside, lane, sign > 0.0, lane.widths.item(row)))
     return sorted(found, key=lambda across: across.offset)
 
 

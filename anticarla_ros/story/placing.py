@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -20,6 +21,7 @@ _TURNS = {"left": Manoeuvre.LEFT, "straight": Manoeuvre.STRAIGHT, "right": Manoe
 _ROAD_LANES = frozenset({"driving", "parking", "stop", "shoulder", "bus"})
 _LEAST_REACH = 100.0  # m of path
 _FURTHEST_LANE = 8.0  # m for each lane, with room for a central reservation
+_WIDEST_STRIP = 1.0  # m between two lanes that can be driven over
 _WAITING_GAP = 1.0  # m before a junction
 _TOUCHING = 0.01  # m that two boxes may overlap
 
@@ -30,14 +32,22 @@ def place(stage: Stage, actor: Actor, number: int) -> Mover:
     return _on_route(stage, actor, actor.place, number)
 
 
-def lane_beside(stage: Stage, model: ActorModel, path: Course, s: float, offset: float, count: int) -> LaneAcross:
-    """The lane `count` lanes to the left of the one at that place. Pavements are no lanes for motor vehicles."""
+def lane_beside(
+    stage: Stage, model: ActorModel, path: Course, s: float, offset: float, count: int, *, driving: bool = False
+) -> LaneAcross:
+    """The lane `count` lanes to the left of the one at that place. Pavements are no lanes for motor vehicles.
+
+    An actor that is `driving` there cannot cross a central reservation.
+    """
     kinds = _ROAD_LANES if model.actor_class <= ActorClass.MOTORBIKE else {*_ROAD_LANES, "biking", "sidewalk"}
     lanes = lanes_across(stage.road_map, path, s, offset, kinds)
     own = min(range(len(lanes)), key=lambda index: abs(lanes[index].offset - offset), default=0)
     if not 0 <= own + count < len(lanes):
         there = max(len(lanes) - 1 - own if count > 0 else own, 0)
         raise Unfit(f"the road has {there or 'no'} lane{'s' * (there != 1)} on that side, and it needs {abs(count)}")
+    crossed = lanes[min(own, own + count) : max(own, own + count) + 1]
+    if driving and any(b.offset - a.offset - (a.width + b.width) / 2 > _WIDEST_STRIP for a, b in pairwise(crossed)):
+        raise Unfit("a central reservation or an island is in the way")
     return lanes[own + count]
 
 

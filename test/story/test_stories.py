@@ -179,9 +179,9 @@ def test_a_lateral_move_is_measured_from_the_middle_of_its_lane(play, motorway):
 
 def test_an_actor_in_the_oncoming_lane_faces_its_traffic_and_changes_lane_to_its_own_left(play, street):
     swerve = StoryEvent("swerve", (ChangeLane(1, 1.0),), "car", after(1.0))
-    run = play(street, [actor("car", "car", 60, 5.0, lane=1, lateral=0.3)], [swerve], seconds=2.5)
+    run = play(street, [actor("car", "car", 85, 5.0, lane=1, lateral=0.3)], [swerve], seconds=2.5)
     (start, aside), (later, _) = run.place("car", 0), run.place("car", 1)
-    assert (start, later) == pytest.approx((60, 55), abs=0.05)
+    assert (start, later) == pytest.approx((85, 80), abs=0.05)
     assert aside == pytest.approx(3.5 + 0.3, abs=0.3)
     assert run.place("car", 2.5)[1] == pytest.approx(0, abs=0.05)
 
