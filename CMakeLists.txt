@@ -21,7 +21,8 @@ endif()
 foreach(node campaign fault_injector pilot rule_verifier sampler scenario_generator scorer simulator)
   install_executable(${node} "anticarla_ros.nodes ${node}" "lib/${PROJECT_NAME}")
 endforeach()
-install(DIRECTORY config examples launch sdl DESTINATION "share/${PROJECT_NAME}" USE_SOURCE_PERMISSIONS
+install(DIRECTORY config launch sdl DESTINATION "share/${PROJECT_NAME}" PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples DESTINATION "share/${PROJECT_NAME}" USE_SOURCE_PERMISSIONS OPTIONAL
   PATTERN __pycache__ EXCLUDE)
 
 ament_package()
