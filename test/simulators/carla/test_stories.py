@@ -29,7 +29,7 @@ DRAWS = {
         "dash.speed": 2.0,
         "dash.meet": 50.0,
     },
-    "left_turn": {"oncoming.model": "motorbike", "arrive.speed": 36.0},
+    "left_turn": {"oncoming.model": "motorbike", "arrive.speed": 10.0},
 }
 
 
