@@ -49,7 +49,7 @@ def distance(window: Window, first: str, second: str) -> Floats:
     mine = window.named(first).boxes
     if _is_group(window, second):
         # Only a box whose circle is nearer than the nearest centre can be the nearest.
-        apart = abs(pairs.others.boxes.centre - mine.centre[pairs.subject])
+        apart: Floats = np.abs(pairs.others.boxes.centre - mine.centre[pairs.subject])
         nearest = window.spread(pairs.others.steps, apart)[pairs.others.steps]
         pairs = pairs.take(np.flatnonzero(apart - pairs.others.boxes.radius - mine.radius[pairs.subject] <= nearest))
     return window.spread(pairs.others.steps, boxes.distance(mine.take(pairs.subject), pairs.others.boxes), math.inf)

@@ -51,7 +51,7 @@ def lanes_across(road_map: RoadMap, path: Course, s: float, offset: float, kinds
 
 def extended(road_map: RoadMap, route: Route, before: float, after: float) -> tuple[Course, float]:
     """The route with at least that much road added at each end, where there is road; and where the route begins."""
-    ends = []
+    ends: list[list[Waypoint]] = []
     for end, wanted, forwards in ((route.waypoints[0], before, False), (route.waypoints[-1], after, True)):
         position = road_map.locate(end.x, end.y, end.z, end.yaw)
         lane = position.lane

@@ -144,5 +144,5 @@ def _speed_changes(stage: Stage, actor: Actor) -> list[ChangeSpeed]:
 
 def _reach(stage: Stage, actor: Actor) -> float:
     """How much path the actor can use up."""
-    fastest = max(abs(each.speed) for each in (actor, *_speed_changes(stage, actor)))
+    fastest = max(map(abs, [actor.speed, *(change.speed for change in _speed_changes(stage, actor))]))
     return _LEAST_REACH + fastest * min(stage.scene.duration, 120.0)
