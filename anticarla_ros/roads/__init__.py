@@ -2,7 +2,7 @@
 
 from anticarla_ros.roads.cache import cache_folder, written_atomically
 from anticarla_ros.roads.carla_check import carla_warnings
-from anticarla_ros.roads.content import ROUTE_CONTENT
+from anticarla_ros.roads.content import ROUTE_CONTENT, RouteContent
 from anticarla_ros.roads.course import Course
 from anticarla_ros.roads.edits import without_defaults
 from anticarla_ros.roads.errors import MapError
@@ -23,6 +23,7 @@ from anticarla_ros.roads.omissions import Omission
 from anticarla_ros.roads.planning import plan_route
 from anticarla_ros.roads.road import Road, RoadPosition
 from anticarla_ros.roads.road_map import RoadMap, load_map, map_warnings
+from anticarla_ros.roads.route_search import find_route
 from anticarla_ros.roads.routes_file import RoutePlan, read_routes
 from anticarla_ros.roads.signals import LAMP_RADIUS, LAMP_SPACING, Signal, StopLine, lamp_position
 from anticarla_ros.roads.stops import RouteMovement, RouteStop, movements_on, stops_on
@@ -47,6 +48,7 @@ __all__ = [
     "Road",
     "RoadMap",
     "RoadPosition",
+    "RouteContent",
     "RouteMovement",
     "RoutePlan",
     "RouteStop",
@@ -55,6 +57,7 @@ __all__ = [
     "cache_folder",
     "carla_warnings",
     "distances_along",
+    "find_route",
     "find_town",
     "generate_route",
     "lamp_position",

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
 from anticarla_ros.model import Manoeuvre
-from anticarla_ros.roads.lanes import Floats, Lane, MarkingType
+from anticarla_ros.roads.lanes import Floats, Lane
 
 Nodes = NDArray[np.intp]
 _NOWHERE = -1
@@ -19,7 +19,6 @@ _COST_IN_JUNCTION = 40.0  # m
 _COST_OF_NARROW_POINT = 5.0  # m
 _MIN_WIDTH = 2.0  # m
 _MAX_CHANGE_POINTS = 120
-_CROSSABLE = (MarkingType.BROKEN, MarkingType.BROKEN_BROKEN, MarkingType.BOTTS_DOTS, MarkingType.NONE)
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ class LaneGraph:
             if neighbour is not None:
                 points = np.arange(len(lane.centre))
                 beside[self._first[lane.index] + points] = self._first[neighbour] + points
-                cost[self._first[lane.index] + points] += 0.0 if marking.type in _CROSSABLE else _COST_OF_SOLID_LINE
+                cost[self._first[lane.index] + points] += 0.0 if marking.is_crossable else _COST_OF_SOLID_LINE
         return _Side(manoeuvre, beside, cost)
 
     def _changes(self, side: _Side, length: float) -> tuple[Nodes, Nodes, Floats]:

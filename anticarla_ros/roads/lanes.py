@@ -32,12 +32,20 @@ class MarkingType(IntEnum):
     NONE = 10
 
 
+_CROSSABLE = (MarkingType.BROKEN, MarkingType.BROKEN_BROKEN, MarkingType.BOTTS_DOTS, MarkingType.NONE)
+
+
 @dataclass(frozen=True)
 class Marking:
     """The look of a lane's edge. `colour` is white, yellow, blue, green, red or other."""
 
     type: MarkingType
     colour: str
+
+    @property
+    def is_crossable(self) -> bool:
+        """Whether a car may change lane across it, from either side."""
+        return self.type in _CROSSABLE
 
 
 @dataclass(frozen=True, eq=False)

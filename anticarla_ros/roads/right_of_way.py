@@ -29,7 +29,7 @@ from anticarla_ros.roads.waypoints import turn_of
 _CAR_WIDTH = 2.0  # m; cars on paths that come nearer than this would touch
 _SAME_ARM = math.radians(25)
 _OPPOSITE = math.radians(135)
-_ARM_WIDTH = 25.0  # m
+_ARM_WIDTH = 40.0  # m
 _SIGNAL_REACH = 20.0  # m before a junction
 _RANKS = {None: 2, "light": 2, "yield_sign": 1, "stop_sign": 0}
 
@@ -40,7 +40,7 @@ class RightOfWay:
     def __init__(self, survey: Survey) -> None:
         self._lanes = survey.lanes
         self._survey = survey
-        self._ring = roundabout_lanes(survey.lanes)
+        self.ring = roundabout_lanes(survey.lanes)
         signals: dict[Control, Sequence[Signal]] = {
             "yield_sign": survey.yield_signs,
             "stop_sign": survey.stop_signs,
@@ -79,7 +79,7 @@ class RightOfWay:
             turn=turn_of(sum(lane.yaws.item(-1) - lane.yaws.item(0) for lane in lanes)),
             control=control,
             light=signal.index if signal and control == "light" else None,
-            circulating=entry in self._ring or way[0] in self._ring,
+            circulating=entry in self.ring or way[0] in self.ring,
         )
 
     def _settled(self, members: Sequence[Movement]) -> list[Movement]:
@@ -174,11 +174,20 @@ class RightOfWay:
 
 
 def _arms(members: Sequence[Movement], lanes: Sequence[Lane]) -> int:
-    """Lanes that leave or enter side by side are one arm, even where each direction is a road of its own."""
-    arms: list[tuple[complex, complex]] = []
+    """A way in and a way out that lie side by side are one arm, even where each is a road of its own."""
+    mouths: dict[tuple[object, bool], tuple[complex, complex]] = {}
     for movement in members:
-        for lane, at in ((lanes[movement.lanes[0]], 0), (lanes[movement.lanes[-1]], -1)):
-            place, outwards = complex(*lane.centre[at, :2]), cmath.rect(1.0 if at else -1.0, lane.yaws[at])
-            if not any(abs(cmath.phase(outwards / way)) < _SAME_ARM and abs(place - p) < _ARM_WIDTH for p, way in arms):
-                arms.append((place, outwards))
-    return len(arms)
+        for outside, inside, at in ((movement.entry, movement.lanes[0], 0), (movement.exit, movement.lanes[-1], -1)):
+            lane = lanes[inside]
+            outwards = cmath.rect(1.0 if at else -1.0, lane.yaws[at])
+            beyond = lanes[inside if outside is None else outside]
+            road = beyond.road_id, beyond.lane_id > 0
+            mouths.setdefault((road, bool(at)), (complex(*lane.centre[at, :2]), outwards))
+    ways_in, ways_out = ([mouth for (_, out), mouth in mouths.items() if out == side] for side in (False, True))
+    lone = 0
+    for place, outwards in ways_in:
+        beside = [
+            m for m in ways_out if abs(cmath.phase(m[1] / outwards)) < _SAME_ARM and abs(m[0] - place) < _ARM_WIDTH
+        ]
+        lone += not beside
+    return len(ways_out) + lone

@@ -1,6 +1,7 @@
 """A town, ready to be asked about."""
 
 import math
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import carla
 
 _CACHED_MAPS = 8
+_CACHED_PLACES = 2048
 _EDGE_MARGIN = 0.2  # m
 
 
@@ -54,6 +56,11 @@ class RoadMap:
     @property
     def junctions(self) -> dict[int, Junction]:
         return self._right_of_way.junctions
+
+    @property
+    def roundabout_lanes(self) -> set[int]:
+        """The lanes of roundabouts' rings."""
+        return self._right_of_way.ring
 
     def movements_of(self, lane: int) -> tuple[Movement, ...]:
         """The movements that run along a junction's lane, or that begin at the end of another lane."""
@@ -95,7 +102,7 @@ class RoadMap:
         """The nearest driving or parking lane at that height. Where lanes overlap, `yaw` picks one."""
         if self._is_moved:
             x, y = self.in_frame(x, y)
-        return self._locator.locate(x, y, z, yaw)
+        return self._locate(x, y, z, yaw)
 
     def in_frame(self, x: float, y: float) -> tuple[float, float]:
         """A point in this frame. On a map that was moved, it may be given in the coordinates of the user's file."""
@@ -127,8 +134,9 @@ class RoadMap:
         return abs(place.offset) < place.width / 2 - _EDGE_MARGIN
 
     @cached_property
-    def _locator(self) -> Locator:
-        return Locator(self.lanes)
+    def _locate(self) -> Callable[[float, float, float, float | None], LanePosition]:
+        """The scorer, the signals and the simulator all ask for the ego's place in each step."""
+        return lru_cache(_CACHED_PLACES)(Locator(self.lanes).locate)
 
     @cached_property
     def _marking_index(self) -> MarkingIndex:

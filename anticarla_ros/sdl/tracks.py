@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 from itertools import product
+from typing import Any
 
 from anticarla_ros import roads
 from anticarla_ros.model import InputError, Place, Route, Town, Value, Values, suggest
@@ -12,7 +13,9 @@ from anticarla_ros.sdl.properties import ENTITIES
 from anticarla_ros.sdl.specification import Specification
 
 TOWN, ROUTES, ROUTE, LENGTH = "track.town", "track.routes", "track.route", "track.length"
+CONTENT = tuple(f"track.{name}" for name in roads.ROUTE_CONTENT)
 
+_NO_CONTENT = roads.RouteContent()
 _CACHED_ROUTES = 256
 
 
@@ -37,8 +40,13 @@ class Tracks:
     def resolve(self, settings: Values) -> tuple[Town, Route]:
         """`settings` has its defaults filled in, and no length where a route from a file is to stay whole."""
         town = self._town(str(settings[TOWN]))
+        asked: dict[str, Any] = {name.partition(".")[2]: settings[name] for name in CONTENT if name in settings}
         if ROUTES not in settings:
-            return town, self._route(town, None, settings[ROUTE], float(settings[LENGTH]))
+            return town, self._route(town, None, settings[ROUTE], float(settings[LENGTH]), roads.RouteContent(**asked))
+        if asked:
+            name = f"track.{next(iter(asked))}"
+            message = f"{name} asks for a generated route, but this track takes its route from `routes`; remove one"
+            raise InputError(self._specification.place_of(name), message)
         route = self._route(town, str(settings[ROUTES]), self._plan(settings)[0], None)
         return town, _cut(route, float(settings[LENGTH])) if LENGTH in settings else route
 
@@ -84,7 +92,14 @@ class Tracks:
                 raise InputError(named_at, str(error)) from error
             raise self._inside(error.file, error.line, error, TOWN, ROUTES) from error
 
-    def _make_route(self, town: Town, file: str | None, route: Value, length: float | None) -> Route:
+    def _make_route(
+        self,
+        town: Town,
+        file: str | None,
+        route: Value,
+        length: float | None,
+        content: roads.RouteContent = _NO_CONTENT,
+    ) -> Route:
         if file is not None:
             plan = self._plans(file)[str(route)]
             try:
@@ -95,9 +110,10 @@ class Tracks:
             message = f"a generated route has a number, not '{route}'; for a route from a file, add `routes: \"FILE\"`"
             raise InputError(self._specification.place_of(ROUTE), message)
         try:
-            return roads.generate_route(roads.load_map(town), int(route), length)
+            return roads.find_route(roads.load_map(town), content, int(route), length)
         except roads.MapError as error:
-            raise InputError(self._specification.place_of(LENGTH, TOWN, ROUTE), str(error)) from error
+            asked = [f"track.{name}" for name in content.stated if name != "at"]
+            raise InputError(self._specification.place_of(*asked, LENGTH, TOWN, ROUTE), str(error)) from error
 
     def _inside(self, file: str, line: int | None, error: roads.MapError, *names: str) -> InputError:
         """A mistake in a file that the scene names."""
