@@ -163,12 +163,13 @@ def is_requirements_file(path: str | Path) -> bool:
 def check_requirements(path: str | Path) -> int:
     """Checks a file of `expect` entities in a scene with no actors, and gives their number. Raises `InputError`."""
     try:
-        scenario = Scenario("the scene", "scene {}", Attachments(None), {str(path): read_text(Path(path))})
+        specification = read_specification("the scene", "scene {}", None, {str(path): read_text(Path(path))})
     except InputError as error:
         if not error.message.startswith("there is no "):
             raise
         raise InputError(error.place, f"{error.message} (for a scene's own names, give that scene too)") from error
-    return len(scenario.scene({}, 0).expectations)
+    check_limits(specification, Feasibility(specification, specification.implied))
+    return len(specification.names_of("expect"))
 
 
 def restore_scenario(sources: Sources) -> Scenario:

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import PurePath
 
 from anticarla_ros.catalogue import load_catalogue
-from anticarla_ros.model import Expression, InputError, Place, Requirement, Value, Values, suggest
+from anticarla_ros.model import EnvironmentFailure, Expression, InputError, Place, Requirement, Value, Values, suggest
 from anticarla_ros.model.actors import ActorModel
 from anticarla_ros.sdl.arithmetic import Range, substitute
 from anticarla_ros.sdl.attachments import Attachments
@@ -35,6 +35,7 @@ from anticarla_ros.sdl.syntax import (
     source_of,
     text_of,
 )
+from anticarla_ros.sdl.units import UNITS
 from anticarla_ros.sdl.values import FREE, read_value
 
 MAX_NAMED_ENTITIES = 32
@@ -240,14 +241,20 @@ def _declare(scope: Scope, lines: Mapping[str, Node], models: Mapping[str, Actor
             scope.properties[f"{entity}.kind"] = table["kind"]
             scope.stated[f"{entity}.kind"] = read_value(own["kind"], f"{entity}.kind", scope)
             table |= _own_properties(entity, scope, own)
-        for key, line in own.items():
-            if key not in table:
-                raise mistake(line, f"{kind} has no property '{line.name}'; {_advice(key, kind, table)}")
-            if table[key].type is Type.CONDITION and rule_of(line) != "Formula":
-                raise mistake(line.value, f"{entity}.{key} takes a condition, such as `ego.speed > 5 m/s`")
+        _check_keys(kind, own, table)
         for key, prop in table.items():
+            if prop.unit not in UNITS:
+                raise EnvironmentFailure(f"the package that adds {kind}.{key} gives it the unknown unit '{prop.unit}'")
             if prop.type is not Type.CONDITION:
                 scope.properties[f"{entity}.{key}"] = replace(prop, words=words.get((kind, key), prop.words))
+
+
+def _check_keys(kind: str, lines: Mapping[str, Node], table: Mapping[str, Property]) -> None:
+    for key, line in lines.items():
+        if key not in table:
+            raise mistake(line, f"{kind} has no property '{line.name}'; {_advice(key, kind, table)}")
+        if table[key].type is Type.CONDITION and rule_of(line) != "Formula":
+            raise mistake(line.value, f"`{key}` takes a whole condition, such as `ego.speed > 5 m/s`")
 
 
 def _check_needed(entity: str, node: Node, scope: Scope, lines: Mapping[str, Node]) -> None:

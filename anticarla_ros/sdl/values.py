@@ -69,11 +69,15 @@ def _is_computed(node: Node, name: str, scope: Scope, *, is_free: bool) -> bool:
     owners = [reference.partition(".")[0] for reference in references_in(node)]
     prop = scope.properties[name]
     if is_free:
-        is_word = source_of(node)[0].isalpha() and source_of(node).replace("-", "_").replace(".", "_").isidentifier()
-        return not is_word or bool(owners)
+        return not _is_word(node)
     if prop.type is Type.ROUTE or (prop.type is Type.WORD and not name.endswith(".kind")):
         return any(scope.find_entity(owner, *FREE_ENTITIES) for owner in owners)
     return prop.is_number
+
+
+def _is_word(node: Node) -> bool:
+    """In `let` and `stack`, where no type is given. A word with a dot needs quotes."""
+    return rule_of(node) == "Text" or (rule_of(node) == "Computed" and source_of(node).replace("-", "_").isidentifier())
 
 
 def _term(scope: Scope, node: Node) -> Term:
@@ -99,7 +103,7 @@ def _free_property(value: Node, scope: Scope) -> Property:
     is_draw = rule_of(value) == "Draw"
     draw = value.name.lower() if is_draw else "choice"
     options = value.options if is_draw else [value]
-    if draw == "choice" and any(rule_of(option) == "Text" for option in options):
+    if draw == "choice" and any(map(_is_word, options)):
         return Property(FREE.meaning, Type.TEXT)
     units = [unit_of(value.unit)] if _has_unit(value) else []
     for option in options:

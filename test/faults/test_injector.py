@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from anticarla_ros.faults import FaultInjector
-from anticarla_ros.model import Control, Event, EventKind, Fault, Observation
+from anticarla_ros.model import ActorClass, Control, Event, EventKind, Fault, Observation
+from anticarla_ros.model.formula import TRUE
 
 
 def observation(bench, step, *sensors):
@@ -71,3 +74,22 @@ def test_randomness_depends_on_the_seed_and_not_on_other_faults_or_readings(benc
 def test_without_faults_the_observation_itself_is_passed_on(bench):
     clean = observation(bench, 0, "rgb")
     assert FaultInjector([], bench.sensors, 0).observe(clean) is clean
+
+
+def test_a_fault_with_a_condition_begins_when_that_first_holds_and_only_once(bench):
+    injector = FaultInjector([Fault("fade", "weak_brakes", (), 0, 0.15, 1, when=TRUE)], bench.sensors, 0)
+    weak = []
+    for step in range(20):
+        assert injector.trigger(step, lambda _, now=step: now in {6, 12}) == (["fade"] if step == 6 else [])
+        weak += [step] if bench.send(injector, "actuators", step).brake == 0 else []
+    assert weak == [6, 7, 8]
+    assert not injector.waiting
+
+
+def test_a_damaged_object_list_has_the_classes_of_just_its_objects(bench):
+    before = replace(observation(bench, 0), classes={1000: ActorClass.BUS})
+    after = replace(observation(bench, 1), objects=before.objects[1:])
+    late = bench.injector("latency", "objects", 1)
+    late.observe(before)
+    assert late.observe(after).classes == {1000: ActorClass.BUS}
+    assert bench.injector("missed_objects", "objects", 1).observe(before).classes == {}

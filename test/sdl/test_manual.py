@@ -40,6 +40,12 @@ def test_each_hazards_defaults_and_each_unit_are_listed():
     assert all(f"`{symbol}`" in MANUAL for symbol in UNITS if symbol)
 
 
+@pytest.mark.parametrize(("name", "parameters"), [("van_brakes", 3), ("tuning", 5)])
+def test_the_examples_of_stories_load(tmp_path, name, parameters):
+    (tmp_path / "example.sdl").write_text(re.search(rf"scene {name} .*?\n}}", MANUAL, re.DOTALL)[0])
+    assert len(load_scenario(tmp_path / "example.sdl").space.parameters) == parameters
+
+
 def test_the_example_loads(tmp_path):
     (tmp_path / "example.sdl").write_text(re.search(r"```\n(.*?)```", MANUAL, re.DOTALL)[1])
     assert len(load_scenario(tmp_path / "example.sdl").space.parameters) == 5

@@ -124,8 +124,99 @@ TRACKS = [
     ("hazard car { kind: cut_in ^at: uniform(300, 400) }", "past the end of the route"),
 ]
 
+CAR = "actor car { model: car  at: 50 }\n"
+FREE = "let { x: uniform(0, 5) }\n"
 
-@pytest.mark.parametrize(("marked", "fix"), [*SYNTAX, *NAMES, *VALUES, *CONDITIONS, *TRACKS])
+STORIES = [
+    ("^actor car { at: 5 }", "add `model:`"),
+    ("^actor car { model: car }", "has no place"),
+    ("actor car { model: ^buss  at: 5 }", "did you mean 'bus'"),
+    ("actor car { model: car  approach: left  ^lane: 1 }", "remove one"),
+    ("actor car { model: car  at: 5  ^turn: left }", "add `approach:`"),
+    ("actor kid { model: choice(car, child)  at: 5  ^speed: uniform(1, 9) }", "limit of the model 'child'"),
+    ("actor car { model: car  at: 5\n^event go { end: true }", "add a '}' before it"),
+    ("track { ^models: choice(a, b) }", "one file of models"),
+    (CAR + "^event Car { end: true }", "another name"),
+    (CAR + "^event go { actor: car  delay: 1 }", "has no action"),
+    (CAR + "event go { ^speed: 1 }", "add `actor:`"),
+    (CAR + "event go { actor: ^cat  speed: 1 }", "did you mean 'car'"),
+    (CAR + "event go { actor: ^ego  speed: 1 }", "the stack drives"),
+    (WALKER + "event go { actor: ^walker  speed: 1 }", "is a hazard"),
+    (CAR + "event go { actor: car  ^meet: 50 % }", "add `speed:`"),
+    (CAR + "event go { actor: car  ^speed: uniform(0, 3)  meet: 50 % }", "above 0"),
+    (CAR + "event go { actor: car  speed: 1  meet: ^0.5 }", "write 50 %"),
+    (CAR + "event go { actor: car  speed: 1  ^over: 2 }", "use `acceleration`"),
+    (CAR + "event go { actor: car  speed: 9  ^acceleration: 11 }", "above 10 m/s2"),
+    (CAR + "event go { actor: car  lane_change: left  ^lateral: 2 }", "both move the actor sideways"),
+    (CAR + "event go { actor: car  remove: true  ^speed: 2 }", "cannot move"),
+    ("event a { ^after: b  end: true }  event b { after: a }", "a after b after a"),
+    ("event go { after: ^gone  end: true }", "cannot be 'gone'"),
+    ("fault late { kind: delay  when: time > 1  ^start: 2 }", "remove one"),
+    ("traffic { heavy: ^uniform(0, 1) }", "write 100 %"),
+]
+
+COMPUTED = [
+    ("ego { start_offset: ^track.target_speed }", "is in km/h, but ego.start_offset is in m"),
+    ("ego { start_offset: 5 m + ^3 s }", "use m or km"),
+    ("ego { start_offset: ^traffic.vehicles * 2 }", "a plain number"),
+    ("fault late { kind: delay  severity: ^weather.wetness / 100 }", "is in %"),
+    ("ego { start_offset: 5 ^+\n initial_speed: 3 }", "breaks off after '+'"),
+    ("ego { start_offset: (5 + 3) ^m }", "follows only a number"),
+    ("ego { start_offset: ^uniform(1, 2) * 3 }", "name it first"),
+    ("ego { start_offset: ^let.x }", "declare it"),
+    ("ego { start_offset: ^ego.speed * 1 s }", "only `when` and `that`"),
+    ("ego { start_offset: ^2 - 3 }", "is -1 m"),
+    ("ego { start_offset: ^track.seed * 1 m }", "state it"),
+    ("let { ^x: let.y  y: let.x + 1 }", "let.x from let.y from let.x"),
+    (FREE + "ego { start_offset: ^x }", "did you mean 'let.x'"),
+    (FREE + "ego { ^start_offset: let.x - 1 }", "can leave the range"),
+    (FREE + "ego { ^start_offset: 1 / let.x }", "can divide by zero"),
+    (FREE + "ego { start_offset: uniform(^let.x, 9) }", "let.x is sampled"),
+    (FREE + "traffic { vehicles: let.x }\nrequire ^traffic.vehicles > 1", "is rounded"),
+    ("let { who: choice(car, cat) }\nactor a { model: ^let.who  at: 5 }", "cannot be 'cat'"),
+]
+
+FORMULAS = [
+    *(
+        (f"{CAR}event go {{ when: {condition}  end: true }}", fix)
+        for condition, fix in [
+            ("ttc(^cat) < 2", "did you mean 'car'"),
+            ("^cat.speed < 2", "did you mean 'car'"),
+            ("^ego.sped < 2", "did you mean 'ego.speed'"),
+            ("^tcc(car) < 2", "did you mean 'ttc'"),
+            ("^speed < 2", "write ego.speed"),
+            ("^front.speed < 2", "the last of two"),
+            ("^ttc(ego) < 2", "to itself"),
+            ("ttc(car) < ^2 m", "use s or ms"),
+            ("ego.speed < ^car.at", "use m/s"),
+            ("^5 s", "compare it with a value"),
+            ('^"time > 1"', "remove the quotes"),
+            ("^always (time > 1)", "takes no 'always'"),
+        ]
+    ),
+    *(
+        (f"{FREE}expect it {{ that: {formula} }}", fix)
+        for formula, fix in [
+            ("^ego.speed < 9", "write `always (ego.speed < 9)`"),
+            ("^always (let.x < 9)", "reads no signal"),
+            ("^always time > 1 implies ego.speed > 1", "put parentheses"),
+            ("^alwys (time > 1)", "did you mean 'always'"),
+            ("always ^[2, let.x] (time > 1)", "above the second"),
+            ("always ^[0:2] (time > 1)", "two times in square brackets"),
+            ("always [0, ^2 m] (time > 1)", "a bound is a time"),
+            ("always [0, ^time] (time > 1)", "cannot read a signal"),
+        ]
+    ),
+    (FREE + "expect it { ^that: always (time > 1 s / let.x) }", "can divide by zero"),
+    ("^expect it { weight: 1 }", "add `that:`"),
+    ("expect it { ^always (time > 1) }", "write `that:`"),
+    ("require ^always track.length > 1", "only in an `expect`"),
+]
+
+
+@pytest.mark.parametrize(
+    ("marked", "fix"), [*SYNTAX, *NAMES, *VALUES, *CONDITIONS, *TRACKS, *STORIES, *COMPUTED, *FORMULAS]
+)
 def test_a_mistake_is_reported_at_its_place_with_its_fix(refusal, marked, fix):
     before = marked[: marked.index("^")].split("\n")
     error = refusal(marked.replace("^", ""))
@@ -178,8 +269,25 @@ def test_a_requirement_that_a_default_breaks_says_so(refusal):
             for n in range(26)
         ),
         f"track {{ route: choice({', '.join(map(str, range(1001)))}) }}",
+        "".join(f"actor a{n} {{ model: none }}" for n in range(101)),
+        "".join(f"event e{n} {{ end: true }}" for n in range(201)),
+        "let { x0: 1 " + " ".join(f"x{n + 1}: let.x{n} * let.x{n}" for n in range(99)) + " }",
+        "expect it { that: " + "always " * 41 + "time > 1 }",
     ],
-    ids=["nesting", "sum", "prefixes", "requirements", "size", "entities", "parameters", "options"],
+    ids=[
+        "nesting",
+        "sum",
+        "prefixes",
+        "requirements",
+        "size",
+        "entities",
+        "parameters",
+        "options",
+        "actors",
+        "events",
+        "doubling",
+        "depth",
+    ],
 )
 def test_input_past_a_limit_is_refused_by_that_limit(refusal, body):
     assert "the limit of" in refusal(body).message
@@ -190,7 +298,19 @@ def test_input_at_a_limit_loads(load, condition):
     assert len(load(f"require {condition}").space.requirements) == 1
 
 
-PIECES = re.findall(r"\w+|\s+|.", re.sub(r"//.*", "", data_path("sdl/scenes/faults.sdl").read_text()))
+@pytest.mark.slow
+def test_requirements_that_the_solver_cannot_decide_are_refused_when_no_scene_is_found(refusal):
+    lets = " ".join(f"x{n}: uniform(20, 190)" for n in range(10))
+    lines = "".join(f"require abs(let.x{a} - let.x{b}) > 20\n" for a in range(10) for b in range(a))
+    assert refusal(f"let {{ {lets} }}\n{lines}").message.startswith("no scene")
+
+
+STORY = """let { t: uniform(1, 2) s }  actor a { model: van  at: let.t * 9 m/s }
+    event e { when: ttc(a) < let.t  actor: a  speed: 2 }
+    expect x { that: always [0, let.t] (a.speed > 1 until time > 2) }
+}"""
+SAMPLE = data_path("sdl/scenes/faults.sdl").read_text().rstrip().removesuffix("}") + STORY
+PIECES = re.findall(r"\w+|\s+|.", re.sub(r"//.*", "", SAMPLE))
 STRANGERS = ["1e99", "-", "/*", "\\", "'", '"', "\0", "²", "٣", "%", "abs", "not", "max_change", "km/h", "[", "normal"]
 EDITS = st.lists(
     st.tuples(st.integers(0, len(PIECES) - 1), st.sampled_from(["", *sorted(set(PIECES)), *STRANGERS])),
