@@ -36,7 +36,7 @@ runner.close()
 print(json.dumps({
     "options": [scene.hazards[0].options, scene.faults[0].options],
     "infractions": [[each.kind, each.detail] for each in result.infractions],
-    "events": {each.name: each.detail for each in result.events},
+    "fired": {each.name: each.fired for each in (*result.hazards, *result.faults)},
     "explained": [scenario.benign("cone.aside"), scenario.wording("cone.kind", "stray_cone")],
     "rewritten": loaded(scenario.write(settings, 1, pathlib.Path(), scenario.name)).scene({}, 0) == scene,
     "default": loaded("scene { hazard h { kind: stray_cone } }").scene({}, 0).hazards[0].options,
@@ -70,7 +70,7 @@ def outcome(tmp_path_factory):
 
 def test_an_outside_hazard_fault_and_criterion_all_act_in_a_drive(outcome):
     assert outcome["options"] == [{"aside": 2.5}, {"pedal": 0.9}]
-    assert outcome["events"] == {"cone": "stood 2.5 m to the left", "pedal": "actuators"}
+    assert outcome["fired"] == {"cone": True, "pedal": True}
     [(kind, detail)] = outcome["infractions"]
     assert kind == "site_speeding"
     assert 5 <= float(detail.split()[1]) < 5.5
