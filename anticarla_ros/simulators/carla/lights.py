@@ -50,7 +50,17 @@ class ServerLights(Lights):
             LightBox(light, box.location.x, -box.location.y, box.location.z, 2 * max(half.x, half.y), 2 * half.z)
             for light, actors in enumerate(self._actors)
             for actor in actors
-            for box in actor.get_light_boxes()
+            for box in _light_boxes(actor)
             for half in [box.extent]
         )
         return tuple(box for box in found if max(box.width, box.height) >= _SMALLEST_HEAD)
+
+
+def _light_boxes(light: carla.TrafficLight) -> list[carla.BoundingBox]:
+    """In a large map the server refuses for a light that is dormant, far from the ego."""
+    try:
+        return light.get_light_boxes()
+    except RuntimeError as error:
+        if "time-out" in str(error):
+            raise
+        return []
