@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from anticarla_ros.campaign.plan import RunOptions
-from anticarla_ros.model import Agent, InputError, OutsideStack, Place, RuleSources
+from anticarla_ros.model import Agent, BuiltinStack, InputError, OutsideStack, Place, RuleSources
 from anticarla_ros.rules import MEASURED_VARIABLES, Review, load_rules, review
 
 Verifier = Callable[[RuleSources, str | None], Review]
@@ -38,8 +38,9 @@ def warn_of_unheeded_rules(rules: RuleSources, agent: Agent) -> None:
     for rule in rule_set.rules:
         if unmeasured := sorted(rule.variables - MEASURED_VARIABLES):
             _log.warning("%s is never active, as no simulator measures %s", rule, ", ".join(unmeasured))
-    if isinstance(agent.stack, OutsideStack):
-        _log.warning("your stack is only monitored; it obeys the rules only if it reads /anticarla/rules/active")
+    if not isinstance(agent.stack, BuiltinStack):
+        how = "; it obeys the rules only if it reads /anticarla/rules/active"
+        _log.warning("your stack is only monitored%s", how if isinstance(agent.stack, OutsideStack) else "")
         return
     from anticarla_ros.pilot import unheeded
 

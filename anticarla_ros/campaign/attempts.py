@@ -20,7 +20,7 @@ def settle(runner: Runner, job: Job) -> Outcome:
         if slower.result.status is not Status.PASSED:
             return _instead_of(outcome, slower)
         cause = (
-            f"the stack missed {result.missed_deadlines} deadlines and failed ({result.mode}), but not when run"
+            f"the stack missed {result.missed_deadlines} deadlines and failed ({result.worst_mode}), but not when run"
             f" {SLOWDOWN:g} times more slowly; raise pacing.deadline or lower pacing.pace in the agent file"
         )
         return _instead_of(slower, _as_error(outcome, cause))
@@ -68,5 +68,6 @@ def _as_error(outcome: Outcome, cause: str) -> Outcome:
         wall_seconds=result.wall_seconds,
         error=cause,
         missed_deadlines=result.missed_deadlines,
+        invalid_commands=result.invalid_commands,
     )
     return replace(outcome, result=error, interruption=cause)

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+import traceback
 from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
@@ -47,6 +48,8 @@ def run_to_exit(command: Callable[[], int]) -> int:
         message, status = f"error: {error}", ExitStatus.ENVIRONMENT
     except KeyboardInterrupt:
         message, status = "interrupted", ExitStatus.INTERRUPTED
+    except Exception:  # noqa: BLE001 - Python's own status would be 1, which a gate takes for a finding.
+        message, status = f"{traceback.format_exc()}error: anticarla did not foresee this", ExitStatus.ENVIRONMENT
     sys.stderr.write(f"{message}\n")
     return status
 

@@ -102,8 +102,9 @@ class Campaign:
         self._untold = replay_journal(self._sampler, calls)
         asked = [call for call in calls if isinstance(call, Trial)]
         self._asked = len(asked)
-        statuses = self._store.statuses()
-        self._waiting += (trial for trial in asked if statuses.get(trial.number, Status.ERROR) is Status.ERROR)
+        done = {test for test, status in self._store.statuses().items() if status is not Status.ERROR}
+        done |= self._store.set_apart()
+        self._waiting += (trial for trial in asked if trial.number not in done)
 
     def _is_finished(self, test: int) -> bool:
         return test not in self._driving and all(trial.number != test for trial in self._waiting)
@@ -133,7 +134,8 @@ class Campaign:
         self._store.adopt(outcome.files)
         for observer in self._observers:
             observer.finished(record)
-        self._errors_in_a_row = self._errors_in_a_row + 1 if record.result.status is Status.ERROR else 0
+        is_broken = record.result.status is Status.ERROR and not record.result.set_apart
+        self._errors_in_a_row = self._errors_in_a_row + 1 if is_broken else 0
         if self._errors_in_a_row == ERRORS_IN_A_ROW:
             raise EnvironmentFailure(
                 f"{ERRORS_IN_A_ROW} tests in a row ended in an error: {record.result.error}\n"
@@ -142,5 +144,5 @@ class Campaign:
 
     def _tell(self, test: int) -> None:
         result = self._store.record(test).result
-        self._store.note(Tell(test, result.margin, result.mode))
-        self._sampler.tell(self._untold.pop(test), result.margin, result.mode)
+        self._store.note(Tell(test, result.margin, result.worst_mode))
+        self._sampler.tell(self._untold.pop(test), result.margin, result.worst_mode)

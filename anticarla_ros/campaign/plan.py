@@ -1,5 +1,7 @@
 """What a campaign is asked to do, and what that comes to once its files are read."""
 
+import shlex
+import textwrap
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -7,6 +9,9 @@ from typing import Literal
 from pydantic import ConfigDict, with_config
 
 from anticarla_ros.model import OutsideStack, RuleSources, SamplerSettings, Setup, Sources
+from anticarla_ros.model.agent import AnyStack, BuiltinStack, LeaderboardStack, PassiveStack, PythonStack
+
+_LONGEST_COMMANDS = 120  # characters
 
 
 @dataclass(frozen=True)
@@ -55,9 +60,30 @@ class Plan:
     label: str = ""
     """The user's name for the build under test."""
 
+    @property
+    def under_test(self) -> str:
+        """The stack and its label, as in `the stack of my.yaml (python3 drive.py), labelled v2`."""
+        words = _describe(self.setup.agent.stack, Path(self.agent_file).name)
+        return f"{words}, labelled {self.label}" if self.label else words
+
     def with_agent_at(self, file: Path) -> "Plan":
-        """An outside stack is started in its agent file's folder."""
+        """A user's stack is found in its agent file's folder."""
         agent = self.setup.agent
-        if isinstance(agent.stack, OutsideStack):
+        if not isinstance(agent.stack, BuiltinStack | PassiveStack):
             agent = replace(agent, stack=replace(agent.stack, folder=str(file.parent)))
         return replace(self, agent_file=str(file), setup=replace(self.setup, agent=agent))
+
+
+def _describe(stack: AnyStack, file: str) -> str:
+    match stack:
+        case BuiltinStack():
+            return f"the builtin pilot on {stack.perception.replace('_', ' ')}"
+        case PassiveStack():
+            return "the builtin passive stack"
+        case PythonStack():
+            return f"the Python stack of {file} ({stack.target})"
+        case LeaderboardStack():
+            return f"the Leaderboard agent of {file} ({stack.agent})"
+        case OutsideStack():
+            commands = textwrap.shorten("; ".join(map(shlex.join, stack.commands)), _LONGEST_COMMANDS)
+            return f"the ROS stack of {file} ({commands or 'external'})"

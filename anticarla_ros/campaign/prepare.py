@@ -3,16 +3,20 @@
 import itertools
 import re
 import shlex
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
+from typing import NoReturn
 
-from anticarla_ros.agent import default_agent_file, load_agent
+from anticarla_ros.agent import AGENT_KEYS, default_agent_file, load_agent
 from anticarla_ros.campaign.admission import Verifier, admit_rules, warn_of_unheeded_rules
 from anticarla_ros.campaign.plan import Plan, RunOptions
 from anticarla_ros.campaign.store import Store
-from anticarla_ros.files import data_path
+from anticarla_ros.files import data_path, read_text, read_yaml
 from anticarla_ros.model import (
+    Agent,
     CarlaServer,
     InputError,
     OutsideStack,
@@ -22,21 +26,26 @@ from anticarla_ros.model import (
     Setup,
     Space,
 )
+from anticarla_ros.model.parameters import check_parameters
 from anticarla_ros.rules import read_rules, review
 from anticarla_ros.sampling import load_sampler
-from anticarla_ros.sdl import load_scenario
+from anticarla_ros.sdl import Scenario, load_scenario
 
 MAX_TESTS = 10**6
 MAX_WORKERS = 100
 """Each has a ROS domain of its own, and there are 101 of those that are safe on Linux."""
+_KEYS_OF_THE_ORIGINAL = {"scenario description", "controller", "data recorder", "samplers"}
+_OPTIONS_BY_SUFFIX = {".csv": "--sampler", ".rules": "--rules"}
 
 
 def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     """A new campaign with no test done, held for writing."""
-    scenario = load_scenario(options.scene or data_path("sdl/scenes/demo.sdl"))
+    scenario = read_scenario(options.scene or data_path("sdl/scenes/demo.sdl"), options.requirements)
     agent_file = options.agent or default_agent_file()
-    setup = Setup(load_agent(agent_file), options.simulator, carla_servers(options), in_process=options.in_process)
-    scenario.check_sensors(setup.agent.sensors)
+    agent = read_agent(agent_file, options.simulator)
+    setup = Setup(agent, options.simulator, carla_servers(options), in_process=options.in_process)
+    scenario.check_sensors(agent.sensors)
+    check_parameters(agent, scenario.property_names, str(agent_file))
     workers = (len(setup.servers) or None) if options.workers is None else options.workers
     check_setup(setup, 1 if workers is None else workers)
     sampler = sampler_settings(options, scenario.space)
@@ -51,15 +60,67 @@ def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
 
 def reopen_campaign(folder: Path, *, force: bool = False) -> Store:
     """An interrupted campaign, held for writing. With `force`, it goes on with its agent file as that is now."""
-    store = Store.open(folder, write=True)
+    with ExitStack() as on_failure:
+        store = on_failure.enter_context(Store.open(folder, write=True))
+        _follow_agent_file(store, force=force)
+        on_failure.pop_all()
+    return store
+
+
+def _follow_agent_file(store: Store, *, force: bool) -> None:
     plan = store.plan
-    if Path(plan.agent_file).is_file() and (agent := load_agent(plan.agent_file)) != plan.setup.agent:
+    if (
+        Path(plan.agent_file).is_file()
+        and (agent := load_agent(plan.agent_file, plan.setup.simulator)) != plan.setup.agent
+    ):
         if not force:
-            store.close()
-            message = f"the agent has changed since {folder} began; undo that, or add --force to mix the two in it"
+            message = (
+                f"the agent has changed since {store.folder} began; undo that, or add --force to mix the two in it"
+            )
             raise InputError(Place(plan.agent_file, 1), message)
         store.replace_plan(replace(plan, setup=replace(plan.setup, agent=agent)))
-    return store
+
+
+def read_scenario(path: Path, requirements: Sequence[Path] = ()) -> Scenario:
+    """As `load_scenario`, but it says where a file of another kind belongs."""
+    if path.suffix.lower() in {".yaml", ".yml"} and path.is_file():
+        keys = _top_keys(path)
+        _refuse_original(path, keys)
+        if keys:
+            option = "--agent" if keys & AGENT_KEYS else "--sampler"
+            _refuse_as_scene(path, option)
+    if option := _OPTIONS_BY_SUFFIX.get(path.suffix.lower()):
+        _refuse_as_scene(path, option)
+    return load_scenario(path, requirements)
+
+
+def read_agent(path: Path, simulator: str) -> Agent:
+    """As `load_agent`, but it knows a file of the original ANTI-CARLA."""
+    try:
+        return load_agent(path, simulator)
+    except InputError:
+        _refuse_original(path, _top_keys(path))
+        raise
+
+
+def _top_keys(path: Path) -> set[str]:
+    try:
+        sections = read_yaml(path).data
+    except InputError:
+        # The original's own files repeat keys, which its reader allows.
+        return {key.lower() for key in re.findall(r"(?m)^(\w[\w ]*):", read_text(path))}
+    return {str(key).lower() for key in sections} if isinstance(sections, dict) else set()
+
+
+def _refuse_original(path: Path, keys: set[str]) -> None:
+    if keys & _KEYS_OF_THE_ORIGINAL:
+        fix = "convert its three files with `anticarla import SCENE_YML AGENT_YML SAMPLER_YML --out DIR`"
+        raise InputError(Place(str(path), 1), f"this is a file of the original ANTI-CARLA; {fix}")
+
+
+def _refuse_as_scene(path: Path, option: str) -> NoReturn:
+    fix = f"give it as `{option} {shlex.quote(str(path))}`"
+    raise InputError(Place(str(path), 1), f"this is not a scene, which is an .sdl file; {fix}")
 
 
 def sampler_settings(options: RunOptions, space: Space) -> SamplerSettings:
@@ -100,7 +161,7 @@ def check_setup(setup: Setup, workers: int) -> None:
     if not 1 <= workers <= MAX_WORKERS:
         raise InputError(Place("--workers"), f"{workers} is out of range; use 1 to {MAX_WORKERS}")
     if setup.in_process and (isinstance(stack, OutsideStack) or setup.simulator == "carla"):
-        raise InputError(Place("--in-process"), "only the builtin pilot on the embedded simulator runs so; remove it")
+        raise InputError(Place("--in-process"), "a stack of ROS nodes, and CARLA, need the ROS graph; remove it")
     if isinstance(stack, OutsideStack) and not stack.commands and workers > 1:
         fix = "use one worker, or let the agent file start the stack by 'launch' or 'commands'"
         raise InputError(Place("--workers"), f"an external stack can serve only one worker; {fix}")

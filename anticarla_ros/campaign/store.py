@@ -93,7 +93,8 @@ class Store:
         """Where the folder has been moved or copied along with the agent file, the stack is the one beside it."""
         with self.reading("the plan"):
             plan = codec.PLAN.validate_json(self.document("plan"))
-            plan.scenario.files[plan.scenario.main].decode()
+            for name in (plan.scenario.main, *plan.scenario.requirements):
+                plan.scenario.files[name].decode()
             if way := self.document("way to agent"):
                 beside = Path(os.path.normpath(self.folder.resolve() / way))
                 return plan.with_agent_at(beside) if beside.is_file() else plan
@@ -223,6 +224,11 @@ class Store:
         with self.reading("a test's status"):
             return {test: Status(status) for test, status in self._pages("SELECT test, status FROM tests", "test")}
 
+    def set_apart(self) -> set[int]:
+        """The tests that are errors because their scene was no fair test. They are not driven again."""
+        errors = (test for test, status in self.statuses().items() if status is Status.ERROR)
+        return {test for test in errors if self.record(test).result.set_apart}
+
     def incidents(self) -> dict[int, str]:
         """For each test that was tried twice, what interrupted it."""
         with self.reading("a test's incident"):
@@ -263,19 +269,20 @@ class Store:
         """The first write to an older store gives it today's format, so that an older anticarla refuses it."""
         with self._writing(), self._connection:
             yield self._connection
-            self._connection.execute(f"PRAGMA user_version = {database.FORMAT_VERSION}")
+            if self._connection.execute("PRAGMA user_version").fetchone() != (database.FORMAT_VERSION,):
+                self._connection.execute(f"PRAGMA user_version = {database.FORMAT_VERSION}")
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         with database.writing(self.folder):
-            self._check_in_place()
+            self.check_in_place()
             try:
                 yield
             except (OSError, sqlite3.Error):
-                self._check_in_place()
+                self.check_in_place()
                 raise
 
-    def _check_in_place(self) -> None:
+    def check_in_place(self) -> None:
         if not self.is_in_place:
             fix = "if it was moved, resume it at its new place, and otherwise run it again"
             raise EnvironmentFailure(f"{self.path} was deleted or moved while the campaign ran; {fix}")

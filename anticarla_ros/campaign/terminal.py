@@ -1,15 +1,17 @@
 """What a campaign shows on the terminal: progress on standard error, and a closing table on standard output."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 from rich.table import Table
 from rich.text import Text
 
+from anticarla_ros.campaign.caveats import EventTimes, caveats_of
 from anticarla_ros.campaign.loop import Observer
 from anticarla_ros.campaign.store import Store
-from anticarla_ros.model import Record, Status, Values
+from anticarla_ros.model import Record, Result, Status, Values
 
 _LINES_WITHOUT_A_TERMINAL = 20
 _TESTS_NAMED = 6
@@ -49,20 +51,22 @@ class ProgressDisplay(Observer):
     def began(self, store: Store) -> None:
         plan = store.plan
         self._tests = plan.sampler.tests
-        # Errors are driven again.
-        self._counts = Counter({status: n for status, n in store.counts().items() if status is not Status.ERROR})
-        self._console.print(f"{plan.name}: {self._tests} tests by the {plan.sampler.name} sampler, into {store.folder}")
+        self._counts = store.counts()
+        self._counts[Status.ERROR] = len(store.set_apart())  # The other errors are driven again.
+        search = f"{self._tests} tests by the {plan.sampler.name} sampler"
+        self._console.print(f"{plan.name}: {search}, into {store.folder}, testing {plan.under_test}")
         self._advance()
 
     def finished(self, record: Record) -> None:
         result = record.result
         self._counts[result.status] += 1
         if result.status is Status.FAILED:
-            what = f" {result.mode} at {result.first_failure.time:.1f} s  "
+            what = f" {result.worst_mode} at {result.worst_failure.time:.1f} s  "
             head = (f"test {record.test} failed", "bold red")
             self._console.print(Text.assemble(head, what, (describe_values(record.values), "dim")))
         elif result.status is Status.ERROR:
-            self._console.print(Text.assemble((f"test {record.test} error", "bold yellow"), f" {result.error}"))
+            head = (f"test {record.test} {'set apart' if result.set_apart else 'error'}", "bold yellow")
+            self._console.print(Text.assemble(head, f" {result.error}"))
         self._advance()
 
     def _advance(self) -> None:
@@ -75,12 +79,14 @@ class ProgressDisplay(Observer):
 
 
 def print_summary(store: Store) -> None:
-    """Each outcome with its tests, and then whatever makes a pass mean less than it seems."""
+    """Each outcome with its tests, when the events fired, and whatever makes a pass mean less than it seems."""
     outcomes: dict[tuple[Status, str], list[int]] = defaultdict(list)
     remarks: dict[str, list[int]] = defaultdict(list)
+    events = EventTimes()
     for record in store.records():
-        outcomes[record.result.status, record.result.mode].append(record.test)
-        for remark in sorted(_remarks(record)):
+        outcomes[record.result.status, _outcome(record.result)].append(record.test)
+        events.add(record)
+        for remark in _remarks(record.result):
             remarks[remark].append(record.test)
     if retried := list(store.incidents()):
         remarks["interrupted, and driven again"] = retried
@@ -88,26 +94,23 @@ def print_summary(store: Store) -> None:
         return
     table = Table("Outcome", "Tests", "Which", title=Text(f"{store.plan.name} in {store.folder}"), title_justify="left")
     styles = {Status.FAILED: "red", Status.ERROR: "yellow", Status.PASSED: "green"}
-    for (status, mode), tests in sorted(
+    for (status, outcome), tests in sorted(
         outcomes.items(), key=lambda row: (list(styles).index(row[0][0]), -len(row[1]))
     ):
-        table.add_row(Text(f"{status.value} {mode}", styles[status]), str(len(tests)), _first_few(tests))
+        table.add_row(Text(outcome, styles[status]), str(len(tests)), _first_few(tests))
     table.add_section()
-    for remark, tests in remarks.items():
+    for remark, tests in (remarks | events.summary()).items():
         table.add_row(Text(remark, "dim"), str(len(tests)), _first_few(tests))
     Console().print(table)
 
 
-def _remarks(record: Record) -> set[str]:
-    result = record.result
-    return {
-        *(f"hazard {hazard.name} did not fit the route" for hazard in result.hazards if hazard.unfit),
-        *(f"hazard {hazard.name} left no room to stop" for hazard in result.hazards if not hazard.avoidable),
-        *(f"hazard {hazard.name} never fired" for hazard in result.hazards if not (hazard.fired or hazard.unfit)),
-        *(f"fault {fault.name} never fired" for fault in result.faults if not fault.fired),
-        *(f"{found.kind}, not at fault" for found in result.infractions if not found.at_fault),
-        *(f"rule conflict: {' and '.join(conflict.names)}" for conflict in result.rule_conflicts),
-    }
+def _outcome(result: Result) -> str:
+    return "set apart: not a fair test" if result.set_apart else f"{result.status.value} {result.worst_mode}"
+
+
+def _remarks(result: Result) -> Iterable[str]:
+    conflicts = (f"rule conflict: {' and '.join(conflict.names)}" for conflict in result.rule_conflicts)
+    return dict.fromkeys((*(caveat.text for caveat in caveats_of(result)), *conflicts))
 
 
 def _first_few(tests: list[int]) -> str:

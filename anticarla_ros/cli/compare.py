@@ -30,11 +30,12 @@ def compare(
     """Set two campaigns side by side, and pair the tests of identical scenes."""
     with Store.open(first) as ours, Store.open(second) as theirs:
         comparison = findings.compare(ours, theirs)
+        names = [f"{store.folder}, testing {store.plan.under_test}" for store in (ours, theirs)]
         samplers = [store.plan.sampler.name for store in (ours, theirs)]
-    echo(f"A: {first}\nB: {second}\nThey differ in: {', '.join(comparison.differences) or 'no recorded input'}")
-    failures = sorted({failure for tally in comparison.tallies for failure in tally.failures})
+    echo(f"A: {names[0]}\nB: {names[1]}\nThey differ in: {', '.join(comparison.differences) or 'no recorded input'}")
+    failures = sorted({failure for tally in comparison.tallies for failure in tally.worst_failures})
     columns = [
-        {"sampler": sampler, **_figures(tally), **{f"  {failure}": tally.failures[failure] for failure in failures}}
+        {"sampler": sampler, **_figures(tally), **{f"  {mode}": tally.worst_failures[mode] for mode in failures}}
         for sampler, tally in zip(samplers, comparison.tallies, strict=True)
     ]
     table = Table("", "A", "B")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typer import Exit, echo
 
 from anticarla_ros import findings
-from anticarla_ros.campaign import ExitStatus, Store, exit_status
+from anticarla_ros.campaign import ExitStatus, Store, exit_status, resume_command
 from anticarla_ros.cli import options
 from anticarla_ros.cli.extra_tests import BudgetOption, show_progress, workers_for
 from anticarla_ros.findings import Mode, counted
@@ -27,7 +27,7 @@ def explain(
     spending = findings.Budget(budget)
     with Store.open(folder, write=True) as store:
         if exit_status(store, fail_on_findings=False) is not ExitStatus.DONE:
-            raise EnvironmentFailure(f"no test of {folder} has been driven; go on with `anticarla resume`")
+            raise EnvironmentFailure(f"no test of {folder} has been driven; go on with `{resume_command(folder)}`")
         driving = workers_for(store.plan.setup, workers, cluster)
         explanation = findings.explain(store, driving, spending, show_progress)
         left_over = findings.modes_of(store)[len(explanation.modes) :]

@@ -22,6 +22,9 @@ Repairs = Annotated[list[Path] | None, Option(metavar="FILE", help="Temporary re
 Vocabulary = Annotated[list[Path] | None, Option(metavar="FILE", help="More words for rules. May be repeated.")]
 Policy = Annotated[str | None, Option(metavar="NAME", help="Resolves rule conflicts, as `rules resolve` does.")]
 AllowConflicts = Annotated[bool, Option("--allow-conflicts", help="Drive even though rules conflict.")]
+Requirements = Annotated[
+    list[Path] | None, Option(metavar="FILE", help="`expect` lines that hold in every test. May be repeated.")
+]
 Label = Annotated[str, Option(metavar="TEXT", help="A name for the build under test, such as a commit.")]
 InProcess = Annotated[bool, Option("--in-process", help="Run without ROS. Not for a stack of ROS nodes.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Tests to run at once. Default: 1, or all of a cluster's.")]

@@ -10,7 +10,7 @@ from anticarla_ros.campaign import ExitStatus, Store
 from anticarla_ros.cli import options
 from anticarla_ros.cli.extra_tests import workers_for
 from anticarla_ros.findings.exports import describe_failure
-from anticarla_ros.model import Result
+from anticarla_ros.model import Result, Status
 
 
 def replay(
@@ -30,6 +30,13 @@ def replay(
         again = findings.replay(store, test, setup, workers_for(setup), tolerance, real_time=real_time)
     echo(f"test {test} {_verdict(again, tolerance)}")
     echo(f"  stored: {_outcome(again.stored)}\n  now:    {_outcome(again.result)}")
+    if not again.reproduced:
+        if again.stored.status is Status.FAILED:
+            echo(
+                f"  the failure {'recurred' if again.failure_recurred else 'did not recur'}: {again.stored.worst_mode}"
+            )
+        for cause in again.causes:
+            echo(f"  {'cause' if len(again.causes) == 1 else 'possible cause'}: {cause}")
     raise Exit(ExitStatus.DONE if again.reproduced else ExitStatus.FOUND)
 
 

@@ -7,10 +7,9 @@ from typing import Annotated
 
 from typer import Argument, echo
 
-from anticarla_ros.campaign import RunOptions, build_sampler, sampler_settings
+from anticarla_ros.campaign import RunOptions, build_sampler, read_scenario, sampler_settings
 from anticarla_ros.cli import options
 from anticarla_ros.model import Exhausted
-from anticarla_ros.sdl import load_scenario
 
 
 def sample(
@@ -21,7 +20,7 @@ def sample(
     seed: options.Seed = None,
 ) -> None:
     """Print a sampler's values, one JSON object a line. Nothing is driven, so an adaptive one only explores."""
-    space = load_scenario(scene).space
+    space = read_scenario(scene).space
     settings = sampler_settings(RunOptions(sampler=sampler, tests=tests, seed=seed), space)
     source = build_sampler(settings, space)
     with suppress(Exhausted):

@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from anticarla_ros.agent import default_agent_file, load_agent
-from anticarla_ros.campaign import Plan, RunOptions, admit_rules, carla_servers, warn_of_unheeded_rules
-from anticarla_ros.model import BuiltinStack, RuleSources, Setup
+from anticarla_ros.campaign import Plan, RunOptions, admit_rules, carla_servers, read_agent, warn_of_unheeded_rules
+from anticarla_ros.model import OutsideStack, RuleSources, Setup
+from anticarla_ros.model.parameters import check_parameters
 from anticarla_ros.rules import read_rules
+from anticarla_ros.sdl import restore_scenario
 
 _log = logging.getLogger(__name__)
 
@@ -17,12 +19,14 @@ def amended_setup(plan: Plan | None, options: RunOptions, simulator: str | None)
     if plan is None:
         if not options.agent:
             _log.warning("the default pilot drives these scenes; to test your own stack, add --agent and any --rules")
-        setup = Setup(load_agent(options.agent or default_agent_file()))
+        setup = Setup(read_agent(options.agent or default_agent_file(), options.simulator))
     elif options.agent:
-        setup = replace(plan.setup, agent=load_agent(options.agent))
+        setup = replace(plan.setup, agent=read_agent(options.agent, simulator or plan.setup.simulator))
     else:
         setup = plan.setup
         _warn_if_edited(plan)
+    if plan and options.agent:
+        check_parameters(setup.agent, restore_scenario(plan.scenario).property_names, str(options.agent))
     if simulator or options.carla:
         setup = replace(setup, simulator=options.simulator, servers=carla_servers(options))
     if options.rules or options.repairs or options.vocabulary or options.policy:
@@ -30,12 +34,12 @@ def amended_setup(plan: Plan | None, options: RunOptions, simulator: str | None)
         written = _merged(earlier, read_rules(options.rules, options.repairs, options.vocabulary))
         setup = replace(setup, rules=admit_rules(written, options))
         warn_of_unheeded_rules(setup.rules, setup.agent)
-    can_stay = isinstance(setup.agent.stack, BuiltinStack) and setup.simulator == "embedded"
+    can_stay = not isinstance(setup.agent.stack, OutsideStack) and setup.simulator == "embedded"
     return replace(setup, in_process=options.in_process or (setup.in_process and can_stay))
 
 
 def _warn_if_edited(plan: Plan) -> None:
-    if Path(plan.agent_file).is_file() and load_agent(plan.agent_file) != plan.setup.agent:
+    if Path(plan.agent_file).is_file() and load_agent(plan.agent_file, plan.setup.simulator) != plan.setup.agent:
         _log.warning("%s has changed since the campaign; name it with --agent to use it as it is now", plan.agent_file)
 
 

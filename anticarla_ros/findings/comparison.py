@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from anticarla_ros.campaign import Plan, Store
@@ -19,6 +19,8 @@ class Tally:
     first_failure: int | None
     driving_score: float | None
     """The mean."""
+    worst_failures: Counter[str] = field(default_factory=Counter)
+    """By `Result.worst_mode`."""
 
     @property
     def driven(self) -> int:
@@ -81,6 +83,7 @@ def _tally(store: Store, driven: list[Record]) -> Tally:
         Counter(record.result.mode for record in failed),
         failed[0].test if failed else None,
         fmean(scores) if scores else None,
+        Counter(record.result.worst_mode for record in failed),
     )
 
 
@@ -95,6 +98,7 @@ def _inputs(plan: Plan) -> dict[str, object]:
         "scenario": sorted(plan.scenario.files.values()),
         "sampler": (sampler.name, sampler.gradual, sampler.options),
         "seed": sampler.seed,
+        "label": plan.label,
         "agent": plan.setup.agent,
         "rules": [(file.text, file.repair) for file in plan.setup.rules.files],
         "simulator": plan.setup.simulator,

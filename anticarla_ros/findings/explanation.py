@@ -8,6 +8,8 @@ from pydantic import TypeAdapter
 from anticarla_ros.campaign import Store
 from anticarla_ros.model import Value, Values
 
+EVENT_SWITCH = ".enabled"
+"""The end of the name of the property that takes an event out of a scene."""
 _DOCUMENT = "explanation"
 
 
@@ -57,10 +59,10 @@ class Counterfactual:
 
 @dataclass(frozen=True)
 class Mode:
-    """Failures that are one finding. One that was grouped from the rows alone has only the first four fields."""
+    """Failures that are one finding. One from the rows alone has only the first four fields and the last."""
 
     failure: str
-    """The `Result.mode` of its tests."""
+    """The `Result.mode` of its example: what went wrong first."""
     tests: tuple[int, ...]
     """It is empty if only the drive of a route under benign values failed so."""
     example: int
@@ -81,6 +83,8 @@ class Mode:
     scene_text: str = ""
     notes: tuple[str, ...] = ()
     """What was left undone for this mode, and what else limits it."""
+    worst_failure: str = ""
+    """The `Result.worst_mode` that its tests share. Empty in format 1, where they share `failure`."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,8 @@ _CODEC = TypeAdapter(Explanation)
 
 def load_explanation(store: Store) -> Explanation | None:
     text = store.document(_DOCUMENT)
-    return None if text is None else _CODEC.validate_json(text)
+    with store.reading("the explanation"):
+        return None if text is None else _CODEC.validate_json(text)
 
 
 def save_explanation(store: Store, explanation: Explanation) -> None:

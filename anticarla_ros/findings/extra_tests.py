@@ -78,7 +78,8 @@ class ExtraTests:
     def _note(self, outcome: Outcome) -> None:
         for scratch in outcome.files.values():
             Path(scratch).unlink(missing_ok=True)
-        self._errors_in_a_row = self._errors_in_a_row + 1 if outcome.result.status is Status.ERROR else 0
+        is_broken = outcome.result.status is Status.ERROR and not outcome.result.set_apart
+        self._errors_in_a_row = self._errors_in_a_row + 1 if is_broken else 0
         if self._errors_in_a_row == ERRORS_IN_A_ROW:
             self.budget.breakdown = outcome.result.error or "of no known cause"
 

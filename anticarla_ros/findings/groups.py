@@ -14,11 +14,12 @@ def group_failures(store: Store, leaving_out: Collection[int] = ()) -> tuple[Mod
     times: dict[str, dict[int, float]] = defaultdict(dict)
     for record in store.records():
         if record.result.status is Status.FAILED and record.test not in leaving_out:
-            times[record.result.mode][record.test] = record.result.first_failure.time
-    groups = (
-        Mode(failure, tuple(tests), min(tests, key=tests.__getitem__), describe_deed(failure))
-        for failure, tests in times.items()
-    )
+            times[record.result.worst_mode][record.test] = record.result.worst_failure.time
+    groups = []
+    for failure, tests in times.items():
+        example = min(tests, key=tests.__getitem__)
+        result = store.record(example).result
+        groups.append(Mode(result.mode, tuple(tests), example, describe_deed(failure, result), worst_failure=failure))
     return tuple(sorted(groups, key=lambda group: -len(group.tests)))
 
 

@@ -5,15 +5,19 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from anticarla_ros.campaign import ExitStatus
+from anticarla_ros.campaign.caveats import caveats_of
 from anticarla_ros.findings.exports import Case, describe_failure
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, extra_tests, silent
 from anticarla_ros.findings.suites import Entry, fired
 from anticarla_ros.findings.wording import counted, listed
 from anticarla_ros.model import BuiltinStack, Result, Setup, Status
+from anticarla_ros.model.agent import PassiveStack
 
 PASSES_IF_UNREPEATABLE = 3
-"""For a fix to count where a drive need not repeat exactly: with an outside stack, or on CARLA."""
+"""For a fix to count where a drive need not repeat exactly: with a user's stack, or on CARLA."""
 PASSES_IF_FLAKY = 10
+_DOUBTS = {"excused", "undecided", "vacuous", "invalid"}
+"""The caveats that are said beside a pass."""
 
 
 class Standing(str, Enum):
@@ -48,14 +52,16 @@ def regress(
     suite: Sequence[Entry], setup: Setup, workers: Workers, budget: Budget, progress: Progress = silent
 ) -> list[Verdict]:
     """Every scene is driven once before any is driven again."""
-    repeatable = isinstance(setup.agent.stack, BuiltinStack) and setup.simulator == "embedded"
+    repeatable = isinstance(setup.agent.stack, BuiltinStack | PassiveStack) and setup.simulator == "embedded"
     trials = [_Trial(entry, _passes_needed(entry, repeatable=repeatable)) for entry in suite]
     with extra_tests(setup, workers, budget) as tests:
         while budget.left and (unfinished := [trial for trial in trials if trial.standing is Standing.UNFINISHED]):
             outcomes = tests.drive(trial.entry.scene() for trial in unfinished)
             for index, outcome in enumerate(outcomes):
                 unfinished[index].results.append(outcome.result)
-                progress(f"{unfinished[index].entry.name}: {outcome.result.status.value} {outcome.result.mode}".strip())
+                progress(
+                    f"{unfinished[index].entry.name}: {outcome.result.status.value} {outcome.result.worst_mode}".strip()
+                )
     return [trial.verdict(budget) for trial in trials]
 
 
@@ -111,6 +117,7 @@ class _Trial:
         if standing is Standing.NOT_EXERCISED:
             return f"it passed, but {listed(self._unfired)} never fired"
         if standing.status is Status.PASSED:
-            return f"passed {counted(drives, 'drive')}"
+            caveats = (caveat for caveat in caveats_of(self.results[-1]) if caveat.topic in _DOUBTS)
+            return "; ".join([f"passed {counted(drives, 'drive')}", *dict.fromkeys(caveat.text for caveat in caveats)])
         last = self.results[-1]
         return (describe_failure(last) or last.error or "") + (f", in drive {drives}" if drives > 1 else "")

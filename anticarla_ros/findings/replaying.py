@@ -1,14 +1,17 @@
 """Drives a stored test again, and compares the two drives."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from anticarla_ros.campaign import Store
+from anticarla_ros.campaign import Store, installed_versions
 from anticarla_ros.findings.extra_tests import Budget, Workers, extra_tests
 from anticarla_ros.model import RATE, EnvironmentFailure, Result, Setup, Status, Trace
+from anticarla_ros.model.agent import BuiltinStack, OutsideStack, PassiveStack
 
 TOLERANCE = 0.5  # m
+_NO_KNOWN_CAUSE = "none is known. For an exact replay, use the same build of anticarla on the same kind of machine"
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,17 @@ class Replay:
     largest_gap: float
     """Between the two egos at any one time, in metres."""
     divergence: Divergence | None
+    causes: tuple[str, ...] = ()
+    """Why two drives of this test can differ, each with what would make them the same."""
+
+    @property
+    def failure_recurred(self) -> bool:
+        """Whether the stored test's worst infraction happened again, at whatever time or place."""
+        is_failed = self.stored.status is self.result.status is Status.FAILED
+        worst = self.stored.worst_failure if is_failed else None
+        return worst is not None and any(
+            (found.mode, found.at_fault) == (worst.mode, worst.at_fault) for found in self.result.infractions
+        )
 
     @property
     def same_outcome(self) -> bool:
@@ -43,12 +57,44 @@ def replay(
     store: Store, test: int, setup: Setup, workers: Workers, tolerance: float = TOLERANCE, *, real_time: bool = False
 ) -> Replay:
     """It needs none of the user's files. A drive that ends in an error raises `EnvironmentFailure`."""
-    stored, scene = store.record(test).result, store.scene(test)
+    stored, scene, trace = store.record(test).result, store.scene(test), store.trace(test)
     with extra_tests(setup, workers, Budget(1)) as tests:
         (outcome,) = tests.drive([scene], real_time=real_time)
-    if outcome.result.status is Status.ERROR:
+    if outcome.result.status is Status.ERROR and not outcome.result.set_apart:
         raise EnvironmentFailure(f"test {test} could not be driven again: {outcome.result.error}")
-    return Replay(stored, outcome.result, *_compare(store.trace(test), outcome.trace, tolerance))
+    late = max(stored.missed_deadlines, outcome.result.missed_deadlines)
+    causes = (*_changed_software(store.versions_of(test)), *_unrepeatable(setup, late))
+    return Replay(stored, outcome.result, *_compare(trace, outcome.trace, tolerance), causes or (_NO_KNOWN_CAUSE,))
+
+
+def _changed_software(then: Mapping[str, str]) -> Iterator[str]:
+    now = installed_versions()
+    changed = [name for name in then if then[name] != now.get(name, then[name])]
+    if "anticarla" in changed:
+        yield (
+            f"the version. anticarla {then['anticarla']} drove the stored test, and this is {now['anticarla']}, which"
+            f" may move and score a scene differently. For an exact replay, use {then['anticarla']}"
+        )
+    elif changed:
+        versions = ", ".join(f"{name} {then[name]} (now {now[name]})" for name in changed)
+        yield f"the version of a library. For an exact replay, install {versions}"
+
+
+def _unrepeatable(setup: Setup, missed_deadlines: int) -> Iterator[str]:
+    stack = setup.agent.stack
+    if setup.simulator == "carla":
+        yield "CARLA does not repeat a drive exactly. Raise --tolerance, or use the embedded simulator"
+    if missed_deadlines:
+        yield f"the stack missed {missed_deadlines} deadlines. Raise pacing.deadline in the agent file"
+    if isinstance(stack, OutsideStack):
+        if not (stack.restart and stack.commands):
+            yield "the stack keeps its state between tests. Let the agent file start it, with `restart: true`"
+        yield (
+            "the stack's timing. For an exact replay, stamp each command with its input's time (lock step),"
+            " set use_sim_time, and list the topics between your nodes in pacing.wait_for"
+        )
+    if not isinstance(stack, BuiltinStack | PassiveStack):
+        yield "the stack's code has changed, or it draws random numbers. Use the same build, and a fixed seed"
 
 
 def _compare(stored: Trace, again: Trace, tolerance: float) -> tuple[float, Divergence | None]:
@@ -64,4 +110,4 @@ def _compare(stored: Trace, again: Trace, tolerance: float) -> tuple[float, Dive
 
 
 def _outcome(result: Result) -> object:
-    return result.status, result.ending, [(found.kind, found.other, found.at_fault) for found in result.infractions]
+    return result.status, result.ending, [(found.mode, found.at_fault) for found in result.infractions]

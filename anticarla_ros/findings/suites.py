@@ -1,5 +1,6 @@
 """What a regression run drives: tests of a campaign, or a folder of scene files."""
 
+import math
 import random
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from anticarla_ros.campaign import Store, seed_of
 from anticarla_ros.findings.groups import modes_of
 from anticarla_ros.findings.scene_files import FLAKY_MARK
 from anticarla_ros.model import InputError, Place, Result, SamplerSettings, Scene, Sensor, Status
+from anticarla_ros.model.story import Story
 from anticarla_ros.sdl import load_scenario, restore_scenario
 
 
@@ -21,13 +23,29 @@ class Entry:
     """Loads it, so that a large suite is never in memory at once."""
     failed_before: bool
     must_fire: frozenset[str]
-    """The hazards and faults without which a pass shows nothing."""
+    """The hazards, events and faults without which a pass shows nothing."""
     flaky: bool = False
 
 
 def fired(result: Result) -> frozenset[str]:
     hazards = (hazard.name for hazard in result.hazards if hazard.fired)
-    return frozenset((*hazards, *(fault.name for fault in result.faults if fault.fired)))
+    events = (event.name for event in result.events if event.fired and not event.unfit)
+    return frozenset((*hazards, *events, *(fault.name for fault in result.faults if fault.fired)))
+
+
+def _fired_before_failure(result: Result) -> frozenset[str]:
+    """An event that came after the failure, perhaps because of it, need not fire again."""
+    end = result.worst_failure.time if result.status is Status.FAILED else math.inf
+    return fired(result) - {event.name for event in result.events if (event.time or 0.0) > end}
+
+
+def _playable_events(story: Story) -> set[str]:
+    """Those whose actor is in the scene, and that do not wait for one whose actor is not."""
+    actors = {"", *(actor.name for actor in story.actors)}
+    playable: set[str] = set()
+    for _ in story.events:
+        playable |= {event.name for event in story.events if event.actor in actors and event.after in {"", *playable}}
+    return playable
 
 
 def campaign_suite(store: Store, sensors: Iterable[Sensor], passes: int) -> list[Entry]:
@@ -42,7 +60,8 @@ def campaign_suite(store: Store, sensors: Iterable[Sensor], passes: int) -> list
     def entry(test: int) -> Entry:
         result = store.record(test).result
         failed_before = result.status is Status.FAILED
-        return Entry(f"test {test}", partial(store.scene, test), failed_before, fired(result), test in flaky)
+        must_fire = _fired_before_failure(result)
+        return Entry(f"test {test}", partial(store.scene, test), failed_before, must_fire, test in flaky)
 
     return [entry(test) for test in (*failed, *sorted(sample))]
 
@@ -67,7 +86,11 @@ def _file_entry(file: Path, name: str, sensors: tuple[Sensor, ...]) -> Entry:
         raise InputError(Place(str(file), 1), f"{sampled[0].name} is sampled, so this is not one scene; {fix}")
     # With no track.seed, it is the scene that `anticarla run` drives first.
     scene = scenario.scene({}, seed_of(SamplerSettings.seed, 1))
-    names = (*(hazard.name for hazard in scene.hazards), *(fault.name for fault in scene.faults))
+    names = (
+        *(hazard.name for hazard in scene.hazards),
+        *(fault.name for fault in scene.faults),
+        *_playable_events(scene.story),
+    )
     lines = scenario.sources.files[scenario.sources.main].decode().splitlines()
     flaky = any(line.strip().startswith(FLAKY_MARK) for line in lines)
     return Entry(name, lambda: scene, failed_before=True, must_fire=frozenset(names), flaky=flaky)

@@ -2,33 +2,29 @@
 
 from collections.abc import Sequence
 
-from anticarla_ros.findings.explanation import Condition
-from anticarla_ros.model import Value
+from anticarla_ros.findings.explanation import EVENT_SWITCH, Condition
+from anticarla_ros.model import Result, Value
+from anticarla_ros.scoring import describe_kind
 
-_DEEDS = {
-    "collisions_pedestrian": "hits a pedestrian",
-    "collisions_vehicle": "hits a vehicle",
-    "collisions_layout": "hits the scenery",
-    "red_light": "runs a red light",
-    "stop_infraction": "runs a stop sign",
-    "outside_route_lanes": "leaves its lanes",
-    "solid_line": "crosses a solid line",
-    "route_dev": "leaves its route",
-    "vehicle_blocked": "gets stuck",
-    "route_timeout": "runs out of time",
-    "timidity": "stands or creeps without cause",
-    "stack_crash": "dies or hangs",
-}
+_HITS = {"bicycle": "hits a cyclist", "motorbike": "hits a motorcyclist", "animal": "hits an animal"}
+"""These are scored as pedestrians are, but not called so."""
 
 
-def describe_deed(failure: str) -> str:
-    """What the stack did, from a `Result.mode`."""
-    kind, _, hazard = failure.partition(":")
-    deed = _DEEDS.get(kind, f"commits {kind}")
-    return f"{deed} (hazard {hazard})" if hazard else deed
+def describe_deed(failure: str, result: Result | None = None) -> str:
+    """What the stack did, from a `Result.worst_mode`. A result that failed so tells what the name in it stands for."""
+    kind, _, name = failure.partition(":")
+    deed = (result and _HITS.get(result.worst_failure.other_class)) or describe_kind(kind)
+    if not name:
+        return deed
+    if result and result.worst_failure.name:
+        return f"{deed} ({name})"
+    is_actor = result and any(actor.name == name for actor in result.actors)
+    return f"{deed} ({'actor' if is_actor else 'hazard'} {name})"
 
 
 def describe_condition(condition: Condition) -> str:
+    if condition.name.endswith(EVENT_SWITCH) and condition.options == (1,):
+        return f"event {condition.name.removesuffix(EVENT_SWITCH)} happens"
     if condition.options:
         return f"{condition.name} is {listed([_shown(option) for option in condition.options], 'or')}"
     low, high = condition.at_least, condition.at_most
@@ -39,12 +35,14 @@ def describe_condition(condition: Condition) -> str:
     return f"{condition.name} is {bounds} {condition.unit}".strip()
 
 
-def sentence(failure: str, conditions: Sequence[Condition], *, no_adversity: bool, minimal: bool) -> str:
+def sentence(
+    failure: str, conditions: Sequence[Condition], *, no_adversity: bool, minimal: bool, result: Result | None = None
+) -> str:
     """As in `runs a red light when weather.fog_density is at least 62 %; nothing else is needed`."""
     when = f" when {listed([describe_condition(condition) for condition in conditions])}" if conditions else ""
     if no_adversity:
-        return f"fails with no adversity: {describe_deed(failure)}{when}"
-    return f"{describe_deed(failure)}{when}; {'nothing else is needed' if minimal else 'not fully minimised'}"
+        return f"fails with no adversity: {describe_deed(failure, result)}{when}"
+    return f"{describe_deed(failure, result)}{when}; {'nothing else is needed' if minimal else 'not fully minimised'}"
 
 
 def listed(words: Sequence[str], conjunction: str = "and") -> str:

@@ -63,15 +63,32 @@ class _Part:
         return allowed[:count]
 
     def solve(self, rng: Generator, target: Floats, box: Box) -> Floats:
+        row = self._search(rng, target, box)
+        if row is None and self.example is not None and (box.clip(self.example) == self.example).all():
+            row = self.example.copy()
+        if row is None:
+            lines = "; ".join(line.text or f"line {line.line}" for line in self._space.requirements)
+            raise NoSceneError(Place("require"), f"found no scene that meets {lines}; loosen or simplify these lines")
+        return row
+
+    @cached_property
+    def example(self) -> Floats | None:
+        """One allowed row, found in the same way by `check` and by every sampler, so that the two agree."""
+        rng, whole = np.random.default_rng(0), self._axes.whole
+        if len(drawn := self.sift(rng, 1, whole)):
+            return drawn[0]
+        row = self.solver.any_row()
+        if row is not None and self.allows(row[None])[0]:
+            return row
+        return self._search(rng, whole.low, whole)
+
+    def _search(self, rng: Generator, target: Floats, box: Box) -> Floats | None:
         for _ in range(_SOLVER_ATTEMPTS):
             row = self.solver.near(target, box, rng.permutation(len(self._axes)).tolist())
             if row is not None and self.allows(row[None])[0]:
                 return row
             target = self._axes.from_quantiles(rng.random((1, len(self._axes))), box)[0]
-        if len(drawn := self.sift(rng, 1, box)):
-            return drawn[0]
-        lines = "; ".join(line.text or f"line {line.line}" for line in self._space.requirements)
-        raise NoSceneError(Place("require"), f"found no scene that meets {lines}; loosen or simplify these lines")
+        return drawn[0] if len(drawn := self.sift(rng, 1, box)) else None
 
 
 class Domain:
@@ -118,10 +135,7 @@ class Domain:
 def unmet_requirements(space: Space) -> tuple[Requirement, ...]:
     """`require` lines, tied by their parameters, for which drawing finds no scene. One may still exist."""
     for part in independent_parts(space):
-        domain = Domain(part)
-        try:
-            domain.draw(np.random.default_rng(0), domain.axes.whole)
-        except NoSceneError:
+        if _Part(part, [parameter.name for parameter in part.parameters]).example is None:
             return part.requirements
     return ()
 

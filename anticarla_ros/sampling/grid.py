@@ -32,6 +32,7 @@ class GridSampler(BaseSampler[GridOptions]):
     """Visits each allowed grid point once, in an order of which any first part is spread over the space."""
 
     schema = GridOptions
+    wording = "laid a grid over the scenario's ranges"
 
     def __init__(self, search: Search, options: GridOptions) -> None:
         super().__init__(search, options)

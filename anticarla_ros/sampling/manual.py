@@ -23,6 +23,7 @@ class ManualSampler:
     """Test N is the Nth scene, exactly. So a list that breaks a requirement, or `gradual`, is refused."""
 
     schema = ManualOptions
+    wording = "drove a given list of scenes"
 
     def __init__(self, search: Search, options: ManualOptions) -> None:
         self._axes = Axes(search.space.parameters)

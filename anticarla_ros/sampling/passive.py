@@ -15,12 +15,16 @@ _BATCH = 256
 class RandomSampler(BaseSampler[Options]):
     """Independent draws from the declared distributions."""
 
+    wording = "drew scenes from the scenario's distributions"
+
     def suggest(self, window: Box) -> Floats:
         return self.jump(self.domain.draw(self.rng, self.axes.whole)[0], window)
 
 
 class HaltonSampler(BaseSampler[Options]):
     """A scrambled Halton sequence, which covers the declared distributions more evenly than chance does."""
+
+    wording = "spread scenes over the scenario's distributions"
 
     def __init__(self, search: Search, options: Options) -> None:
         super().__init__(search, options)

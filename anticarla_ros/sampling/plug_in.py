@@ -1,4 +1,4 @@
-"""A user's own sampler, named as `package.module:Class`."""
+"""A user's own sampler, named as `package.module:Class` or added through an entry point."""
 
 import inspect
 import pkgutil
@@ -22,11 +22,11 @@ class PlugInOptions(Options):
 class PlugIn(BaseSampler[PlugInOptions]):
     """Holds the user's sampler to `require` and `gradual`, and tells it the values that were really tested."""
 
-    def __init__(self, search: Search, options: PlugInOptions, name: str) -> None:
+    def __init__(self, search: Search, options: PlugInOptions, name: str, factory: Any = None) -> None:
         super().__init__(search, options)
         self._place = Place(name)
         self._own_numbers: dict[int, int] = {}
-        factory = pkgutil.resolve_name(name)
+        factory = factory or pkgutil.resolve_name(name)
         self._sampler: Sampler = factory(search.space, seed=search.seed, **(options.model_extra or {}))
 
     def suggest(self, window: Box) -> Floats:
@@ -44,20 +44,22 @@ class PlugIn(BaseSampler[PlugInOptions]):
             self._sampler.tell(Trial(self._own_numbers.pop(trial.number), trial.values), margin, mode)
 
 
-def plug_in_options(name: str, named_at: Place, document: Document, options: dict[str, Any]) -> PlugInOptions:
+def plug_in_options(
+    name: str, named_at: Place, document: Document, options: dict[str, Any], factory: Any = None
+) -> PlugInOptions:
     """Checks that the class loads, is a sampler, and takes these options."""
     checked = document.check(PlugInOptions, "options", section=options)
     try:
-        inspect.signature(_load(name, named_at)).bind("space", seed=0, **(checked.model_extra or {}))
+        inspect.signature(_load(name, named_at, factory)).bind("space", seed=0, **(checked.model_extra or {}))
     except TypeError as error:
         message = f"'{name}' cannot be built as Class(space, seed=N, **options): {error}; make the two agree"
         raise InputError(document.place("options") if options else named_at, message) from error
     return checked
 
 
-def _load(name: str, place: Place) -> Any:
+def _load(name: str, place: Place, factory: Any) -> Any:
     try:
-        factory = pkgutil.resolve_name(name)
+        factory = factory or pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         fix = "check the name, and install the package or put its folder on PYTHONPATH"
         raise InputError(place, f"cannot load '{name}' ({error}); {fix}") from error

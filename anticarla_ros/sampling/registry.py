@@ -5,6 +5,7 @@ from typing import Any
 
 from anticarla_ros.files import Document, Schema
 from anticarla_ros.model import InputError, Place, Sampler, SamplerSettings, Space, suggest
+from anticarla_ros.model.registry import Registry
 from anticarla_ros.sampling.base import Search
 from anticarla_ros.sampling.gbo import GboSampler
 from anticarla_ros.sampling.grid import GridSampler
@@ -14,7 +15,7 @@ from anticarla_ros.sampling.passive import HaltonSampler, RandomSampler
 from anticarla_ros.sampling.plug_in import PlugIn, plug_in_options
 from anticarla_ros.sampling.rns import RnsSampler
 
-_SAMPLERS: dict[str, Any] = {
+_BUILTIN: dict[str, Any] = {
     "manual": ManualSampler,
     "random": RandomSampler,
     "grid": GridSampler,
@@ -23,7 +24,9 @@ _SAMPLERS: dict[str, Any] = {
     "gbo": GboSampler,
     "niche": NicheSampler,
 }
-SAMPLER_NAMES = tuple(_SAMPLERS)
+SAMPLER_NAMES = tuple(_BUILTIN)
+SAMPLERS = Registry("samplers", type, _BUILTIN)
+"""Another package adds a class of the same form as a `package.module:Class`, under a name in lower case."""
 
 
 def make_sampler(
@@ -35,7 +38,7 @@ def make_sampler(
     gradual: bool = False,
     options: Mapping[str, Any] | None = None,
 ) -> Sampler:
-    """A sampler of `SAMPLER_NAMES`, or the user's `package.module:Class`.
+    """A sampler of `SAMPLERS`, or the user's `package.module:Class`.
 
     `tests` is the budget to plan for; asking for more is allowed. The same arguments, asks and tells give the
     same trials.
@@ -47,14 +50,21 @@ def make_sampler(
     return build(name, search, checked)
 
 
+def describe_draws(name: str) -> str:
+    """The `wording` of a sampler that takes no notice of results. Empty for any other, or one that is not installed."""
+    return getattr(SAMPLERS.get(name.lower()), "wording", "")
+
+
 def check_options(name: str, named_at: Place, document: Document, options: dict[str, Any]) -> Schema:
     """Checks all that needs no space. `document` is where the options came from."""
-    if ":" in name:
-        return plug_in_options(name, named_at, document, options)
-    if name.lower() not in _SAMPLERS:
-        raise InputError(named_at, f"unknown sampler '{name}'; {suggest(name, _SAMPLERS)}")
-    return document.check(_SAMPLERS[name.lower()].schema, "options", section=options)
+    if name.lower() in _BUILTIN:
+        return document.check(_BUILTIN[name.lower()].schema, "options", section=options)
+    if ":" not in name and name.lower() not in SAMPLERS:
+        raise InputError(named_at, f"unknown sampler '{name}'; {suggest(name, SAMPLERS)}")
+    return plug_in_options(name, named_at, document, options, SAMPLERS.get(name.lower()))
 
 
 def build(name: str, search: Search, options: Any) -> Sampler:
-    return PlugIn(search, options, name) if ":" in name else _SAMPLERS[name.lower()](search, options)
+    if name.lower() in _BUILTIN:
+        return _BUILTIN[name.lower()](search, options)
+    return PlugIn(search, options, name, SAMPLERS.get(name.lower()))

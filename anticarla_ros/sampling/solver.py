@@ -67,6 +67,16 @@ class Solver:
                 core = rest
         return tuple(line for line, _ in core)
 
+    def any_row(self) -> Floats | None:
+        """By Z3's complete method for polynomials, which also finds solutions that are irrational."""
+        solver = z3.Tactic("qfnra-nlsat", self._context).solver()
+        solver.set(rlimit=_EFFORT)
+        solver.add(*self._inside(self._axes.whole), *(formula for _, formula in self._formulas))
+        if solver.check() != z3.sat:
+            return None
+        values = [solver.model().eval(column, model_completion=True) for column in self._columns]
+        return self._axes.whole.clip(np.array(list(map(_as_float, values))))
+
     def near(self, target: Floats, box: Box, order: Iterable[int]) -> Floats | None:
         """A row of the box that meets the requirements. Columns early in `order` stay nearest to the target."""
         self._solver.push()
@@ -78,7 +88,7 @@ class Solver:
                 if value is None:
                     return None
                 self._solver.add(self._columns[column] == value)
-                row[column] = float((value.approx(_DIGITS) if z3.is_algebraic_value(value) else value).as_fraction())
+                row[column] = _as_float(value)
             return box.clip(row)
         finally:
             self._solver.pop()
@@ -143,3 +153,7 @@ class Solver:
         if expression.operator is Operator.DIVIDE:
             divisors.append(operands[1])
         return _OPERATIONS[expression.operator](*operands)
+
+
+def _as_float(value: Any) -> float:
+    return float((value.approx(_DIGITS) if z3.is_algebraic_value(value) else value).as_fraction())

@@ -23,6 +23,12 @@ class _ExportedRow(BaseModel):
     values: dict[str, Value]
     margin: float | None
     infractions: tuple[Infraction, ...] = ()
+    worst_mode: str = ""
+
+    @property
+    def result(self) -> Result:
+        worst = (index for index, found in enumerate(self.infractions) if found.mode == self.worst_mode)
+        return Result(self.status, margin=self.margin, infractions=self.infractions, worst=next(worst, None))
 
 
 def read_warm_start(
@@ -44,7 +50,7 @@ def read_warm_start(
             reason = f"in test {record.test}, {error.message}"
         else:
             earlier.append(
-                {"values": values, "margin": result.margin, "mode": result.mode if result.infractions else ""}
+                {"values": values, "margin": result.margin, "mode": result.worst_mode if result.infractions else ""}
             )
     if not earlier:
         raise InputError(place, f"no test of '{path}' fits this scenario: {reason}")
@@ -59,7 +65,4 @@ def _read_export(path: Path, place: Place) -> list[Record]:
     except ValidationError as error:
         fix = "name a campaign's folder, or the output of `anticarla export DIR --format json`"
         raise InputError(place, f"'{path}' is not an exported campaign; {fix}") from error
-    return [
-        Record(row.test, row.seed, row.values, Result(row.status, margin=row.margin, infractions=row.infractions))
-        for row in rows
-    ]
+    return [Record(row.test, row.seed, row.values, row.result) for row in rows]

@@ -10,10 +10,10 @@ from anticarla_ros.sdl import restore_scenario
 
 
 class ShuffledPool:
-    def __init__(self, workers=1, order=0, broken=()):
+    def __init__(self, workers=1, order=0, broken=(), ending=""):
         self.workers = workers
         self._order = random.Random(order)
-        self._broken = broken
+        self._broken, self._ending = broken, ending
         self._jobs = []
 
     def submit(self, job):
@@ -22,7 +22,7 @@ class ShuffledPool:
     def take(self):
         job = self._jobs.pop(self._order.randrange(len(self._jobs)))
         if job.test in self._broken:
-            return job, Outcome(Result(Status.ERROR, error="no server"))
+            return job, Outcome(Result(Status.ERROR, error="no server", ending=self._ending))
         margin = 0.7 - job.scene.weather.wetness / 100
         infractions = (Infraction("red_light", 1.0, 0.0, 0.0),) if margin < 0 else ()
         return job, Outcome(
@@ -88,3 +88,9 @@ def test_a_sampler_that_runs_out_ends_the_campaign(options, tmp_path):
     )
     rows = run(create_campaign(options(sampler=str(tmp_path / "scenes.csv"), tests=10)), ShuffledPool(2))
     assert [record.result.status for record in rows] == [Status.PASSED, Status.FAILED]
+
+
+def test_tests_that_are_set_apart_stop_no_campaign_and_are_not_driven_again(options):
+    rows = run(create_campaign(options()), ShuffledPool(broken=range(1, 6), ending="gridlock"))
+    assert [record.result.set_apart for record in rows] == [True] * 5 + [False]
+    assert run(reopen_campaign(options().out), ShuffledPool()) == rows

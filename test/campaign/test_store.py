@@ -8,7 +8,9 @@ import pytest
 from anticarla_ros.campaign import RunOptions, Store, create_campaign, reopen_campaign
 from anticarla_ros.model import (
     ACTOR,
+    MOTION,
     TRACK,
+    ActorClass,
     EnvironmentFailure,
     HazardReport,
     Infraction,
@@ -34,15 +36,16 @@ TRIAL = Trial(1, {"a.whole": 3, "a.real": 3.0, "a.word": "3"})
 def test_a_test_comes_back_as_it_went_in(options, short_scene):
     lights = np.array([0, 2], np.uint8)
     shots = (Snapshot(0, np.ones(2, ACTOR), lights, b"jpeg"), Snapshot(4, np.ones(0, ACTOR), lights))
+    motion, classes = np.ones(3, MOTION), {100: ActorClass.CHILD}
     with create_campaign(options()) as store:
-        added = store.add(TRIAL, short_scene, Outcome(RESULT, Trace(np.ones(5, TRACK), shots)))
+        added = store.add(TRIAL, short_scene, Outcome(RESULT, Trace(np.ones(5, TRACK), shots, motion, classes)))
         plan = store.plan
     with Store.open(options().out) as store:
         assert (list(store.records()), store.scene(1), store.plan) == ([added], short_scene, plan)
         assert [type(value) for value in store.record(1).values.values()] == [int, float, str]
         trace = store.trace(1)
         assert store.versions["libsumo"]
-    assert len(trace.track) == 5
+    assert (len(trace.track), trace.motion.tolist(), trace.classes) == (5, motion.tolist(), classes)
     assert [(shot.step, len(shot.actors), list(shot.lights), shot.image) for shot in trace.snapshots] == [
         (0, 2, [0, 2], b"jpeg"),
         (4, 0, [0, 2], b""),
@@ -167,3 +170,31 @@ def test_the_quota_stops_recordings_but_never_logs(options, tmp_path):
         "logs/0001",
         "logs/0002",
     ]
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "text", "fix"),
+    [
+        ("scene", "my agent.yaml", "stack: {builtin: pilot}", "`--agent '.*my agent.yaml'`"),
+        ("scene", "s.yaml", "name: rns", "--sampler"),
+        ("scene", "a.rules", "", "--rules"),
+        ("scene", "scene.yml", "Name: a\nScenario Description: {}", "anticarla import"),
+        ("scene", "scene.yml", "Scenario Description: {}\nScenario Description: {}", "anticarla import"),
+        ("agent", "agent.yml", "Controller: {}\nSensors: {}", "anticarla import"),
+    ],
+)
+def test_a_file_of_another_kind_is_told_where_it_belongs(options, tmp_path, option, name, text, fix):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=fix):
+        create_campaign(options(**{option: tmp_path / name}))
+
+
+@pytest.mark.parametrize("replaced", [False, True])
+def test_a_folder_that_is_deleted_under_a_campaign_is_named(options, short_scene, replaced):
+    with create_campaign(options()) as store:
+        shutil.rmtree(store.folder)
+        if replaced:
+            create_campaign(options()).close()
+        for write in (lambda: store.add(TRIAL, short_scene, Outcome(RESULT)), lambda: store.adopt({})):
+            with pytest.raises(EnvironmentFailure, match="deleted or moved while the campaign ran"):
+                write()

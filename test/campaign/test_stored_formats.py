@@ -3,13 +3,15 @@
 import io
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
-from anticarla_ros.campaign import Services, Store, conduct, reopen_campaign
+from anticarla_ros.campaign import DamagedStore, Services, Store, conduct, installed_versions, reopen_campaign
 from anticarla_ros.campaign.database import FORMAT_VERSION
-from anticarla_ros.findings import modes_of, write_report
+from anticarla_ros.findings import Workers, modes_of, replay, write_report
 from anticarla_ros.findings.exports import FORMATS
 from anticarla_ros.model import RATE
 from anticarla_ros.roads import load_map
@@ -47,3 +49,73 @@ def test_a_stored_campaign_resumes(folder):
         conduct(store, Services())
         assert_has_its_rows(store)
         assert store.record(5).result.error is None
+
+
+def test_only_a_write_gives_a_stored_campaign_the_new_format(folder):
+    before = (folder / "campaign.sqlite").read_bytes()
+    with reopen_campaign(folder) as store:
+        write_report(folder)
+        assert store.path.read_bytes() == before
+        conduct(store, Services())
+        assert (store.versions_of(2), store.versions_of(5)) == (store.versions, installed_versions())
+    with closing(sqlite3.connect(store.path)) as connection:
+        assert connection.execute("PRAGMA user_version").fetchone() == (FORMAT_VERSION,)
+
+
+def test_a_stored_campaign_is_read_where_it_cannot_be_written(folder, monkeypatch):
+    """Permissions do not bind root, so SQLite is told to refuse every write."""
+    connect = sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **more: connect(f"file:{path}?mode=ro", uri=True, **more))
+    with Store.open(folder) as store:
+        assert_has_its_rows(store)
+        for write in FORMATS.values():
+            write(store, io.StringIO())
+
+
+def test_a_stored_failure_recurs_and_the_version_is_named_as_what_has_changed(folder):
+    with Store.open(folder) as store:
+        again = replay(store, 2, store.plan.setup, Workers())
+        assert again.failure_recurred
+        assert again.causes[0].startswith(f"the version. anticarla {store.versions['anticarla']} drove")
+
+
+def read_everything(folder):
+    with Store.open(folder) as store:
+        list(store.journal())
+        for write in FORMATS.values():
+            write(store, io.StringIO())
+    write_report(folder)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "DELETE FROM tests WHERE test = 2",
+        "DELETE FROM drives WHERE test = 2",
+        "DELETE FROM parts",
+        "DELETE FROM journal WHERE position = 4",
+        "DELETE FROM documents WHERE name = 'plan'",
+        "DROP TABLE journal",
+        "DROP TABLE parts",
+        "UPDATE tests SET status = 'passed'",
+        "UPDATE tests SET status = 'pased'",
+        "UPDATE tests SET seed = 'x'",
+        "UPDATE tests SET result = substr(result, 1, 40)",
+        "UPDATE tests SET result = CAST(x'fffe0a41' AS TEXT)",
+        "UPDATE tests SET result = json_set(result, '$.infractions', json('[]'))",
+        "UPDATE tests SET \"values\" = '{}' WHERE test = 3",
+        "UPDATE journal SET content = '[1]' WHERE call = 'tell'",
+        "UPDATE journal SET test = 1 WHERE call = 'tell'",
+        "UPDATE drives SET scene = '{}'",
+        "UPDATE drives SET trace = substr(trace, 1, 200)",
+        "UPDATE drives SET trace = 7",
+        "UPDATE parts SET content = x'00' WHERE digest IN (SELECT town FROM drives)",
+        "UPDATE parts SET content = x'00' WHERE digest IN (SELECT route FROM drives)",
+        *(f"UPDATE documents SET content = '[' WHERE name = '{name}'" for name in ("plan", "versions", "explanation")),
+    ],
+)
+def test_each_kind_of_damage_is_one_line_that_says_so(folder, damage):
+    with closing(sqlite3.connect(folder / "campaign.sqlite")) as connection:
+        connection.executescript(damage)
+    with pytest.raises(DamagedStore, match=r"^\S+campaign.sqlite: the file is damaged \(.+\); restore it from a copy$"):
+        read_everything(folder)

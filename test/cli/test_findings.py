@@ -15,14 +15,14 @@ scene "[red]<script>" {
 def test_a_failure_is_replayed_explained_kept_as_a_test_and_compared(anticarla, short_files, tmp_path):
     stack = ("--agent", short_files[1], "--in-process")
     (tmp_path / "scene.sdl").write_text(SCENE)
-    anticarla("run", "scene.sdl", *stack, "--tests", 2, "--sampler", "halton", "--out", "[red]a")
+    anticarla.here("run", "scene.sdl", *stack, "--tests", 2, "--sampler", "halton", "--out", "[red]a")
     (tmp_path / "scene.sdl").unlink()
     rows = anticarla.rows("[red]a")
 
-    replayed = anticarla("replay", "[red]a", 2)
+    replayed = anticarla.here("replay", "[red]a", 2)
     assert (replayed.returncode, replayed.stdout.splitlines()[0]) == (0, "test 2 reproduced exactly")
 
-    explained = anticarla("explain", "[red]a")
+    explained = anticarla.here("explain", "[red]a")
     assert explained.returncode == 0, explained.stderr
     assert "Mode 1: hits a vehicle (hazard parked) when " in explained.stdout
     assert "[red]a/modes/1.sdl" in explained.stdout
@@ -30,7 +30,7 @@ def test_a_failure_is_replayed_explained_kept_as_a_test_and_compared(anticarla, 
     assert anticarla.rows("[red]a") == rows
 
     assert f"driven with {short_files[1].name}." in (tmp_path / "[red]a/modes/1.sdl").read_text()
-    alone = anticarla("run", "[red]a/modes/1.sdl", *stack, "--tests", 1, "--out", "b", "--fail-on-findings")
+    alone = anticarla.here("run", "[red]a/modes/1.sdl", *stack, "--tests", 1, "--out", "b", "--fail-on-findings")
     assert alone.returncode == 1
 
     gate = anticarla("regress", "[red]a/modes", "--junit", "gate.xml")
@@ -39,6 +39,6 @@ def test_a_failure_is_replayed_explained_kept_as_a_test_and_compared(anticarla, 
     (failure,) = ElementTree.parse(tmp_path / "gate.xml").iterfind(".//testcase[@name='1.sdl']/failure")
     assert failure.get("message").startswith("still failing: collisions_vehicle")
 
-    compared = anticarla("compare", "[red]a", "b").stdout
+    compared = anticarla.here("compare", "[red]a", "b").stdout
     assert "A: [red]a" in compared
     assert "Unpaired" in compared

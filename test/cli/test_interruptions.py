@@ -33,6 +33,7 @@ def survivors(processes):
     return [process.cmdline() for process in alive if process.status() != psutil.STATUS_ZOMBIE]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sampler", ["halton", "niche"])
 def test_a_campaign_killed_at_random_moments_resumes_to_the_same_rows(anticarla, short_run, tmp_path, sampler):
     campaign = (*short_run, "--sampler", sampler, "--tests", 36, "--out")
@@ -48,6 +49,7 @@ def test_a_campaign_killed_at_random_moments_resumes_to_the_same_rows(anticarla,
     assert anticarla.rows("killed") == anticarla.rows("whole")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
 def test_an_interrupted_campaign_keeps_its_tests_and_leaves_no_worker(anticarla, short_run, tmp_path, how):
     process = anticarla.start(*short_run, "--tests", 5000, "--workers", 2, "--out", "a")
@@ -58,6 +60,26 @@ def test_an_interrupted_campaign_keeps_its_tests_and_leaves_no_worker(anticarla,
     assert len(children) >= 2
     assert not survivors(children)
     assert {row["status"] for row in anticarla.rows("a")[:3]} <= {"passed", "failed"}
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_ctrl_c_writes_the_report_and_a_resume_command_to_paste(anticarla, short_run, tmp_path, workers):
+    process = anticarla.start(*short_run, "--tests", 5000, "--workers", workers, "--out", "my run")
+    wait_for_tests(process, tmp_path / "my run", 1)
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.wait(timeout=120) == 130
+    assert "anticarla resume 'my run'" in anticarla.log.read_text()
+    assert "Traceback" not in anticarla.log.read_text()
+    assert (tmp_path / "my run/report.html").exists()
+
+
+def test_a_deleted_folder_ends_the_campaign_with_one_message(anticarla, short_run, tmp_path):
+    process = anticarla.start(*short_run, "--tests", 5000, "--out", "a")
+    wait_for_tests(process, tmp_path / "a", 1)
+    (tmp_path / "a").rename(tmp_path / "gone")
+    assert process.wait(timeout=120) == 3
+    (said,) = (line for line in anticarla.log.read_text().splitlines()[1:] if not line.startswith("test "))
+    assert "was deleted or moved while the campaign ran" in said
 
 
 @pytest.fixture
@@ -80,6 +102,7 @@ def cluster(tmp_path):
         yield address, [dask("worker", address, "--no-nanny", "--local-directory", str(tmp_path)) for _ in range(2)]
 
 
+@pytest.mark.slow
 def test_a_real_cluster_that_loses_a_worker_gives_the_rows_of_a_local_one(anticarla, short_run, tmp_path, cluster):
     address, workers = cluster
     campaign = (*short_run, "--sampler", "rns", "--tests", 40, "--workers", 2, "--out")

@@ -6,10 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parents[2]
 STEP = re.compile(r"```sh\n(.*?)```(?:\s*```text\n(.*?)```)?", re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_tutorial_goes_from_a_crash_in_fog_to_a_verified_repair(tmp_path):
     (tmp_path / "sdl").symlink_to(ROOT / "sdl")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}

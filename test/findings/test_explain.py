@@ -299,3 +299,35 @@ def test_its_own_scenes_are_replaced_and_the_users_are_not(explained):
     with pytest.raises(InputError, match=r"1\.sdl.*move it away"):
         explain(store, stack.workers, Budget(10))
     assert (folder / "1.sdl").read_text() == "edited"
+
+
+STORY = """
+scene story {
+    let { warning: uniform(1, 5) s  idle: uniform(0, 9) m }
+    stack { follow_dist: 4 m }
+    actor lead { model: van  at: 30 m + let.idle  speed: 8 m/s }
+    actor bystander { model: adult  at: 50 m  lateral: -5 m }
+    event halt { when: time > 1 s  delay: let.warning  actor: lead  speed: 0 }
+    event stroll { actor: bystander  speed: 1 m/s }
+    event green { light: green }
+}
+"""
+
+
+def test_actors_events_and_lets_are_minimised_and_the_scene_file_keeps_what_is_needed(explained, tmp_path):
+    def bug(scene):
+        halts = any(event.name == "halt" and event.delay < 3 for event in scene.story.events)
+        return "collisions_vehicle" if halts and "lead" in scene.actor_ids else ""
+
+    (tmp_path / "team.sdl").write_text("expect slow { that: always (ego.speed < 30 m/s) }")
+    store, explanation = explained(STORY, Oracle(bug), tests=6, requirements=(tmp_path / "team.sdl",))
+    (mode,) = explanation.modes
+    scene = scene_of(store, mode)
+    assert {found.name for found in mode.conditions} == {"lead.model", "halt.enabled", "let.warning"}
+    assert "event halt happens" in mode.sentence
+    assert [part.name for part in (*scene.story.actors, *scene.story.events, *scene.expectations)] == [
+        "lead",
+        "halt",
+        "slow",
+    ]
+    assert (scene.story.events[0].delay, scene.stack) == (pytest.approx(2.9, abs=0.11), {"follow_dist": 4})

@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import pytest
 from planted import ERROR, Oracle, Swerver, campaign
 
 from anticarla_ros.findings import replay
-from anticarla_ros.model import EnvironmentFailure, InputError, Status
+from anticarla_ros.model import EnvironmentFailure, InputError, OutsideStack, Status
 
 SCENE = "scene swerve { track { length: 100 m  duration: 3 s } traffic { vehicles: 3 } }"
 
@@ -33,3 +35,12 @@ def test_an_error_is_neither_a_reproduction_nor_a_divergence(store):
 def test_an_unknown_test_is_refused(store):
     with pytest.raises(InputError, match="there is no test 2"):
         replay(store, 2, store.plan.setup, Oracle(lambda scene: "").workers)
+
+
+def test_a_divergence_says_whether_the_failure_recurred_and_what_would_make_it_exact(store):
+    agent = replace(store.plan.setup.agent, stack=OutsideStack((("drive",),), restart=False))
+    setup = replace(store.plan.setup, agent=agent, in_process=False)
+    stored = store.record(1).result.worst_failure.kind
+    same, other = (replay(store, 1, setup, Oracle(lambda _, kind=kind: kind).workers) for kind in (stored, "timidity"))
+    assert (same.failure_recurred, other.failure_recurred) == (True, False)
+    assert ["restart: true" in same.causes[0], "lock step" in same.causes[1]] == [True, True]

@@ -1,7 +1,7 @@
 import pytest
 
-from anticarla_ros.model import Integer, Parameter
-from anticarla_ros.sampling import clashing_requirements, satisfies
+from anticarla_ros.model import Integer, Parameter, Uniform
+from anticarla_ros.sampling import clashing_requirements, make_sampler, satisfies, unmet_requirements
 
 RAIN, FOG, VEHICLES, KIND, ROUTE = "weather.rain", "weather.fog", "traffic.vehicles", "dirt.kind", "track.route"
 SCENE = {RAIN: 0.1, FOG: 0.2, VEHICLES: 0, KIND: "blur", ROUTE: 3}
@@ -49,3 +49,15 @@ def test_a_question_too_hard_for_the_solver_is_no_clash(space_with):
     # One solution is (9, 10, -12).
     space = space_with(("==", ("+", ("+", x, y), z), 1), (">", "n.x", 1), (">", "n.y", 1), parameters=parameters)
     assert clashing_requirements(space) == ()
+
+
+def test_equalities_whose_only_solution_is_irrational_are_met(space_with):
+    space = space_with(("==", ("*", RAIN, FOG), 2), ("==", RAIN, FOG))
+    assert unmet_requirements(space) == ()
+    assert make_sampler("random", space).ask().values[RAIN] == pytest.approx(2**0.5)
+
+
+def test_lines_for_which_no_scene_is_found_are_named_though_nothing_proves_a_clash(space_with):
+    """No float is near enough to the root."""
+    space = space_with(("==", ("-", ("*", "a.x", "a.x"), 2e9), 0), parameters=[Parameter("a.x", Uniform(0, 1e5))])
+    assert (clashing_requirements(space), unmet_requirements(space)) == ((), space.requirements)

@@ -6,10 +6,13 @@ import pytest
 
 from anticarla_ros.files import data_path
 from anticarla_ros.model import InputError, Record, Result, SamplerSettings, Status
-from anticarla_ros.sampling import load_sampler, make_sampler, satisfies
+from anticarla_ros.model.registry import Registry
+from anticarla_ros.sampling import load_sampler, make_sampler, registry, satisfies
 
 HEADER = "weather.rain,weather.fog,traffic.vehicles,dirt.kind,track.route"
 TABLE = f"{HEADER}\n10.5,0,3,blur,1\n90,1e1,30,flou léger,3\n"
+SEMICOLONS = TABLE.replace(",", ";").replace("10.5", "10,5")
+RAIN_LAST = "weather.fog,traffic.vehicles,dirt.kind,track.route,weather.rain"
 SCENES = [
     dict(zip(HEADER.split(","), values, strict=True))
     for values in [(10.5, 0.0, 3, "blur", 1), (90.0, 10.0, 30, "flou léger", 3)]
@@ -71,6 +74,12 @@ def test_a_mistake_is_named_at_its_line(text, expected, space, tmp_path):
         "\ufeff" + TABLE.replace("\n", "\r\n").strip(),
         TABLE.replace(",", ";"),
         TABLE.replace(",", "\t"),
+        SEMICOLONS,
+        SEMICOLONS.replace("90", "90,000"),
+        TABLE.replace("10.5", '"10,5"'),
+        "sep=,\r\n" + TABLE,
+        "sep=|\n" + TABLE.replace(",", "|"),
+        "".join(f"{line},{cell}\n" for line, cell in zip(TABLE.splitlines(), ("run", 1, 2), strict=True)),
         TABLE.replace(",", " , ").upper(),
         "\n,,,,\n" + TABLE.replace("\n", ",\n\n,,,,\n"),
         TABLE.replace("blur,1", '"blur",1.0'),
@@ -92,7 +101,12 @@ def test_a_table_gives_the_same_scenes_however_it_was_saved(text, space, run, tm
     [
         (HEADER, ":1:1: there are no scenes"),
         ("Scenes of 1.5.\n" + TABLE, ":1:1: this line stands above the header"),
-        (TABLE.replace(",", ";").replace("10.5", "10,5"), ":2:1: 'weather.rain' is '10,5', and a comma"),
+        (TABLE.replace(",", ";").replace("10.5", "10,500"), ":2:1: 'weather.rain' is '10,500', and a comma"),
+        (SEMICOLONS.replace("90", "1.250"), ":3:1: 'weather.rain' is '1.250', which is ambiguous"),
+        ("sep=,\n" + TABLE.replace(",30,", ",,"), ":4:1: 'traffic.vehicles' is empty"),
+        (f"{RAIN_LAST},note\n0.5,3,blur,1,10,5\n", ":2:1: '10,5' could be one number with a decimal comma"),
+        (f"{RAIN_LAST},why\n0.5,3,blur,1,10,5\n0,3,blur,1,9,dry\n", ":2:1: '10,5' could be one number"),
+        (f"{RAIN_LAST},why\n0.5,3,blur,1,10,5,\n", ":2:1: '10,5' could be one number"),
         (TABLE.replace("10.5", "10,5"), ":2:1: this row has 6 cells"),
         (TABLE.replace("fog", "rain"), ":1:1: the column 'weather.rain' is given twice"),
         (TABLE.replace("weather.fog", "fog"), ":1:1: the header has no column 'weather.fog'"),
@@ -150,3 +164,14 @@ def test_the_documented_plug_in_learns_and_is_held_to_the_requirements(documente
 def test_an_option_that_a_plug_in_does_not_take_is_refused(documented_plug_in, space):
     with pytest.raises(InputError, match="unexpected keyword argument 'speed'"):
         make_sampler("climber:Climber", space, options={"speed": 1})
+
+
+def test_another_package_adds_a_sampler_through_an_entry_point(documented_plug_in, space, run, tmp_path, monkeypatch):
+    (tmp_path / "climbing-1.dist-info").mkdir()
+    write(tmp_path / "climbing-1.dist-info/METADATA", "Name: climbing\nVersion: 1\n")
+    write(tmp_path / "climbing-1.dist-info/entry_points.txt", "[anticarla.samplers]\nclimb = climber:Climber\n")
+    monkeypatch.setattr(registry, "SAMPLERS", Registry("samplers", type, {}))
+    settings = load_sampler(write(tmp_path / "named.yaml", "name: climb\noptions: {changes: 2}"), space)
+    assert run(rebuilt(settings, space), 5) == run(rebuilt(load_sampler(documented_plug_in, space), space), 5)
+    with pytest.raises(InputError, match="did you mean 'climb'"):
+        load_sampler("clmb", space)

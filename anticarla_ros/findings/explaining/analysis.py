@@ -41,7 +41,9 @@ class FailureAnalysis:
             if record.result.status is Status.PASSED:
                 self._passes.append(settings)
             elif record.result.status is Status.FAILED:
-                self._waiting.append(FailingTest(record.test, settings, record.seed, record.result.mode))
+                self._waiting.append(
+                    FailingTest(record.test, settings, record.seed, record.result.worst_mode, result=record.result)
+                )
         # A mild failure is the least likely to show two bugs at once.
         self._waiting.sort(key=lambda failed: self._parameters(failed).harshness(failed.settings))
 
@@ -71,7 +73,14 @@ class FailureAnalysis:
         failures = []
         for failed, result in zip(calm, results, strict=True):
             if result.status is Status.FAILED:
-                failures.append(replace(failed, failure=result.mode, stands_for_test=result.mode == failed.failure))
+                failures.append(
+                    replace(
+                        failed,
+                        result=result,
+                        failure=result.worst_mode,
+                        stands_for_test=result.worst_mode == failed.failure,
+                    )
+                )
             elif result.status is Status.ERROR:
                 self.undone.append(f"test {failed.test}'s route not driven under benign values: {result.error}")
         return failures

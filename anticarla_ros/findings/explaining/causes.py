@@ -37,5 +37,5 @@ def reference_setup(setup: Setup) -> Setup:
 
 
 def reference_scene(scene: Scene) -> Scene:
-    """The reference sees the truth, so only faults of the actuators are left."""
-    return replace(scene, faults=tuple(fault for fault in scene.faults if not fault.sensors))
+    """The reference sees the truth, so only faults of the actuators are left. It keeps its own parameters."""
+    return replace(scene, stack={}, faults=tuple(fault for fault in scene.faults if not fault.sensors))

@@ -75,9 +75,12 @@ class Finding:
         example, reduction = self.example, self.reduction
         members = {member.test: member for member in self.members if member.stands_for_test}
         tests = tuple(sorted(members))
+        first = example.result.mode if example.result else example.failure
         if not self.reproduced:
-            words = f"{describe_deed(example.failure)}, but did not do so again"
-            return Mode(example.failure, tests, example.test, words, reproduction=self.reproduction)
+            words = f"{describe_deed(example.failure, example.result)}, but did not do so again"
+            return Mode(
+                first, tests, example.test, words, reproduction=self.reproduction, worst_failure=example.failure
+            )
         conditions = [
             reduction.conditions[parameter.name]
             for parameter in reduction.parameters.all
@@ -86,10 +89,10 @@ class Finding:
         no_adversity, region = not self.adversities, _widened(conditions, reduction)
         minimal = self.minimised and not reduction.untested
         return Mode(
-            example.failure,
+            first,
             tests,
             example.test,
-            sentence(example.failure, conditions, no_adversity=no_adversity, minimal=minimal),
+            sentence(example.failure, conditions, no_adversity=no_adversity, minimal=minimal, result=example.result),
             tuple(conditions),
             other_thresholds=tuple(test for test in tests if not _meets(members[test].settings, region)),
             no_adversity=no_adversity,
@@ -98,6 +101,7 @@ class Finding:
             cause="" if self.counterfactuals is None else describe_cause(self.counterfactuals),
             avoidable=self.avoidable,
             notes=(*self._limits(), *self.notes),
+            worst_failure=example.failure,
         )
 
     def _limits(self) -> Sequence[str]:

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from anticarla_ros.findings.explanation import EVENT_SWITCH
 from anticarla_ros.model import Choice, Distribution, Integer, Value, Values
 from anticarla_ros.sdl import Scenario
 
@@ -17,7 +18,6 @@ MAX_OPTIONS = 6
 
 ROUTE = ("track.town", "track.routes", "track.route")
 _UNORDERED = (*ROUTE, "track.seed")
-_PLACING = ("at", "start")
 
 
 @dataclass(frozen=True)
@@ -32,18 +32,16 @@ class ReducibleParameter:
     high: float = 0.0
     whole: bool = False
     options: tuple[Value, ...] = ()
-
-    @property
-    def places(self) -> bool:
-        """Whether it says where or when something happens. One bug shows in many places."""
-        return self.name in _UNORDERED or self.name.partition(".")[2] in _PLACING
+    places: bool = False
+    """Whether it says where or when something happens. One bug shows in many places."""
+    scenario: Scenario | None = field(default=None, compare=False, repr=False)
 
     def is_present(self, settings: Values) -> bool:
-        """A hazard or fault that has been removed takes its properties with it."""
-        return settings.get(f"{self.name.partition('.')[0]}.kind") != "none"
+        """A hazard, fault, actor or event that has been removed takes its properties with it."""
+        return self.scenario is None or self.scenario.is_present(self.name, settings)
 
     def is_adverse(self, settings: Values) -> bool:
-        return self.benign is not None and self.is_present(settings) and settings[self.name] != self.benign
+        return self.benign is not None and settings[self.name] != self.benign and self.is_present(settings)
 
     @property
     def step(self) -> float:
@@ -85,7 +83,7 @@ class ReducibleParameters:
         )
 
     def adversities(self, settings: Values) -> list[ReducibleParameter]:
-        """Whole hazards and faults first, and then traffic, without which a test is quicker."""
+        """Whole hazards, faults, actors and events first, and then traffic, without which a test is quicker."""
         adverse = (parameter for parameter in self.all if parameter.is_adverse(settings))
         return sorted(adverse, key=lambda parameter: (not parameter.options, not parameter.name.startswith("traffic.")))
 
@@ -160,13 +158,18 @@ def _mended(settings: Values, turned: ReducibleParameter, spare: Sequence[Reduci
 
 
 def _parameter(scenario: Scenario, name: str, value: Value, distribution: Distribution | None) -> ReducibleParameter:
+    places = name in _UNORDERED or scenario.places(name)
+    return replace(_with_range(scenario, name, value, distribution), places=places, scenario=scenario)
+
+
+def _with_range(scenario: Scenario, name: str, value: Value, distribution: Distribution | None) -> ReducibleParameter:
     benign = scenario.benign(name)
     head = (name, scenario.unit(name), benign, distribution is not None)
     if isinstance(distribution, Integer) and name in _UNORDERED:
         return ReducibleParameter(*head, options=tuple(range(distribution.low, distribution.high + 1)[:MAX_OPTIONS]))
     if isinstance(distribution, Choice) and benign is None:
         return ReducibleParameter(*head, options=distribution.options[:MAX_OPTIONS])
-    if isinstance(value, str):
+    if isinstance(value, str) or name.endswith(EVENT_SWITCH):
         return ReducibleParameter(*head, options=(value,))
     if distribution is None:
         ends = [value, float(benign or 0)]

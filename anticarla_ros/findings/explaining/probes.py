@@ -34,6 +34,7 @@ class FailingTest:
     """False where the test itself failed in another way."""
     removed_last: frozenset[str] = frozenset()
     """Adversities whose removal has been seen to set off another bug."""
+    result: Result | None = None
 
 
 class DriveCache:
@@ -87,7 +88,7 @@ class Probe:
         return Reproduction(len(driven), sum(map(self._is_same, driven)))
 
     def _is_same(self, result: Result) -> bool:
-        return result.mode == self.failed.failure
+        return result.worst_mode == self.failed.failure
 
     def _is_undecided(self, scene: Scene) -> bool:
         results = self.drives.results(scene)

@@ -72,10 +72,11 @@ def _ask_reference(setup: Setup, findings: Sequence[Finding], workers: Workers, 
 def _weigh(finding: Finding, reference: Result) -> None:
     if reference.status is Status.ERROR:
         finding.notes.append(f"the ground-truth pilot could not drive it: {reference.error}")
-    elif reference.status is Status.PASSED or reference.mode == finding.example.failure:
+    elif reference.status is Status.PASSED or reference.worst_mode == finding.example.failure:
         finding.avoidable = reference.status is Status.PASSED
     else:
-        finding.notes.append(f"the ground-truth pilot fails in another way: it {describe_deed(reference.mode)}")
+        deed = describe_deed(reference.worst_mode, reference)
+        finding.notes.append(f"the ground-truth pilot fails in another way: it {deed}")
 
 
 def _mode(finding: Finding, number: int, store: Store) -> Mode:

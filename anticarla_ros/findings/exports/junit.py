@@ -1,4 +1,4 @@
-"""JUnit XML, for CI servers."""
+"""JUnit XML, for CI servers, in the schema of Jenkins' xUnit plug-in (junit-10.xsd)."""
 
 import re
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from typing import TextIO
 from xml.etree import ElementTree as ET
 
 from anticarla_ros.campaign import Store, describe_values
+from anticarla_ros.campaign.caveats import caveats_of
 from anticarla_ros.findings.exports.rows import describe_failure
 from anticarla_ros.model import Record, Status
 
@@ -21,6 +22,9 @@ class Case:
     message: str = ""
     detail: str = ""
     seconds: float = 0.0
+    kind: str = ""
+    """The `type` of a failure or an error."""
+    remarks: str = ""
 
 
 def write_junit(store: Store, out: TextIO) -> None:
@@ -33,7 +37,10 @@ def write_cases(name: str, cases: Iterable[Case], out: TextIO) -> None:
     for case in cases:
         element = ET.SubElement(suite, "testcase", classname=name, name=case.name, time=f"{case.seconds:.3f}")
         if case.status in _ELEMENTS:
-            ET.SubElement(element, _ELEMENTS[case.status], message=case.message).text = case.detail
+            kind = case.kind or case.status.value
+            ET.SubElement(element, _ELEMENTS[case.status], message=case.message, type=kind).text = case.detail
+        if case.remarks:
+            ET.SubElement(element, "system-out").text = case.remarks
     for total, path in {"tests": "testcase", "failures": "*/failure", "errors": "*/error"}.items():
         suite.set(total, str(len(suite.findall(path))))
     ET.indent(root)
@@ -46,4 +53,8 @@ def _case(record: Record) -> Case:
     result = record.result
     message = describe_failure(result) or result.error or ""
     detail = f"seed={record.seed} {describe_values(record.values)}"
-    return Case(f"test {record.test}", result.status, message, detail, result.wall_seconds)
+    if result.status is Status.FAILED and result.worst_failure.detail:
+        detail = f"{result.worst_failure.detail}\n{detail}"
+    remarks = "\n".join(dict.fromkeys(caveat.text for caveat in caveats_of(result)))
+    kind = "set apart" if result.set_apart else result.worst_mode
+    return Case(f"test {record.test}", result.status, message, detail, result.wall_seconds, kind, remarks)

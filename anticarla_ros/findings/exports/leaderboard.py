@@ -5,7 +5,7 @@ import statistics
 from typing import Any, TextIO
 
 from anticarla_ros.campaign import Store
-from anticarla_ros.model import Infraction, Record, Result, Status
+from anticarla_ros.model import Infraction, Record, Result, SensorKind, Status
 
 _LABELS = {
     "collisions_pedestrian": "Collisions with pedestrians",
@@ -32,6 +32,13 @@ _REASONS = {
     "vehicle_blocked": "Agent got blocked",
     "stack_crash": "Agent crashed",
 }
+_SENSORS = {
+    **dict.fromkeys((SensorKind.RGB, SensorKind.DEPTH, SensorKind.SEMANTIC), "carla_camera"),
+    SensorKind.LIDAR: "carla_lidar",
+    SensorKind.RADAR: "carla_radar",
+    SensorKind.GNSS: "carla_gnss",
+    SensorKind.IMU: "carla_imu",
+}
 _SHORTEST_DISTANCE = 0.001  # km
 
 
@@ -48,7 +55,7 @@ def write_leaderboard(store: Store, out: TextIO) -> None:
         "_checkpoint": {"global_record": overall, "progress": [len(routes), planned], "records": routes},
         "entry_status": status,
         "eligible": status == "Finished",
-        "sensors": [sensor.kind.value for sensor in store.plan.setup.agent.sensors],
+        "sensors": [_SENSORS[sensor.kind] for sensor in store.plan.setup.agent.sensors],
         "values": [str(figure) for figure in figures.values()],
         "labels": [(_SCORES | _LABELS)[key] for key in figures],
     }
@@ -81,7 +88,7 @@ def _route(index: int, record: Record) -> dict[str, Any]:
 def _status(result: Result, infractions: int) -> str:
     if result.status is Status.ERROR:
         return "Failed - Simulation crashed"
-    if result.ending == "completed":
+    if result.ending in {"completed", "story"}:
         return "Completed" if infractions else "Perfect"
     return f"Failed - {_REASONS[result.ending]}" if result.ending in _REASONS else "Failed"
 

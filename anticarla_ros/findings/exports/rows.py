@@ -2,17 +2,20 @@
 
 import csv
 import json
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, TextIO
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.model import Record, Result
 
 _FIGURES = ("test_score", "driving_score", "route_completion", "margin", "simulated_seconds", "wall_seconds")
+_MEASURES = ("min_ttc", "min_distance", "max_deceleration", "impact_speed")
 _FORMAT_1_KEYS = ("kind", "time", "x", "y", "at_fault", "detail", "other")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def row_of(record: Record) -> dict[str, Any]:
+def row_of(record: Record, scenario: str = "") -> dict[str, Any]:
     result = record.result
     return {
         "test": record.test,
@@ -28,29 +31,41 @@ def row_of(record: Record) -> dict[str, Any]:
         "faults": [vars(fault) for fault in result.faults],
         "rule_conflicts": [vars(conflict) for conflict in result.rule_conflicts],
         "missed_deadlines": result.missed_deadlines,
+        "scenario": scenario,
+        **{name: getattr(result, name) for name in _MEASURES},
+        "worst_mode": result.worst_mode,
+        "set_apart": result.set_apart,
+        "invalid_commands": result.invalid_commands,
+        "actors": [vars(actor) for actor in result.actors],
+        "events": [vars(event) for event in result.events],
+        "expectations": [vars(expectation) for expectation in result.expectations],
     }
 
 
 def _infractions(result: Result) -> list[dict[str, Any]]:
     """Those of a test that was stored in format 1 have only the keys that they had then."""
     rows = [vars(found) for found in result.infractions]
-    if result.worst is None and not any(row[key] for row in rows for key in row.keys() - _FORMAT_1_KEYS):
+    if rows and result.worst is None and not any(row[key] for row in rows for key in row.keys() - _FORMAT_1_KEYS):
         return [{key: row[key] for key in _FORMAT_1_KEYS} for row in rows]
     return rows
 
 
 def describe_failure(result: Result) -> str:
-    """Each infraction, as in `red_light at 4.2 s`."""
+    """Each infraction, as in `red_light at 4.2 s`. The worst comes first, and the rest in order of time."""
+    infractions = list(result.infractions)
+    if result.worst:
+        infractions.insert(0, infractions.pop(result.worst))
     return "; ".join(
-        f"{found.kind} at {found.time:.1f} s{'' if found.at_fault else ' (not at fault)'}"
-        for found in result.infractions
+        f"{found.mode if found.name else found.kind} at {found.time:.1f} s{'' if found.at_fault else ' (not at fault)'}"
+        for found in infractions
     )
 
 
 def write_json(store: Store, out: TextIO) -> None:
     out.write("[")
     out.writelines(
-        f"{',' if index else ''}\n{json.dumps(row_of(record))}" for index, record in enumerate(store.records())
+        f"{',' if index else ''}\n{json.dumps(row_of(record, store.plan.name))}"
+        for index, record in enumerate(store.records())
     )
     out.write("\n]\n")
 
@@ -60,25 +75,53 @@ def write_csv(store: Store, out: TextIO) -> None:
     first = next(store.records(), None)
     parameters = list(first.values) if first else []
     writer = csv.writer(out)
-    lists = ("infractions", "fired", "unavoidable", "unfit", "rule_conflicts")
-    header = ("test", "seed", "status", *parameters, *_FIGURES, "mode", "ending", *lists, "missed_deadlines", "error")
-    writer.writerow(map(_as_text, header))
+    writer.writerow(map(as_text, ("test", "seed", "status", *parameters, *_COLUMNS, "scenario")))
     for record in store.records():
         result = record.result
         cells = (
             *(record.test, record.seed, result.status.value),
             *(record.values[name] for name in parameters),
-            *(getattr(result, name) for name in _FIGURES),
-            *(result.mode, result.ending, describe_failure(result)),
-            "; ".join([*(h.name for h in result.hazards if h.fired), *(f.name for f in result.faults if f.fired)]),
-            "; ".join(hazard.name for hazard in result.hazards if not hazard.avoidable),
-            "; ".join(f"{hazard.name}: {hazard.unfit}" for hazard in result.hazards if hazard.unfit),
-            "; ".join(" and ".join(conflict.names) for conflict in result.rule_conflicts),
-            *(result.missed_deadlines, result.error),
+            *[cell(result) for cell in _COLUMNS.values()],
+            store.plan.name,
         )
-        writer.writerow(map(_as_text, cells))
+        writer.writerow(map(as_text, cells))
 
 
-def _as_text(cell: object) -> object:
+def _unfit(result: Result) -> str:
+    groups = (result.hazards, result.actors, result.events)
+    return "; ".join([f"{part.name}: {part.unfit}" for parts in groups for part in parts if part.unfit])
+
+
+def _fired(result: Result) -> str:
+    groups = (result.hazards, result.events, result.faults)
+    return "; ".join([part.name for parts in groups for part in parts if part.fired])
+
+
+def describe_events(result: Result) -> str:
+    """As in `dash at 2.15 s; halt never fired`."""
+    return "; ".join(
+        [f"{event.name} {'never fired' if event.time is None else f'at {event.time:g} s'}" for event in result.events]
+    )
+
+
+def _fields(*names: str) -> dict[str, Callable[[Result], object]]:
+    return {name: attrgetter(name) for name in names}
+
+
+_COLUMNS: dict[str, Callable[[Result], object]] = {
+    **_fields(*_FIGURES, "mode", "ending"),
+    "infractions": describe_failure,
+    "fired": _fired,
+    "unavoidable": lambda result: "; ".join([hazard.name for hazard in result.hazards if not hazard.avoidable]),
+    "unfit": _unfit,
+    "rule_conflicts": lambda result: "; ".join([" and ".join(conflict.names) for conflict in result.rule_conflicts]),
+    **_fields("missed_deadlines", "error", *_MEASURES, "worst_mode", "invalid_commands"),
+    "events": describe_events,
+    "expectations": lambda result: "; ".join([f"{found.name} {found.verdict}" for found in result.expectations]),
+}
+"""New columns come last, so that the older ones keep their places."""
+
+
+def as_text(cell: object) -> object:
     """Keeps a spreadsheet from running the user's text as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell

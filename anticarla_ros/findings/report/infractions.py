@@ -8,7 +8,7 @@ from typing import Any
 from anticarla_ros.campaign import Store
 from anticarla_ros.findings.report.rows import thinned
 from anticarla_ros.findings.report.streets import Atlas, route_path
-from anticarla_ros.model import Record, Route, Town
+from anticarla_ros.model import Infraction, Record, Route, Town
 
 MOST_MAPPED_TESTS = 500
 MOST_MAPPED_TOWNS = 6
@@ -36,7 +36,7 @@ class InfractionMap:
 
 def count_kinds(judged: Sequence[Record]) -> list[KindCount]:
     """The commonest first."""
-    counts = Counter((found.kind, found.at_fault) for record in judged for found in record.result.infractions)
+    counts = Counter((_kind(found), found.at_fault) for record in judged for found in record.result.infractions)
     kinds = dict.fromkeys(kind for kind, _ in counts)
     return sorted((KindCount(kind, counts[kind, True], counts[kind, False]) for kind in kinds), key=lambda k: -k.total)
 
@@ -48,9 +48,16 @@ def map_infractions(store: Store, judged: Sequence[Record], atlas: Atlas) -> lis
     for record in thinned([record for record in judged if record.result.infractions], MOST_MAPPED_TESTS):
         scene = store.scene(record.test)
         routes[scene.town][scene.route] = None
-        spots[scene.town] += [{"test": record.test, **vars(found)} for found in record.result.infractions]
+        spots[scene.town] += [
+            {"test": record.test, **vars(found), "kind": _kind(found)} for found in record.result.infractions
+        ]
     busiest = sorted(spots, key=lambda town: -len(spots[town]))[:MOST_MAPPED_TOWNS]
     return [
         InfractionMap(atlas.position_of(town), town.name, "".join(map(route_path, routes[town])), spots[town])
         for town in busiest
     ]
+
+
+def _kind(found: Infraction) -> str:
+    """Each requirement counts as a kind of its own."""
+    return found.mode if found.name else found.kind

@@ -11,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from anticarla_ros.campaign import Store
+from anticarla_ros.campaign.caveats import careful_driver_remark
 from anticarla_ros.findings.explanation import Mode, load_explanation
 from anticarla_ros.findings.groups import modes_of
 from anticarla_ros.findings.report import diversity, importance, infractions, rows
@@ -19,10 +20,12 @@ from anticarla_ros.findings.report.remarks import collect_remarks
 from anticarla_ros.findings.report.streets import Atlas
 from anticarla_ros.findings.report.verdict import is_adaptive, meaning_of_share, verdict_on
 from anticarla_ros.findings.wording import counted, describe_condition
-from anticarla_ros.model import Agent, BuiltinStack, Record, Status
+from anticarla_ros.model import Infraction, Record, Status
 from anticarla_ros.sdl import restore_scenario
 
 MOST_PLAYED_MODES = 20
+MOST_PLAYED_EXCUSES = 10
+MOST_LISTED_EXCUSES = 100
 _PACKAGE = "anticarla_ros.findings.report"
 _SCRIPTS = ("basics.js", "charts.js", "table.js", "top_view.js", "player.js", "start.js")
 
@@ -37,6 +40,15 @@ class Finding:
     drive: dict[str, Any] | None
 
 
+@dataclass(frozen=True)
+class Excuse:
+    """A collision that was not the stack's fault."""
+
+    record: Record
+    collision: Infraction
+    drive: dict[str, Any] | None
+
+
 def render(store: Store) -> str:
     environment = Environment(
         loader=PackageLoader(_PACKAGE, "assets"),
@@ -46,7 +58,12 @@ def render(store: Store) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"counted": counted, "condition": describe_condition, "shell": shlex.quote}
+    environment.filters |= {
+        "counted": counted,
+        "condition": describe_condition,
+        "shell": shlex.quote,
+        "careful_driver": careful_driver_remark,
+    }
     assets = files(_PACKAGE) / "assets"
     return environment.get_template("report.html").render(
         style=(assets / "report.css").read_text("utf-8"),
@@ -61,7 +78,6 @@ def _about(store: Store) -> dict[str, Any]:
     return {
         "plan": plan,
         "folder": str(store.folder.resolve()),
-        "stack": _describe_stack(plan.setup.agent),
         "versions": store.versions,
         "explanation": load_explanation(store),
         "adaptive": is_adaptive(plan.sampler),
@@ -87,12 +103,16 @@ def _results(store: Store) -> dict[str, Any]:
     kinds = infractions.count_kinds(judged)
     atlas = Atlas()
     findings = [_finding(store, number, mode, atlas) for number, mode in enumerate(modes, 1)]
+    excuses = _excused(store, judged, atlas)
     maps = infractions.map_infractions(store, judged, atlas)
     return {
         "verdict": verdict_on(counts, modes),
         "counts": {status.value: counts[status] for status in Status},
         "parameters": parameters,
         "findings": findings,
+        "excuses": excuses,
+        "excused_in_all": sum(found.is_collision for record in judged for found in record.result.excused),
+        "passes": _tally_of_passes(judged),
         "ranking": ranking,
         "diversity": diversity.measure_diversity(parameters, failures),
         "kinds": kinds,
@@ -104,7 +124,7 @@ def _results(store: Store) -> dict[str, Any]:
             "ranking": [found.parameter.name for found in ranking],
             "kinds": [count.kind for count in kinds],
             "maps": list(map(asdict, maps)),
-            "drives": [finding.drive for finding in findings],
+            "drives": [*(finding.drive for finding in findings), *(excuse.drive for excuse in excuses)],
             "towns": atlas.drawings(),
         },
     }
@@ -123,7 +143,20 @@ def _first_failures(findings: Sequence[Finding], failures: Sequence[Record]) -> 
     return [{"mode": mode, "test": test, "failures": so_far[test]} for mode, test in firsts.items()]
 
 
-def _describe_stack(agent: Agent) -> str:
-    if isinstance(agent.stack, BuiltinStack):
-        return f"builtin pilot on {agent.stack.perception.replace('_', ' ')}"
-    return f"outside stack as {agent.role_name}"
+def _excused(store: Store, records: Sequence[Record], atlas: Atlas) -> list[Excuse]:
+    """Those that a careful driver would have avoided come first, and then the hardest."""
+    collisions = [(record, found) for record in records for found in record.result.excused if found.is_collision]
+    collisions.sort(key=lambda pair: (not pair[1].careful_driver_avoids, -(pair[1].impact_speed or 0.0)))
+    return [
+        Excuse(record, found, playback_of(store, record, atlas, found) if place < MOST_PLAYED_EXCUSES else None)
+        for place, (record, found) in enumerate(collisions[:MOST_LISTED_EXCUSES])
+    ]
+
+
+def _tally_of_passes(records: Sequence[Record]) -> dict[str, int]:
+    passes = [record.result for record in records if record.result.status is Status.PASSED]
+    return {
+        "ended short of the goal": sum(result.is_short_of_goal for result in passes),
+        "never met a hazard or event": sum(bool(result.never_met) for result in passes),
+        "had an excused collision": sum(any(found.is_collision for found in result.excused) for result in passes),
+    }

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from anticarla_ros.campaign.caveats import EventTimes, caveats_of
 from anticarla_ros.model import Record, Result, Status
 
 _LONGEST_TEXT = 2000  # characters; an error may quote a stack's whole log
@@ -17,40 +18,49 @@ class Remark:
 
 @dataclass(frozen=True)
 class Remarks:
+    """Most fields are the topic of a `Caveat`."""
+
     errors: list[Remark]
     retried: list[Remark]
     conflicts: list[Remark]
-    unavoidable: list[Remark]
-    unfit: list[Remark]
-    unfired: list[Remark]
-    blameless: list[Remark]
-    late: list[Remark]
+    unavoidable: list[Remark] = field(default_factory=list)
+    unfit: list[Remark] = field(default_factory=list)
+    unfired: list[Remark] = field(default_factory=list)
+    blameless: list[Remark] = field(default_factory=list)
+    late: list[Remark] = field(default_factory=list)
+    unfair: list[Remark] = field(default_factory=list)
+    events: list[Remark] = field(default_factory=list)
+    short: list[Remark] = field(default_factory=list)
+    unmet: list[Remark] = field(default_factory=list)
+    excused: list[Remark] = field(default_factory=list)
+    undecided: list[Remark] = field(default_factory=list)
+    vacuous: list[Remark] = field(default_factory=list)
+    invalid: list[Remark] = field(default_factory=list)
 
 
 def collect_remarks(records: Sequence[Record], incidents: Mapping[int, str]) -> Remarks:
     """`incidents` says what interrupted each test that was driven twice."""
     judged = [record for record in records if record.result.status is not Status.ERROR]
     errors = [record for record in records if record.result.status is Status.ERROR]
+    by_topic: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    events = EventTimes()
+    for record in records:
+        events.add(record)
+        for topic, text, reason in dict.fromkeys(caveats_of(record.result)):
+            by_topic[topic].append((record.test, f"{text}: {reason}" if reason else text))
     return Remarks(
-        errors=_among(errors, lambda result: [result.error or ""]),
+        errors=_among(errors, lambda result: [] if result.set_apart else [result.error or ""]),
+        unfair=_among(errors, lambda result: [result.error or ""] if result.set_apart else []),
         retried=_grouped((record.test, incidents[record.test]) for record in judged if record.test in incidents),
         conflicts=_among(records, _conflicts),
-        unavoidable=_among(judged, lambda result: (h.name for h in result.hazards if not h.avoidable)),
-        unfit=_among(judged, lambda result: (f"{h.name}: {h.unfit}" for h in result.hazards if h.unfit)),
-        unfired=_among(judged, _unfired),
-        blameless=_among(judged, lambda result: (found.kind for found in result.infractions if not found.at_fault)),
-        late=_among(judged, lambda result: ["at least one step"] if result.missed_deadlines else []),
+        events=[Remark(text, tests) for text, tests in events.summary().items()],
+        **{topic: _grouped(texts) for topic, texts in by_topic.items()},
     )
 
 
 def _conflicts(result: Result) -> Iterator[str]:
     for conflict in result.rule_conflicts:
         yield " and ".join(f"{name} (rule {rule})" for rule, name in zip(conflict.rules, conflict.names, strict=True))
-
-
-def _unfired(result: Result) -> Iterator[str]:
-    yield from (f"hazard {hazard.name}" for hazard in result.hazards if not (hazard.fired or hazard.unfit))
-    yield from (f"fault {fault.name}" for fault in result.faults if not fault.fired)
 
 
 def _among(records: Iterable[Record], texts_of: Callable[[Result], Iterable[str]]) -> list[Remark]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from anticarla_ros.findings.exports import describe_failure
+from anticarla_ros.findings.exports.rows import describe_events, describe_failure
 from anticarla_ros.model import Choice, Parameter, Record, Status
 
 Item = TypeVar("Item")
@@ -16,13 +16,18 @@ _FIGURES = {
     "driving_score": "driving score",
     "route_completion": "completion",
     "margin": "margin",
+    "min_ttc": "least TTC",
+    "min_distance": "least distance",
+    "max_deceleration": "hardest braking",
+    "impact_speed": "impact speed",
 }
+_UNITS = {"min_ttc": "s", "min_distance": "m", "max_deceleration": "m/s²", "impact_speed": "m/s"}
 
 
 def table_of(parameters: Sequence[Parameter], records: Sequence[Record], modes: Mapping[int, int]) -> dict[str, Any]:
     """`modes` has the number of each failed test's mode. A row's figures and values follow those columns."""
     return {
-        "figures": [{"name": name, "unit": ""} for name in _FIGURES.values()],
+        "figures": [{"name": name, "unit": _UNITS.get(key, "")} for key, name in _FIGURES.items()],
         "parameters": [_column(parameter) for parameter in parameters],
         "rows": [_row(record, parameters, modes.get(record.test)) for record in listed(records)],
     }
@@ -55,7 +60,9 @@ def _row(record: Record, parameters: Sequence[Parameter], mode: int | None) -> d
         "test": record.test,
         "status": result.status.value,
         "mode": mode,
-        "what": (result.error or describe_failure(result))[:_LONGEST_CELL],
+        "what": "; ".join(filter(None, (result.error or describe_failure(result), describe_events(result))))[
+            :_LONGEST_CELL
+        ],
         "figures": [_short(getattr(result, name)) for name in _FIGURES],
         "values": [_short(record.values[parameter.name]) for parameter in parameters],
     }

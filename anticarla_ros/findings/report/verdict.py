@@ -7,13 +7,7 @@ from dataclasses import dataclass
 from anticarla_ros.findings.explanation import Mode
 from anticarla_ros.findings.wording import counted
 from anticarla_ros.model import SamplerSettings, Status
-
-_BLIND_SAMPLERS = {
-    "random": "drew scenes from the scenario's distributions",
-    "halton": "spread scenes over the scenario's distributions",
-    "grid": "laid a grid over the scenario's ranges",
-    "manual": "drove a given list of scenes",
-}
+from anticarla_ros.sampling import describe_draws
 
 
 @dataclass(frozen=True)
@@ -40,13 +34,13 @@ def verdict_on(counts: Counter[Status], modes: Sequence[Mode]) -> Verdict:
 
 
 def is_adaptive(sampler: SamplerSettings) -> bool:
-    """A plug-in is taken to be."""
-    return sampler.name.lower() not in _BLIND_SAMPLERS
+    """A plug-in is taken to be, unless it declares its `wording`."""
+    return not describe_draws(sampler.name)
 
 
 def meaning_of_share(sampler: SamplerSettings) -> str:
     if is_adaptive(sampler):
         how = "is told each result and can steer towards failures, so this share measures the search"
     else:
-        how = f"{_BLIND_SAMPLERS[sampler.name.lower()]}, so this share holds only for those"
+        how = f"{describe_draws(sampler.name)}, so this share holds only for those"
     return f"The {sampler.name} sampler {how}. It is not a real-world failure rate."

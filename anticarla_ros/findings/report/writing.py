@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from anticarla_ros.campaign import Store
+from anticarla_ros.campaign import DamagedStore, Store, resume_command
 from anticarla_ros.model import EnvironmentFailure
 from anticarla_ros.roads import written_atomically
 
@@ -33,20 +33,32 @@ def write_report(folder: str | Path) -> Path:
 
 @contextmanager
 def reporting(store: Store) -> Iterator[None]:
-    """Writes the report once a campaign ends, or breaks off with tests done. Ctrl-C does not wait for one."""
+    """Writes the report once a campaign ends, or breaks off with tests done. After Ctrl-C it says how to go on."""
     try:
         yield
+    except DamagedStore:
+        raise
+    except KeyboardInterrupt:
+        if store.is_in_place:
+            try:
+                _announce(store.folder)
+            finally:
+                sys.stderr.write(f"Finished tests are kept. Go on with: {resume_command(store.folder)}\n")
+        raise
     except Exception:
-        if store.counts():
+        if store.is_in_place and store.counts():
             _announce(store.folder)
         raise
+    store.check_in_place()
     _announce(store.folder)
 
 
 def _announce(folder: Path) -> None:
     try:
         path = write_report(folder)
-    except Exception as error:  # noqa: BLE001 - Nothing about a report may change how its campaign ends.
+    except DamagedStore:
+        raise
+    except Exception as error:  # noqa: BLE001 - A fault of the report must not change how its campaign ends.
         _log.warning("the tests are kept, but `anticarla report` has to be run again: %s", error)
     else:
         sys.stdout.write(f"report: {path}\n")

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from made_up import RESULTS, WHY
 from playwright.sync_api import expect, sync_playwright
 
 from anticarla_ros.findings import write_report
@@ -122,3 +123,24 @@ def test_names_that_look_like_markup_stay_text(show, campaign):
     for part in ("#name", "#mode-1 h3", "#conflicts", "#errors", "#tests tbody"):
         expect(page.locator(part)).to_contain_text(MARKUP)
     expect(page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_it_says_what_was_tested_and_what_weakens_a_pass_and_plays_an_excused_collision(show, campaign):
+    page = show(campaign(RESULTS, label=MARKUP))
+    said = {
+        "#stack": f"the builtin pilot on ground truth, labelled {MARKUP}",
+        "#passes": "Of 2 passed tests, 1 ended short of the goal, 1 never met a hazard or event, 1 had an excused",
+        "#excused-collisions": f"{WHY}. UN R157's careful driver would not have avoided it.",
+        "#excused-collisions output": "4.5 s, 36 km/h",
+        "#mode-1": "dash at 2.15 s",
+        "#unfit": "actor van did not fit the route: off the map",
+        "#unfired": "event dash never fired",
+        "#unfair": "no room for van",
+        "#undecided": "starts",
+        "#vacuous": "room",
+        "#invalid": "NaN",
+        "#infractions": "requirement:comfort",
+    }
+    for part, words in said.items():
+        expect(page.locator(part)).to_contain_text(words)
+    expect(page.locator("#errors")).to_have_count(0)

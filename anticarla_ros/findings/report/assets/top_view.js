@@ -2,8 +2,25 @@
 
 const VIEW_METRES = 52; // across the shorter side
 const SCALE_BAR = 10; // m
-const SMALLEST_ACTOR = 1.1; // m; a pedestrian at true size would be a speck
+const SMALLEST_ACTOR = 0.8; // m; a smaller one would be hard to see
 const LIGHT_COLOURS = ["light-red", "light-yellow", "light-green"]; // by LightState
+
+// How each class looks. Its marks are in hundredths of its length and width, from its middle, with x forwards.
+const RIDER = "M-45,0H45M22,-45V45";
+const LOOKS = {
+  car: { rounding: 0.3, marks: "M22,-36L10,-30V30L22,36ZM-30,-32V32" },
+  van: { rounding: 0.18, marks: "M36,-38L26,-34V34L36,38Z" },
+  truck: { rounding: 0.05, marks: "M42,-38V38M26,-50V50M22,-50V50" },
+  bus: { rounding: 0.1, marks: "M45,-40V40M-42,-28H36M-42,28H36" },
+  motorbike: { rounding: 0.5, marks: `${RIDER}M-15,-30V30` },
+  bicycle: { rounding: 0.5, marks: RIDER },
+  adult: { rounding: 0.5, marks: "M0,-35V35" },
+  child: { rounding: 0.5, marks: "M0,-15V15" },
+  animal: { rounding: 0.4, marks: "M-35,0H20M20,-25L40,0L20,25" },
+  cone: { rounding: 0, marks: "M-25,-25L25,0L-25,25Z" },
+  barrier: { rounding: 0, marks: "M-50,-50L50,-17M-50,-17L50,17M-50,17L50,50" },
+  debris: { rounding: 0.1, marks: "M-30,-30L30,30M-30,30L30,-30" },
+};
 
 class TopView {
   constructor(canvas, drive) {
@@ -23,11 +40,13 @@ class TopView {
     canvas.height = canvas.clientHeight * devicePixelRatio;
     const scale = Math.min(canvas.width, canvas.height) / VIEW_METRES;
     pen.setTransform(scale, 0, 0, -scale, canvas.width / 2 - x * scale, canvas.height / 2 + y * scale);
+    this.labels = [];
     this.drawTown();
     this.drawTrail(step);
     this.drawSurroundings(step);
-    this.drawBox("ego", x, y, yaw, ...drive.body);
+    this.drawActor("ego", x, y, yaw, ...drive.body);
     this.drawInfractions(step);
+    this.drawLabels();
     this.drawScale(scale / devicePixelRatio);
   }
 
@@ -73,21 +92,42 @@ class TopView {
     for (const actor of last.actors) {
       const [id, role, x, y, ...shape] = actor;
       const [, , nextX, nextY] = coming.get(id) ?? actor;
-      this.drawBox(role, x + share * (nextX - x), y + share * (nextY - y), ...shape);
+      const place = [x + share * (nextX - x), y + share * (nextY - y)];
+      this.drawActor(role, ...place, ...shape);
+      if (id in this.drive.names) this.labels.push([`${this.drive.names[id]} (${shape.at(-1)})`, ...place, shape[2]]);
     }
   }
 
-  drawBox(role, x, y, yaw, trueLength, trueWidth) {
+  drawActor(role, x, y, yaw, trueLength, trueWidth, actorClass) {
     const [length, width] = [trueLength, trueWidth].map((size) => Math.max(size, SMALLEST_ACTOR));
+    const { rounding, marks } = LOOKS[actorClass];
     const body = new Path2D();
-    body.roundRect(-length / 2, -width / 2, length, width, SMALLEST_ACTOR / 2);
+    body.roundRect(-length / 2, -width / 2, length, width, rounding * Math.min(length, width));
+    const details = new Path2D();
+    details.addPath(new Path2D(marks), new DOMMatrix().scale(length / 100, width / 100));
     this.pen.save();
     this.pen.translate(x, y);
     this.pen.rotate(yaw);
     this.fill(body, role);
-    this.stroke(body, "paint", 0.12);
-    if (length > 2 * SMALLEST_ACTOR) this.stroke(new Path2D("M0.5,-0.5L1.2,0L0.5,0.5"), "paint", 0.2);
+    this.stroke(body, "paint", 0.1);
+    this.stroke(details, "paint", 0.12);
     this.pen.restore();
+  }
+
+  /** The names of the scripted actors. Text is drawn in pixels, since the map's y axis points up. */
+  drawLabels() {
+    const { pen } = this;
+    const toPixels = pen.getTransform();
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    Object.assign(pen, { font: `11px ${STYLE.fontFamily}`, strokeStyle: colour("card"), lineWidth: 3, lineJoin: "round" });
+    pen.setLineDash([]);
+    pen.fillStyle = colour("muted");
+    for (const [text, x, y, width] of this.labels) {
+      const corner = toPixels.transformPoint({ x: x + width / 2 + 0.5, y: y + width / 2 + 0.5 });
+      const at = [corner.x / devicePixelRatio, corner.y / devicePixelRatio];
+      pen.strokeText(text, ...at);
+      pen.fillText(text, ...at);
+    }
   }
 
   drawInfractions(step) {
