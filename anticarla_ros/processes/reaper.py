@@ -1,7 +1,7 @@
-"""A small program that outlives its parent just long enough to clear up after it, however the parent ended.
+"""Ends a child with all that it has started, and removes what they leave behind.
 
-It reads `?MARK` before a child starts, then `+GROUP` and at last `-GROUP`, and acts when that input closes. It runs on
-the standard library alone.
+As a program, it outlives its parent just long enough to do that, however the parent ended. It reads `+PID` when a
+child has started and `-PID` when that has been stopped, and acts when its input closes.
 """
 
 import fcntl
@@ -11,107 +11,129 @@ import shutil
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-GRACE = 5.0
-"""Seconds between asking a process to end and killing it."""
+import psutil
+
+from anticarla_ros.processes import GRACE
+
 MARK = "ANTICARLA_CHILD"
-"""The variable by which a child is found if its parent dies before it has named the child's group."""
+"""An environment variable. A child hands it down, so its descendants are found even after `setsid` or a double fork."""
 _POLL = 0.02  # s
 _SETTLE = 0.2  # s
 _SHARED_MEMORY = Path("/dev/shm")  # noqa: S108
+_LAUNCH = re.compile(r"([^\0]*/)?python[\d.]*\0(-\w+\0)*([^\0]*/)?ros2\0launch\0")
 _SEGMENT = re.compile(r"(?:sem\.)?(fast(?:dds|rtps)_[0-9a-z]+|lttng-ust-wait-[-0-9]+)(?:_el|_sl|_mutex)?")
-_MAPPED = re.compile(rb"/dev/shm/([-\w]+)$", re.MULTILINE)
 
 
-def end_groups(groups: Collection[int], grace: float = GRACE) -> None:
-    """Interrupts process groups as Ctrl-C would, and kills what is left of them after `grace` seconds."""
+def descendants(sessions: Collection[int], marks: tuple[str, ...] = ()) -> set[psutil.Process]:
+    """The running processes that are in those sessions or whose mark begins so, and their unmarked children.
 
-    def send(number: signal.Signals) -> None:
-        for group in groups:
-            with suppress(ProcessLookupError):
-                os.killpg(group, number)
-
-    def ended() -> bool:
-        return _running_groups().isdisjoint(groups)
-
-    send(signal.SIGINT)
-    send(signal.SIGCONT)
-    _wait(ended, grace)
-    send(signal.SIGKILL)
-    _wait(ended, GRACE)
-
-
-def sweep_shared_memory() -> None:
-    """Removes what killed processes left of Fast DDS's files, and the pages of the rclpy wheel's tracer."""
-    if abandoned := _abandoned_segments():
-        # One that is just being created looks the same, but not for long.
-        time.sleep(_SETTLE)
-        for segment in abandoned & _abandoned_segments():
-            for name in (segment, f"{segment}_el", f"{segment}_sl", f"sem.{segment}_mutex"):
-                with suppress(OSError):
-                    (_SHARED_MEMORY / name).unlink()
+    A child with another mark has a supervisor of its own, which ends it.
+    """
+    found: set[psutil.Process] = set()
+    unmarked: dict[psutil.Process, int] = {}
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            facts = process.as_dict(["environ", "ppid"])
+            mark = (facts["environ"] or {}).get(MARK, "")
+            if os.getsid(pid) in sessions or mark.startswith(marks):
+                found.add(process)
+            elif not mark:
+                unmarked[process] = facts["ppid"]
+    new = found.copy()
+    while parents := {process.pid for process in new}:
+        new = {process for process, parent in unmarked.items() if parent in parents} - found
+        found |= new
+    return set(filter(is_running, found))
 
 
-def _abandoned_segments() -> set[str]:
-    """A segment is in use if a process maps it or, as one in another container cannot be seen, holds its lock."""
-    names = {match[1] for path in _SHARED_MEMORY.glob("*") if (match := _SEGMENT.fullmatch(path.name))}
-    for maps in _read_of_each_process("maps") if names else ():
-        names -= {name.decode() for name in _MAPPED.findall(maps)}
-    return {name for name in names if not (_is_locked(f"{name}_el") or _is_locked(f"{name}_sl"))}
-
-
-def _is_locked(name: str) -> bool:
-    try:
-        with (_SHARED_MEMORY / name).open("rb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        return not isinstance(error, FileNotFoundError)
+def is_running(process: psutil.Process) -> bool:
+    """A zombie is not. A container often has nothing that reaps them."""
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
 
 
-def _running_groups() -> set[int]:
-    """Zombies are left out: a container often has nothing that reaps them."""
-    stats = (stat.rpartition(b")")[2].split() for stat in _read_of_each_process("stat"))
-    return {int(group) for state, _, group, *_ in filter(None, stats) if state != b"Z"}
+def end_groups(sessions: Collection[int], grace: float = GRACE, marks: tuple[str, ...] = ()) -> None:
+    """Gives each of the `descendants` one SIGINT, and kills what is left of them after `grace` seconds."""
+    running = descendants(sessions, marks)
+    _send([process for process in running if not _is_interrupted_by_launch(process, running)], signal.SIGINT)
+    _send(running, signal.SIGCONT)
+    _wait(running, grace)
+    deadline = time.monotonic() + GRACE
+    # They may have started others meanwhile.
+    while running and time.monotonic() < deadline:
+        running = descendants(sessions, marks) | set(filter(is_running, running))
+        # Leaders go first, or one might see its child killed and exit as if all were well.
+        _send(sorted(running, key=lambda process: process.pid not in sessions), signal.SIGKILL)
+        _wait(running, _SETTLE)
 
 
-def _read_of_each_process(name: str) -> Iterator[bytes]:
-    for process in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            yield (process / name).read_bytes()
+def _is_interrupted_by_launch(process: psutil.Process, running: Collection[psutil.Process]) -> bool:
+    """With no terminal, `ros2 launch` passes SIGINT on. It does so to its own children only."""
+    with suppress(psutil.Error):
+        parent = process.parent()
+        return parent in running and bool(_LAUNCH.match("\0".join(parent.cmdline())))
+    return False
 
 
-def _groups_marked(mark: str) -> Iterator[int]:
-    for environment in Path("/proc").glob("[0-9]*/environ"):
-        with suppress(OSError):
-            if f"{MARK}={mark}".encode() in environment.read_bytes().split(b"\0"):
-                yield os.getpgid(int(environment.parent.name))
+def _send(processes: Iterable[psutil.Process], number: signal.Signals) -> None:
+    for process in processes:
+        with suppress(psutil.Error):
+            process.send_signal(number)
 
 
-def _wait(done: Callable[[], bool], seconds: float) -> None:
+def _wait(processes: Collection[psutil.Process], seconds: float) -> None:
+    """Unlike `psutil.wait_procs`, this leaves a child's exit status to its `Popen`."""
     deadline = time.monotonic() + seconds
-    while not done() and time.monotonic() < deadline:
+    while any(map(is_running, processes)) and time.monotonic() < deadline:
         time.sleep(_POLL)
 
 
-def _guard(scratch: str) -> None:
-    groups: set[int] = set()
-    line = ""
-    for line in sys.stdin:
-        if not line.startswith("?"):
-            (groups.add if line.startswith("+") else groups.discard)(int(line[1:]))
-    if line.startswith("?"):
-        time.sleep(_SETTLE)
-        groups.update(_groups_marked(line[1:].strip()))
-    end_groups(groups)
-    shutil.rmtree(scratch, ignore_errors=True)
-    # A killed parent's pipe may close a moment before its memory goes.
+def sweep_shared_memory() -> None:
+    """Removes what killed processes left of Fast DDS's files, and the pages of the rclpy wheel's tracer.
+
+    A segment is in use if a process maps it or, as one in another container cannot be seen, holds its lock.
+    """
+    names = {match[1] for path in _SHARED_MEMORY.glob("*") if (match := _SEGMENT.fullmatch(path.name))}
+    abandoned = set(filter(_is_unlocked, names))
+    for pid in (os.getpid(), *reversed(psutil.pids())):
+        if not abandoned:
+            return
+        with suppress(psutil.Error, OSError):
+            abandoned -= {mapped.path.rpartition("/")[2] for mapped in psutil.Process(pid).memory_maps()}
+    # One that is just being created looks the same, but not for long.
     time.sleep(_SETTLE)
+    for segment in filter(_is_unlocked, abandoned):
+        for name in (segment, f"{segment}_el", f"{segment}_sl", f"sem.{segment}_mutex"):
+            with suppress(OSError):
+                (_SHARED_MEMORY / name).unlink()
+
+
+def _is_unlocked(segment: str) -> bool:
+    try:
+        for name in (f"{segment}_el", f"{segment}_sl"):
+            with suppress(FileNotFoundError), (_SHARED_MEMORY / name).open("rb") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError:
+        return False
+    return True
+
+
+def _guard(scratch: str, mark: str) -> None:
+    sessions: set[int] = set()
+    for line in sys.stdin:
+        (sessions.add if line.startswith("+") else sessions.discard)(int(line[1:]))
+    # A child that was just starting has no mark yet, and a killed parent's memory goes a moment after its pipe.
+    time.sleep(_SETTLE)
+    end_groups(sessions, marks=(mark,))
+    shutil.rmtree(scratch, ignore_errors=True)
     sweep_shared_memory()
 
 
 if __name__ == "__main__":
-    _guard(sys.argv[1])
+    _guard(*sys.argv[1:])

@@ -1,43 +1,50 @@
 """Child processes that never outlive their owner."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import uuid
-from collections import deque
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from anticarla_ros.model import EnvironmentFailure
-from anticarla_ros.processes import reaper
+from anticarla_ros.processes import GRACE, reaper
+from anticarla_ros.processes.log import CappedLog, last_line
+
+
+class ReaperLost(EnvironmentFailure):
+    """The clean-up process has died. No test is driven without it."""
 
 
 @dataclass(frozen=True)
 class Child:
-    """A process, which leads a group that holds whatever it starts."""
+    """A process, which leads a session."""
 
     name: str
     process: subprocess.Popen[bytes]
-    log: Path | None
+    log: Path | CappedLog | None
+    mark: str = ""
 
     def ending(self) -> str | None:
         """How it ended, with the last line of its log; None while it runs."""
         status = self.process.poll()
         if status is None:
             return None
-        if status < 0:
-            return f"{self.name} was ended by signal {-status} ({signal.strsignal(-status)})"
-        return ": ".join([f"{self.name} exited with status {status}", *self._last_line()])
+        said = ""
+        with suppress(OSError):
+            said = last_line(self.log.read_bytes()) if self.log and status >= 0 else ""
+        return f"{self.name} {describe_exit(status)}" + (f": {said}" if said else "")
 
-    def _last_line(self) -> Sequence[str]:
-        if self.log is None or not self.log.exists():
-            return ()
-        with self.log.open(errors="replace") as lines:
-            return deque(filter(None, map(str.strip, lines)), maxlen=1)
+
+def describe_exit(status: int) -> str:
+    if status < 0:
+        return f"was ended by signal {-status} ({signal.strsignal(-status)})"
+    return f"exited with status {status}"
 
 
 class Supervisor:
@@ -45,14 +52,26 @@ class Supervisor:
 
     def __init__(self) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="anticarla-"))
+        self.resources = ExitStack()
+        """Closed after the children have ended."""
         self._children: list[Child] = []
+        self._mark = uuid.uuid4().hex
         self._reaper = subprocess.Popen(
-            [sys.executable, "-I", "-S", reaper.__file__, self.scratch],
+            [sys.executable, "-m", reaper.__name__, self.scratch, self._mark],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
+            env={**os.environ, reaper.MARK: "reaper"},
             start_new_session=True,
-            text=True,
+            bufsize=0,
         )
+
+    def check(self) -> None:
+        """Raises if the reaper has died."""
+        if (status := self._reaper.poll()) is not None:
+            raise ReaperLost(
+                f"anticarla's clean-up process {describe_exit(status)}, and the stack could outlive a crash without it."
+                " Finished tests are kept; go on with `anticarla resume`"
+            )
 
     def start(
         self,
@@ -61,14 +80,13 @@ class Supervisor:
         *,
         environment: Mapping[str, str] | None = None,
         folder: str | Path | None = None,
-        log: Path | None = None,
+        log: Path | CappedLog | None = None,
     ) -> Child:
         """Its output is appended to `log`. With none, it shares this process's."""
-        mark = uuid.uuid4().hex
-        self._tell_reaper(f"?{mark}")
-        with ExitStack() as files:
-            output = files.enter_context(log.open("ab")) if log else None
-            try:
+        mark = self._mark + uuid.uuid4().hex
+        try:
+            with ExitStack() as files:
+                output = files.enter_context(log.open("ab")) if log else None
                 process = subprocess.Popen(
                     command,
                     stdin=subprocess.DEVNULL,
@@ -78,16 +96,17 @@ class Supervisor:
                     env={**(os.environ if environment is None else environment), reaper.MARK: mark},
                     start_new_session=True,
                 )
-            except OSError as error:
-                raise EnvironmentFailure(f"cannot start {name}: {error}") from error
+        except (OSError, ValueError) as error:
+            raise EnvironmentFailure(f"cannot start {name}: {error}") from error
         self._tell_reaper(f"+{process.pid}")
-        self._children.append(Child(name, process, log))
+        self._children.append(Child(name, process, log, mark))
         return self._children[-1]
 
-    def stop(self, *children: Child, grace: float = reaper.GRACE) -> None:
-        """Interrupts them together, and kills what is left after `grace` seconds."""
-        running = [child for child in children if child in self._children]
-        reaper.end_groups([child.process.pid for child in running], grace)
+    def stop(self, *children: Child, grace: float = GRACE) -> None:
+        """Interrupts them together, with all that they started, and kills what is left after `grace` seconds."""
+        if not (running := [child for child in children if child in self._children]):
+            return
+        reaper.end_groups([child.process.pid for child in running], grace, tuple(child.mark for child in running))
         for child in running:
             child.process.wait()
             self._children.remove(child)
@@ -96,8 +115,12 @@ class Supervisor:
 
     def close(self) -> None:
         self.stop(*self._children)
-        if self._reaper.returncode is None:
-            self._reaper.communicate()
+        self.resources.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        with self._reaper:
+            self._reaper.kill()
 
     def _tell_reaper(self, line: str) -> None:
-        print(line, file=self._reaper.stdin, flush=True)
+        if pipe := self._reaper.stdin:
+            with suppress(BrokenPipeError):
+                pipe.write(f"{line}\n".encode())
