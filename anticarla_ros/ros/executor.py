@@ -1,41 +1,44 @@
 """An executor for nodes that wake several times in each step."""
 
+from time import monotonic
+from typing import Any
+
+from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.impl.implementation_singleton import rclpy_implementation
-from rclpy.utilities import timeout_sec_to_nsec
+from rclpy.node import Node
+
+from anticarla_ros.processes.watchdog import POLL
+
+_HOUSEKEEPING_TIME = 0.005  # s
 
 
 class StepExecutor(SingleThreadedExecutor):
-    """Calls subscriptions' callbacks straight from a wait set, and leaves all else to rclpy's executor.
+    """rclpy's executor, with less to do in each wait.
 
-    That one makes a task and waits twice for each message, which takes longer than the pilot does to drive a step.
-    Callbacks must be plain functions of one message. Events and guards are served only when no message is waiting,
-    or along with a timer or a service.
+    rclpy builds a wait set twice for each message, and a timer for each timeout. So one standing timer takes the place
+    of timeouts, and a node's own services (parameters, type descriptions) and QoS events are waited for only briefly
+    after that timer. They are answered within about `POLL` seconds.
     """
 
-    def spin_once(self, timeout_sec: float | None = None) -> None:
-        nodes = self.get_nodes()
-        subscriptions = [subscription for node in nodes for subscription in node.subscriptions]
-        timers = [timer for node in nodes for timer in node.timers]
-        clients = [client for node in nodes for client in node.clients]
-        services = [service for node in nodes for service in node.services]
-        wait_set = rclpy_implementation.WaitSet(
-            len(subscriptions), 0, len(timers), len(clients), len(services), 0, self.context.handle
-        )
-        wait_set.clear_entities()
-        for subscription in subscriptions:
-            wait_set.add_subscription(subscription.handle)
-        for timer in timers:
-            wait_set.add_timer(timer.handle)
-        for client in clients:
-            wait_set.add_client(client.handle)
-        for service in services:
-            wait_set.add_service(service.handle)
-        wait_set.wait(timeout_sec_to_nsec(timeout_sec))
+    def __init__(self, *, context: Context | None = None) -> None:
+        super().__init__(context=context)
+        self._housekeeping: set[Any] = set()
+        self._housekeeping_ends = 0.0
 
-        ready = [found for index, found in enumerate(subscriptions) if wait_set.is_ready("subscription", index)]
-        for subscription in ready:
-            if taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
-                subscription.callback(taken[0])
-        if not ready or any(map(wait_set.get_ready_entities, ("timer", "client", "service"))):
-            super().spin_once(timeout_sec=0.0)
+    def add_node(self, node: Node) -> bool:
+        own = (service for service in node.services if service.srv_name.startswith(("~/", f"{node.get_name()}/")))
+        self._housekeeping |= {*own, *node.waitables}
+        node.create_timer(POLL, self._begin_housekeeping)
+        return super().add_node(node)
+
+    def can_execute(self, entity: Any) -> bool:
+        if entity in self._housekeeping and monotonic() > self._housekeeping_ends:
+            return False
+        return super().can_execute(entity)
+
+    def spin_once(self, timeout_sec: float | None = None) -> None:
+        """Returns after `POLL` seconds at the latest."""
+        super().spin_once(None if timeout_sec is None or timeout_sec >= POLL else timeout_sec)
+
+    def _begin_housekeeping(self) -> None:
+        self._housekeeping_ends = monotonic() + _HOUSEKEEPING_TIME
