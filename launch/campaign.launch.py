@@ -1,14 +1,15 @@
 """Runs one campaign, and ends when it does. `--show-args` lists the options."""
 
 from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, Shutdown
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.events.process import ProcessExited
+from launch.logging import get_logger
 from launch.substitutions import LaunchConfiguration
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from anticarla_ros.ros.entry import CLEARING_UP
-from anticarla_ros.ros.process_list import OPTIONS, RESPAWN_DELAY, SERVERS
+from anticarla_ros.ros.entry import CAMPAIGN_GRACE
+from anticarla_ros.ros.process_list import OPTIONS, RESPAWN_DELAY, SERVERS, misspelt_arguments
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -22,10 +23,15 @@ def generate_launch_description() -> LaunchDescription:
         executable="campaign",
         parameters=[{name: ParameterValue(LaunchConfiguration(name), value_type=str) for name in OPTIONS}],
         output="screen",
-        sigterm_timeout=str(CLEARING_UP),
+        sigterm_timeout=str(CAMPAIGN_GRACE),
         on_exit=_end_with_campaign,
     )
-    return LaunchDescription([*arguments, *servers, campaign])
+    return LaunchDescription([*arguments, OpaqueFunction(function=_warn_of_misspellings), *servers, campaign])
+
+
+def _warn_of_misspellings(context: LaunchContext) -> None:
+    for warning in misspelt_arguments(context.launch_configurations):
+        get_logger("anticarla").warning(warning)
 
 
 def _end_with_campaign(event: ProcessExited, context: LaunchContext) -> Shutdown | None:

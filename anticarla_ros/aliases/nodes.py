@@ -43,7 +43,7 @@ MOVED = {
     "nodes.executor": "ros.executor",
     "nodes.flat": "ros.flat",
     "nodes.interfaces": "ros.interfaces",
-    "nodes.launcher": "ros.launcher",
+    "nodes.launcher": "nodes ros.launcher",
     "nodes.process_list": "ros.process_list",
     "nodes.qos": "ros.qos",
     "nodes.rig": "ros.rig",

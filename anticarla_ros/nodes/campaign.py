@@ -1,5 +1,6 @@
 """The `campaign` node."""
 
+import socket
 from collections.abc import Sequence
 from functools import partial
 
@@ -15,8 +16,10 @@ from anticarla_ros.campaign import (
 )
 from anticarla_ros.findings import reporting
 from anticarla_ros.nodes import open_rig
+from anticarla_ros.processes import GRACE
 from anticarla_ros.ros.clients import GeneratorClient, SamplerClient, review_rules
-from anticarla_ros.ros.parameters import Parameters, read_parameters
+from anticarla_ros.ros.domain import claim, domain_in_use, user_domain, warn_of_open_discovery
+from anticarla_ros.ros.parameters import Parameters, read_parameters, show_effective_parameters
 from anticarla_ros.ros.spinning import NAMESPACE, spinning
 from anticarla_ros.ros.watch.status import StatusPublisher
 
@@ -38,11 +41,24 @@ def _services(node: Node, store: Store) -> Services:
     )
 
 
+def _claim_domain(asked: Parameters) -> socket.socket:
+    """It waits a moment for a campaign that has just been killed."""
+    if role := claim("campaign", user_domain(), patience=GRACE):
+        return role
+    if asked.resume:
+        # If this very campaign is still running, its store says so. Another domain would not help then.
+        Store.open(asked.resume, write=True).close()
+    raise domain_in_use("campaign", user_domain())
+
+
 def main(_arguments: Sequence[str]) -> int:
     node = Node("campaign", namespace=NAMESPACE)
     with spinning(node):
         asked = read_parameters(node)
-        with _open(node, asked) as store, reporting(store):
+        with _claim_domain(asked), _open(node, asked) as store, reporting(store):
+            show_effective_parameters(node, asked, store)
+            if not store.plan.setup.in_process:
+                warn_of_open_discovery()
             status = StatusPublisher(node, store)
             try:
                 conduct(

@@ -11,7 +11,6 @@ from carla_msgs.msg import CarlaEgoVehicleControl, CarlaTrafficLightStatusList
 from derived_object_msgs.msg import ObjectArray
 from nav_msgs import msg as nav
 from rclpy.node import Node
-from rclpy.subscription import SubscriptionEventCallbacks
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool, Float32
 
@@ -22,6 +21,7 @@ from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge import lights, messages, sensor_messages
 from anticarla_ros.ros.bridge.discovery import includes
 from anticarla_ros.ros.bridge.pilot_link import MISSION
+from anticarla_ros.ros.endpoints import plain_subscription, show_parameters
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spin
 
@@ -45,7 +45,7 @@ class PilotNode(Node):
     """Answers a step once every input that is due in it has come. The simulator sends no more until then."""
 
     def __init__(self, setup: Setup) -> None:
-        super().__init__("pilot", namespace=NAMESPACE, start_parameter_services=False)
+        super().__init__("pilot", namespace=NAMESPACE)
         names = Names(setup.agent)
         self._pilot = Pilot(setup.agent, setup.rules)
         self._driver: Driver | None = None
@@ -53,7 +53,10 @@ class PilotNode(Node):
         self._received: dict[str, Any] = {}
         self._sensor_inputs = _sensor_inputs(setup.agent, self._pilot, names)
         self._state_inputs = _state_inputs(names, on_ground_truth=not self._sensor_inputs)
-        self._inputs = [*self._state_inputs.values(), *self._sensor_inputs.values()]
+        perception = "sensors" if self._sensor_inputs else "ground_truth"
+        show_parameters(self, {"perception": perception, "sensors": tuple(self._sensor_inputs)})
+        inputs = (*self._state_inputs.values(), *self._sensor_inputs.values())
+        self._inputs = list({found.topic: found for found in inputs}.values())
         self._timekeeper = _timekeeper(self._inputs, names)
         if self._timekeeper not in self._inputs:
             self._inputs.append(self._timekeeper)
@@ -62,10 +65,9 @@ class PilotNode(Node):
         self._discovery = self.create_timer(_DISCOVERY_POLL, self._report_once_connected)
         self._discovery.cancel()
         for source in self._inputs:
-            # rclpy's default event handlers would slow every wait of the executor.
-            no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
-            receive = partial(self._receive, source.topic)
-            self.create_subscription(source.message_type, source.topic, receive, qos.STREAM, event_callbacks=no_events)
+            plain_subscription(
+                self, source.message_type, source.topic, partial(self._receive, source.topic), qos.STREAM
+            )
         MISSION.subscribe(self, self._begin)
 
     def _begin(self, mission: Mission) -> None:
@@ -116,6 +118,7 @@ def _state_inputs(names: Names, on_ground_truth: bool) -> dict[str, _Input]:
     if on_ground_truth:
         inputs["odometry"] = _Input(names.topic("odometry"), nav.Odometry, messages.odometry_of)
         inputs["objects"] = _Input(names.topic("objects"), ObjectArray, messages.actors_of)
+        inputs["classes"] = _Input(names.topic("objects"), ObjectArray, messages.classes_of)
         inputs["lights"] = _Input(names.topic(lights.STATUS), CarlaTrafficLightStatusList, lights.lights_of)
     return inputs
 

@@ -7,11 +7,14 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.context import Context
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 from anticarla_ros.model import Agent
+from anticarla_ros.ros.endpoints import show_parameters
 from anticarla_ros.ros.interfaces import BAGS
 from anticarla_ros.ros.spinning import NAMESPACE
 from anticarla_ros.ros.watch.bag import Bag
@@ -28,15 +31,24 @@ class _Message(NamedTuple):
     data: bytes
 
 
+class _NeverExecuted(ReentrantCallbackGroup):
+    def can_execute(self, entity: Any) -> bool:  # noqa: ARG002
+        return False
+
+
 class Recorder:
     """Messages stay serialised, and are filed under simulated time.
 
-    Its node is never spun: an executor's wake-up for each message would cost more than scoring does. Messages
-    wait in their subscriptions' queues until `collect` takes them all.
+    Messages wait in their subscriptions' queues until `collect` takes them all. An executor's wake-up for each would
+    cost more than scoring does, and on Humble it would not tell when the message was sent.
     """
 
     def __init__(self, agent: Agent, context: Context | None = None) -> None:
-        self._node = Node("recorder", namespace=NAMESPACE, context=context, start_parameter_services=False)
+        self._node = Node("recorder", namespace=NAMESPACE, context=context)
+        show_parameters(self._node, vars(agent.record))
+        self._executor = SingleThreadedExecutor(context=self._node.context)
+        self._executor.add_node(self._node)
+        queued = _NeverExecuted()
         self._bag: Bag | None = None
         self._room = 0
         self._clock: int | None = None
@@ -44,7 +56,9 @@ class Recorder:
         self._standing: dict[Channel, _Message] = {}
         self._unfiled: list[_Message] = []
         self._subscriptions = {
-            channel: self._node.create_subscription(channel.message_type, channel.topic, lambda _: None, channel.qos)
+            channel: self._node.create_subscription(
+                channel.message_type, channel.topic, lambda _: None, channel.qos, callback_group=queued
+            )
             for channel in (channels_of(agent) if agent.record.tests != "none" else ())
         }
 
@@ -63,6 +77,7 @@ class Recorder:
 
     def collect(self) -> None:
         """To be called several times a second."""
+        self._executor.spin_once(timeout_sec=0.0)
         queued = (message for channel in self._subscriptions for message in self._take(channel))
         messages = sorted(queued, key=attrgetter("sent"))
         self._standing |= {message.channel: message for message in messages if message.channel.is_standing}
@@ -79,6 +94,7 @@ class Recorder:
 
     def close(self) -> None:
         self._end_bag()
+        self._executor.shutdown()
         self._node.destroy_node()
 
     def _take(self, channel: Channel) -> Iterator[_Message]:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from rclpy.node import Node
 
-from anticarla_ros.campaign import Store, build_sampler
+from anticarla_ros.campaign import Store, build_sampler, replay_journal
 from anticarla_ros.model import Sampler, Trial
 from anticarla_ros.ros.interfaces import ASK, SAMPLES, TELL, Ask, Tell
 from anticarla_ros.ros.spinning import NAMESPACE, spin
@@ -40,15 +40,9 @@ class SamplerNode(Node):
 
 def _rebuild(call: Ask) -> Sampler:
     """The sampler as it was just before this call."""
-    untold: dict[int, Trial] = {}
     with Store.open(call.folder) as store:
         sampler = build_sampler(store.plan.sampler, call.space)
-        for earlier in islice(store.journal(), call.position):
-            if isinstance(earlier, Trial):
-                sampler.ask()
-                untold[earlier.number] = earlier
-            else:
-                sampler.tell(untold.pop(earlier.test), earlier.margin, earlier.mode)
+        replay_journal(sampler, islice(store.journal(), call.position))
     return sampler
 
 

@@ -8,8 +8,10 @@ from rclpy.node import Node
 
 from anticarla_ros.driving import Judge
 from anticarla_ros.model import EnvironmentFailure, Result, Setup
+from anticarla_ros.model.topics import Names
 from anticarla_ros.nodes.recorder import Recorder
 from anticarla_ros.processes.watchdog import POLL
+from anticarla_ros.ros.endpoints import show_parameters
 from anticarla_ros.ros.interfaces import (
     BEGIN_SCORING,
     GET_RESULT,
@@ -31,14 +33,16 @@ class ScorerNode(Node):
     """Judges one drive at a time. It also draws and records it, which so costs the simulator's steps nothing."""
 
     def __init__(self, setup: Setup, recorder: Recorder) -> None:
-        super().__init__("scorer", namespace=NAMESPACE, start_parameter_services=False)
+        super().__init__("scorer", namespace=NAMESPACE)
+        map_frame = Names(setup.agent).map_frame
+        show_parameters(self, {"map_frame": map_frame, "rules": tuple(file.name for file in setup.rules.files)})
         self._setup = setup
         self._judge: Judge | None = None
         self._drive = self._test = 0
         self._publish_score = SCORE.publisher(self)
         self._publish_infraction = INFRACTIONS.publisher(self)
         self._plots = Plots(self, ["speed", "throttle", "steer", "brake", "test_score", "route_completion"])
-        self._markers = Markers(self)
+        self._markers = Markers(self, map_frame)
         self._rules = RuleTopics(self)
         self._recorder = recorder
         self.create_timer(POLL, recorder.collect)

@@ -8,6 +8,7 @@ from rclpy.node import Node
 from anticarla_ros.model import Simulator
 from anticarla_ros.processes.supervisor import Supervisor
 from anticarla_ros.ros.bridge import BridgeStack
+from anticarla_ros.ros.endpoints import show_parameters
 from anticarla_ros.ros.executor import StepExecutor
 from anticarla_ros.ros.rig.driver import Driver
 from anticarla_ros.ros.rig.host import Host
@@ -33,9 +34,15 @@ def _open(host: Host, resources: ExitStack) -> tuple[Simulator, BridgeStack]:
 
 def main(arguments: Sequence[str]) -> None:
     with ExitStack() as resources:
-        node = Node("simulator", namespace=NAMESPACE, start_parameter_services=False)
+        node = Node("simulator", namespace=NAMESPACE)
         resources.callback(node.destroy_node)
+        plan = RigPlan.load(arguments[0])
+        agent = plan.setup.agent
+        pacing = {f"pacing.{name}": value for name, value in vars(agent.pacing).items()}
+        show_parameters(
+            node, {"simulator": plan.setup.simulator, "role_name": agent.role_name, "vehicle": agent.vehicle, **pacing}
+        )
         executor = StepExecutor()
         executor.add_node(node)
-        host = Host(node, executor, RigPlan.load(arguments[0]), resources.enter_context(closing(Supervisor())))
+        host = Host(node, executor, plan, resources.enter_context(closing(Supervisor())))
         Driver(host, *_open(host, resources)).serve()

@@ -2,11 +2,12 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, make_dataclass
 from functools import cached_property
 from typing import Any, Generic, TypeVar
 
+from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
@@ -30,6 +31,25 @@ def plain_publisher(node: Node, message_type: type, topic: str, qos: QoSProfile)
     return node.create_publisher(message_type, topic, qos, event_callbacks=no_events)
 
 
+def plain_subscription(
+    node: Node, message_type: type, topic: str, receive: Callable[[Any], Any], qos: QoSProfile
+) -> None:
+    """Likewise."""
+    no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
+    node.create_subscription(message_type, topic, receive, qos, event_callbacks=no_events)
+
+
+def show_parameters(node: Node, values: Mapping[str, object], descriptions: Mapping[str, str] | None = None) -> None:
+    """Lets `ros2 param` read the values that a node works with. A list is text with commas, as a launch argument is."""
+    for name, value in values.items():
+        if node.has_parameter(name):
+            node.undeclare_parameter(name)
+        parts = value if isinstance(value, tuple) else () if value is None else (value,)
+        shown = value if isinstance(value, bool | int | float) else ",".join(map(str, parts))
+        descriptor = ParameterDescriptor(description=(descriptions or {}).get(name, ""), read_only=True)
+        node.declare_parameter(name, shown, descriptor, ignore_override=True)
+
+
 @dataclass(frozen=True, eq=False)
 class Topic(Generic[T]):
     name: str
@@ -46,12 +66,8 @@ class Topic(Generic[T]):
         return lambda value: publisher.publish(to_message(value, self.message_type))
 
     def subscribe(self, node: Node, receive: Callable[[T], object]) -> None:
-        node.create_subscription(
-            self.message_type,
-            self.path,
-            lambda message: receive(from_message(message, self.value_type)),
-            self.qos,
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        plain_subscription(
+            node, self.message_type, self.path, lambda sent: receive(from_message(sent, self.value_type)), self.qos
         )
 
 

@@ -14,9 +14,9 @@ from collections.abc import Sequence
 from importlib import import_module
 from types import FrameType
 
-from anticarla_ros.model import EnvironmentFailure
-from anticarla_ros.processes.reaper import GRACE
-from anticarla_ros.ros.domain import claim, configure_middleware, user_domain
+from anticarla_ros.model import EnvironmentFailure, InputError
+from anticarla_ros.processes import GRACE
+from anticarla_ros.ros.domain import claim, configure_middleware, domain_in_use, user_domain
 
 NODES = {
     "campaign": "anticarla_ros.nodes.campaign",
@@ -30,6 +30,8 @@ NODES = {
 }
 CLEARING_UP = 3 * GRACE
 """Seconds that an interrupted node may take to end its own children."""
+CAMPAIGN_GRACE = 60.0
+"""The same for the campaign node, which also writes the report."""
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PARENT_POLL = 0.25  # s
 
@@ -40,46 +42,54 @@ def node_command(name: str, *arguments: str) -> list[str]:
 
 def run_node(name: str, arguments: Sequence[str]) -> int:
     """Runs one of `NODES` in this process, and gives the exit status."""
-    interrupt_once()
-    threading.Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
+    is_campaign = name == "campaign"
+    interrupted = interrupt_once()
+    grace = CAMPAIGN_GRACE if is_campaign else CLEARING_UP
+    threading.Thread(target=_end_with_parent, args=[os.getppid(), grace], daemon=True).start()
     try:
-        if name != "campaign":
-            # These outwait the campaign node, so that a domain in use is reported once.
-            return _run(name, arguments, patience=2 * CLEARING_UP)
-        from anticarla_ros.campaign import run_to_exit
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+        if is_campaign:
+            from anticarla_ros.campaign import run_to_exit
 
-        return run_to_exit(lambda: _run(name, arguments, patience=GRACE))
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT if name == "campaign" else 0
+            return run_to_exit(lambda: _run(name, arguments))
+        # These outwait the campaign node, so that a domain in use is reported once.
+        if (role := claim(name, user_domain(), patience=2 * CLEARING_UP)) is None:
+            raise domain_in_use(name, user_domain())
+        with role:
+            return _run(name, arguments)
+    except (EnvironmentFailure, InputError) as error:
+        sys.stderr.write(f"{error}\n")
+        return 3
+    except BaseException:
+        # In an import, or in a call to C++, Ctrl-C may come out as another exception.
+        if not interrupted.is_set():
+            raise
+        return 128 + signal.SIGINT if is_campaign else 0
+    finally:
+        interrupted.set()
 
 
-def interrupt_once() -> None:
-    """Makes the first request to end a `KeyboardInterrupt`, and ignores the rest.
+def interrupt_once() -> threading.Event:
+    """Makes the first request to end a `KeyboardInterrupt`, and ignores the rest. Gives a flag that is then set.
 
     A terminal and a launcher may both pass Ctrl-C on, and the second must not cut the clearing up short.
     """
-    interrupted = False
+    interrupted = threading.Event()
 
     def interrupt(_number: int, _frame: FrameType | None) -> None:
-        nonlocal interrupted
-        if not interrupted:
-            interrupted = True
+        if not interrupted.is_set():
+            interrupted.set()
             raise KeyboardInterrupt
 
     for number in _INTERRUPTS:
         # nohup has asked for the hang-up to be ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, interrupt)
+    return interrupted
 
 
-def _run(name: str, arguments: Sequence[str], patience: float) -> int:
-    """The patience is for the nodes of a run that has just been killed."""
-    domain = user_domain()
-    role = claim(name, domain, patience)
-    if role is None:
-        raise EnvironmentFailure(
-            f"another {name} is running on ROS domain {domain}; wait, or set another ROS_DOMAIN_ID"
-        )
+def _run(name: str, arguments: Sequence[str]) -> int:
+    user_domain()  # rclpy's own message for a bad one is a traceback.
     configure_middleware()
     import rclpy
     from rclpy.signals import SignalHandlerOptions
@@ -87,17 +97,16 @@ def _run(name: str, arguments: Sequence[str], patience: float) -> int:
 
     # Nodes log to standard error and /rosout; a file for each process would pile up in ~/.ros.
     ros_arguments = [*arguments, "--ros-args", "--disable-external-lib-logs"]
-    with role:
-        rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
-        try:
-            return import_module(NODES[name]).main(remove_ros_args(ros_arguments)) or 0
-        finally:
-            rclpy.try_shutdown()
+    rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        return import_module(NODES[name]).main(remove_ros_args(ros_arguments)) or 0
+    finally:
+        rclpy.try_shutdown()
 
 
-def _end_with_parent(parent: int) -> None:
+def _end_with_parent(parent: int, grace: float) -> None:
     while os.getppid() == parent:
         time.sleep(_PARENT_POLL)
     _thread.interrupt_main()
-    time.sleep(CLEARING_UP)
+    time.sleep(grace)
     os.kill(os.getpid(), signal.SIGKILL)

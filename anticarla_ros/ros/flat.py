@@ -22,6 +22,7 @@ from anticarla_ros.model import (
     Value,
     Variable,
 )
+from anticarla_ros.processes.supervisor import ReaperLost
 
 
 @dataclass(frozen=True)
@@ -116,6 +117,7 @@ def restore_classes(flat: FlatClasses) -> Classes:
 
 PROBLEMS = (InputError, EnvironmentFailure, Exhausted)
 """The exceptions that a service hands to its caller."""
+_PROBLEM_KINDS = {"exhausted": Exhausted, "reaper": ReaperLost, "environment": EnvironmentFailure}
 
 
 @dataclass(frozen=True)
@@ -130,10 +132,10 @@ class Problem:
 def flatten_problem(error: Exception) -> Problem:
     if isinstance(error, InputError):
         return Problem("input", error.message, error.place.file, error.place.line, error.place.column)
-    return Problem("exhausted" if isinstance(error, Exhausted) else "environment", str(error))
+    return Problem(next(kind for kind, known in _PROBLEM_KINDS.items() if isinstance(error, known)), str(error))
 
 
 def restore_problem(problem: Problem) -> Exception:
     if problem.kind == "input":
         return InputError(Place(problem.file, problem.line, problem.column), problem.message)
-    return Exhausted(problem.message) if problem.kind == "exhausted" else EnvironmentFailure(problem.message)
+    return _PROBLEM_KINDS[problem.kind](problem.message)

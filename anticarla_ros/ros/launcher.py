@@ -4,32 +4,16 @@ import json
 import time
 from collections.abc import Mapping
 from contextlib import closing
-from dataclasses import asdict
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from anticarla_ros.model import EnvironmentFailure
 from anticarla_ros.processes.supervisor import Child, Supervisor
 from anticarla_ros.ros.domain import user_domain
-from anticarla_ros.ros.entry import CLEARING_UP, interrupt_once, node_command
+from anticarla_ros.ros.entry import CAMPAIGN_GRACE, interrupt_once, node_command
 from anticarla_ros.ros.process_list import RESPAWN_DELAY, SERVERS
 
-if TYPE_CHECKING:
-    from anticarla_ros.campaign import RunOptions
 
-
-def run_graph(options: "RunOptions") -> int:
-    """Runs a new campaign, and gives its exit status."""
-    return _launch(asdict(options))
-
-
-def resume_graph(folder: Path, *, force: bool, workers: int | None, cluster: str | None, fail_on_findings: bool) -> int:
-    return _launch(
-        {"resume": folder, "force": force, "workers": workers, "cluster": cluster, "fail_on_findings": fail_on_findings}
-    )
-
-
-def _launch(options: Mapping[str, object]) -> int:
+def launch(options: Mapping[str, object]) -> int:
+    """Runs a campaign node with these parameters, and the nodes that serve it. Gives its exit status."""
     user_domain()  # A bad one is reported here, once, and not by every node.
     interrupt_once()
     with closing(Supervisor()) as supervisor:
@@ -37,8 +21,10 @@ def _launch(options: Mapping[str, object]) -> int:
         try:
             _serve_until_end(campaign, supervisor)
         except KeyboardInterrupt:
-            supervisor.stop(campaign, grace=CLEARING_UP)
+            supervisor.stop(campaign, grace=CAMPAIGN_GRACE)
             return max(campaign.process.returncode, 130)
+        finally:
+            supervisor.stop(campaign, grace=CAMPAIGN_GRACE)
         if campaign.process.returncode < 0:
             raise EnvironmentFailure(f"{campaign.ending()}. Finished tests are kept; go on with `anticarla resume`")
         return campaign.process.returncode
@@ -57,6 +43,7 @@ def _parameters(options: Mapping[str, object]) -> list[str]:
 def _serve_until_end(campaign: Child, supervisor: Supervisor) -> None:
     servers = {name: supervisor.start(name, node_command(name)) for name in SERVERS}
     while not campaign.ending():
+        supervisor.check()
         for name, server in servers.items():
             if server.ending():
                 supervisor.stop(server)

@@ -1,5 +1,8 @@
 """The processes of a campaign and their options: one description for the launch file and for `anticarla run`."""
 
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+
 SERVERS = ("sampler", "scenario_generator", "rule_verifier")
 """Nodes that are started again whenever they end. Beside them runs `campaign`, whose end is the end of all."""
 RESPAWN_DELAY = 0.2  # s
@@ -20,7 +23,7 @@ OPTIONS = {
     "carla": "A CARLA server for each worker, as host:port, separated by commas. Default: 127.0.0.1:2000.",
     "carla_restart": "A command that restarts a CARLA server that has died.",
     "carla_wet_grip": "true to lower the grip of wet roads on CARLA too.",
-    "in_process": "true to do everything inside the campaign node; for the builtin pilot only.",
+    "in_process": "true to do everything inside the campaign node; not for a stack of ROS nodes.",
     "workers": "How many tests run at a time. Default: 1.",
     "cluster": "The address of a Dask scheduler whose workers run the tests.",
     "fail_on_findings": "true to fail when a test has failed.",
@@ -30,3 +33,10 @@ OPTIONS = {
     "force": "true to resume with an agent file that has changed.",
 }
 """The campaign node's parameters, which are the launch file's arguments. An empty one has its default."""
+
+
+def misspelt_arguments(given: Iterable[str]) -> Iterator[str]:
+    """Warnings. Launch takes any argument in silence, and one that is like none of ours may be another file's."""
+    for name in given:
+        if name not in OPTIONS and (close := get_close_matches(name.lower().lstrip("-"), OPTIONS, n=1, cutoff=0.7)):
+            yield f"'{name}' is not an argument of anticarla, and is ignored; did you mean '{close[0]}:='?"

@@ -31,6 +31,19 @@ def stamp_of(command: Any) -> int:
     return nanoseconds(command.header.stamp) if hasattr(command, "header") else 0
 
 
+def has_nan(command: Any) -> bool:
+    """In a field that drives the car."""
+    if isinstance(command, CarlaEgoVehicleControl):
+        numbers = [command.throttle, command.steer, command.brake]
+    elif isinstance(command, AckermannDrive | AckermannDriveStamped):
+        drive = getattr(command, "drive", command)
+        numbers = [drive.speed, drive.steering_angle, drive.acceleration]
+    else:
+        twist = getattr(command, "twist", command)
+        numbers = [twist.linear.x, twist.angular.z]
+    return any(map(math.isnan, numbers))
+
+
 def control_of(command: Any) -> Control:
     """CARLA's command, within its ranges."""
     throttle, steer, brake = _limit(command.throttle, 0, 1), _limit(command.steer, -1, 1), _limit(command.brake, 0, 1)

@@ -14,9 +14,11 @@ from std_msgs.msg import Float32
 from tf2_msgs.msg import TFMessage
 
 from anticarla_ros.model import (
+    EGO_ID,
     STEP,
     STEP_NANOSECONDS,
     Agent,
+    Ego,
     Event,
     Frame,
     Job,
@@ -57,12 +59,10 @@ class EmbeddedFeed:
         self._sensors = [_SensorTopics(node, names, sensor) for sensor in agent.sensors]
 
     def begin(self, job: Job, mission: Mission, folder: Path) -> None:  # noqa: ARG002
-        from anticarla_ros.simulators.embedded import MASS
-
         if mission.town != self._town:
             self._town = town = mission.town
             self._world_info.state(carla.CarlaWorldInfo(map_name=town.name, opendrive=town.opendrive))
-            self._vehicle_info.state(messages.vehicle_info_message(self._agent, mission.body, float(MASS)))
+            self._vehicle_info.state(messages.vehicle_info_message(self._agent, mission.body))
         self._lights.begin(mission)
 
     def reads(self) -> Collection[str]:
@@ -81,8 +81,8 @@ class EmbeddedFeed:
         self._speedometer.offer(lambda: Float32(data=float(observation.speed)))
         for topics in due:
             topics.publish(stamp, observation.readings.get(topics.sensor.id))
-        self._objects.offer(self._object_list.message, observation.objects, in_map)
-        self._all_objects.offer(lambda: self._whole_list.message(with_ego(observation.objects, truth.ego), in_map))
+        self._objects.offer(self._object_list.message, observation.objects, in_map, observation.classes)
+        self._all_objects.offer(self._whole_list_message, observation, truth.ego, in_map)
         self._publish_incidents(stamp, truth)
         self._vehicle_status.offer(messages.vehicle_status_message, truth.ego, observation.odometry, in_map)
         self._odometry.offer(messages.odometry_message, observation.odometry, in_map, self._names.ego_frame)
@@ -93,6 +93,10 @@ class EmbeddedFeed:
 
     def close(self) -> None:
         """Its topics go with the node."""
+
+    def _whole_list_message(self, observation: Observation, ego: Ego, in_map: Any) -> Any:
+        classes = {**observation.classes, EGO_ID: ego.body.actor_class}
+        return self._whole_list.message(with_ego(observation.objects, ego), in_map, classes)
 
     def _transforms_message(self, observation: Observation, due: list["_SensorTopics"], in_map: Any) -> Any:
         ego = TransformStamped(header=in_map, child_frame_id=self._names.ego_frame)

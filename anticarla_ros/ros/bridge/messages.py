@@ -16,15 +16,40 @@ from nav_msgs import msg as nav
 from shape_msgs.msg import SolidPrimitive
 from std_msgs.msg import Header
 
-from anticarla_ros.model import ACTOR, EGO_ID, ActorKind, Actors, Agent, Body, Control, Ego, Odometry
+from anticarla_ros.model import (
+    ACTOR,
+    EGO_ID,
+    ActorClass,
+    ActorKind,
+    Actors,
+    Agent,
+    Body,
+    Classes,
+    Control,
+    Ego,
+    Odometry,
+    class_of,
+)
 
 _NANOSECONDS = 10**9
-_CLASSES = {
-    ActorKind.VEHICLE: Object.CLASSIFICATION_CAR,
-    ActorKind.PEDESTRIAN: Object.CLASSIFICATION_PEDESTRIAN,
-    ActorKind.STATIC: Object.CLASSIFICATION_BARRIER,
+_CLASSIFICATIONS = {
+    ActorClass.CAR: Object.CLASSIFICATION_CAR,
+    ActorClass.VAN: Object.CLASSIFICATION_CAR,
+    ActorClass.TRUCK: Object.CLASSIFICATION_TRUCK,
+    ActorClass.BUS: Object.CLASSIFICATION_TRUCK,
+    ActorClass.MOTORBIKE: Object.CLASSIFICATION_MOTORCYCLE,
+    ActorClass.BICYCLE: Object.CLASSIFICATION_BIKE,
+    ActorClass.ADULT: Object.CLASSIFICATION_PEDESTRIAN,
+    ActorClass.CHILD: Object.CLASSIFICATION_PEDESTRIAN,
+    ActorClass.ANIMAL: Object.CLASSIFICATION_UNKNOWN_MEDIUM,
+    ActorClass.BARRIER: Object.CLASSIFICATION_BARRIER,
+    ActorClass.CONE: Object.CLASSIFICATION_BARRIER,
+    ActorClass.DEBRIS: Object.CLASSIFICATION_BARRIER,
 }
-_KINDS = {number: kind for kind, number in _CLASSES.items()}
+_CLASSES = {number: actor_class for actor_class, number in reversed(_CLASSIFICATIONS.items())}
+"""The message has fewer classes than the catalogue. A shared one is read as the first that has it."""
+_KINDS = {number: actor_class.kind for number, actor_class in _CLASSES.items()}
+_USUAL_CLASSIFICATIONS = {kind: _CLASSIFICATIONS[class_of({}, 0, kind)] for kind in ActorKind}
 _CERTAIN = 255
 _WHEEL_RADIUS = 35.0  # cm, which the bridge does not convert
 _TRACK_SHARE = 0.85  # of the body's width
@@ -75,8 +100,9 @@ def odometry_of(message: Any) -> Odometry:
     return Odometry(xyz(pose.position), xyzw(pose.orientation), xyz(twist.linear), twist.angular.z)
 
 
-def control_message(control: Control) -> Any:
+def control_message(control: Control, stamp: int = 0) -> Any:
     return carla.CarlaEgoVehicleControl(
+        header=header(stamp, ""),
         throttle=float(control.throttle),
         steer=float(control.steer),
         brake=float(control.brake),
@@ -94,21 +120,29 @@ def vehicle_status_message(ego: Ego, odometry: Odometry, map_header: Any) -> Any
     return message
 
 
-def vehicle_info_message(agent: Agent, body: Body, mass: float) -> Any:
-    """The wheels are in CARLA's order: front left, front right, rear left, rear right."""
+def vehicle_info_message(agent: Agent, body: Body, mass: float | None = None) -> Any:
+    """Places are in the stack's frame. The wheels are in CARLA's order: front left and right, rear left and right."""
     wheels = [
         carla.CarlaEgoVehicleInfoWheel(
-            max_steer_angle=body.max_steer if front > 0 else 0.0,
+            max_steer_angle=float(body.max_steer) if front > 0 else 0.0,
             radius=_WHEEL_RADIUS,
             position=Vector3(
-                x=front * body.wheelbase / 2, y=left * body.width * _TRACK_SHARE / 2, z=_WHEEL_RADIUS / 100
+                x=front * body.wheelbase / 2 - body.origin,
+                y=left * body.width * _TRACK_SHARE / 2,
+                z=_WHEEL_RADIUS / 100,
             ),
         )
         for front in (1, -1)
         for left in (1, -1)
     ]
     return carla.CarlaEgoVehicleInfo(
-        id=EGO_ID, type=agent.vehicle, rolename=agent.role_name, wheels=wheels, mass=mass, use_gear_autobox=True
+        id=EGO_ID,
+        type=agent.vehicle,
+        rolename=agent.role_name,
+        wheels=wheels,
+        mass=float(mass or body.mass),
+        center_of_mass=Vector3(x=0.0 - body.origin),
+        use_gear_autobox=True,
     )
 
 
@@ -124,12 +158,13 @@ class ObjectList:
     def __init__(self) -> None:
         self._objects: dict[int, Any] = {}
 
-    def message(self, actors: Actors, map_header: Any) -> Any:
+    def message(self, actors: Actors, map_header: Any, classes: Classes | None = None) -> Any:
+        classifications = {number: _CLASSIFICATIONS[found] for number, found in (classes or {}).items()}
         known, self._objects = self._objects, {}
         for number, kind, x, y, z, yaw, vx, vy, length, width, height in actors.tolist():
             found = self._objects[number] = known.get(number) or _new_object(number)
             found.header = map_header
-            found.classification = _CLASSES[kind]
+            found.classification = classifications.get(number) or _USUAL_CLASSIFICATIONS[kind]
             found.classification_age += 1
             position, orientation, velocity = found.pose.position, found.pose.orientation, found.twist.linear
             position.x, position.y, position.z = x, y, z + _origin_height(kind, height)
@@ -142,6 +177,10 @@ class ObjectList:
 
 def actors_of(message: Any) -> Actors:
     return np.array([_actor_of(found) for found in message.objects], ACTOR)
+
+
+def classes_of(message: Any) -> Classes:
+    return {found.id: _CLASSES[found.classification] for found in message.objects if found.classification in _CLASSES}
 
 
 def _actor_of(found: Any) -> tuple[float, ...]:

@@ -3,7 +3,7 @@
 import math
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from time import monotonic
 
@@ -16,18 +16,28 @@ from anticarla_ros.model import (
     EventKind,
     Frame,
     Mission,
+    Observation,
     OutsideStack,
     StackCrash,
 )
+from anticarla_ros.model.parameters import with_parameters
 from anticarla_ros.model.topics import Names
 from anticarla_ros.processes.stack import Processes, own_environment
 from anticarla_ros.processes.watchdog import POLL
-from anticarla_ros.ros.bridge.commands import COMMAND_TYPES, VehicleController
+from anticarla_ros.ros.bridge.commands import COMMAND_TYPES, VehicleController, has_nan
 from anticarla_ros.ros.bridge.diagnosis import Diagnosis
+from anticarla_ros.ros.bridge.discovery import CommandPublishers
 from anticarla_ros.ros.bridge.pacing import StackOutputs, TopicMonitor
 from anticarla_ros.ros.rig.host import Host
 
+_HELD_STEPS = 2 * RATE
+"""A stack that was just started begins its test at this step of its clock or, if it answers late, at a multiple."""
 _REHEARSED_STEPS = 6
+_SLOW_STEPS, _SLOW_STEP = range(RATE // 2, _HELD_STEPS - _REHEARSED_STEPS), 0.2
+"""Held steps that wait so many seconds more for a first answer, so that a slow start does not use the steps up."""
+_NODES_SETTLE = 2.0  # s
+_AFTER_EXIT = 1.0
+"""Seconds of silence after which a stack whose commands have all ended with status 0 is given up."""
 _SLOW_REHEARSAL = 4
 """Real steps that each rehearsed one takes where commands have no stamps."""
 _SECOND_LOOK = 2 * RATE
@@ -43,66 +53,109 @@ class OutsideLink:
 
     def __init__(self, host: Host, stack: OutsideStack, names: Names) -> None:
         self._host = host
-        self._restart = stack.restart
+        self._stack = stack
         self._pacing = host.plan.setup.agent.pacing
-        commands = {
-            f"the stack's command {number} ({shlex.join(command)})": command
-            for number, command in enumerate(stack.commands, 1)
-        }
-        environment = own_environment(os.environ, stack.environment)
-        self._processes = Processes(host.supervisor, commands, stack.folder, environment)
+        self._processes = Processes(host.supervisor, _named(stack.commands), stack.folder)
         wait_for = tuple(map(names.topic, self._pacing.wait_for))
         self._outputs = StackOutputs(host.node, names.command_topic, COMMAND_TYPES[stack.command_type], wait_for)
+        self._publishers = CommandPublishers(host.node, names.command_topic)
         self._diagnosis = Diagnosis(host.node, names, stack)
         self._slowdown = 1.0
         self._step_ends = 0.0
 
-    def begin(self, mission: Mission, slowdown: float, show_held_scene: Callable[[], int]) -> None:  # noqa: ARG002
-        self._slowdown, self._actuators, self._has_set_off = slowdown, VehicleController(), False
+    def prepare(self, mission: Mission) -> bool:
+        stack = with_parameters(self._stack, mission.parameters)
+        self._processes.configure(_named(stack.commands), own_environment(os.environ, stack.environment))
+        self._is_new = bool(stack.commands) and not self._processes.children
+        return self._is_new
+
+    def begin(self, _mission: Mission, slowdown: float, show_held_scene: Callable[[], int], _hold: object) -> None:
+        self._slowdown, self._controller, self._has_set_off = slowdown, VehicleController(), False
+        self._show_held_scene, self._held_steps, self._runs_elsewhere = show_held_scene, 0, False
+        if self._is_new:
+            self._publishers.forget_own()
+            self._publishers.check_before_start()
         for _ in range(_BACKLOG):
             self._host.executor.spin_once(timeout_sec=0.0)
         for monitor in self._outputs.monitors:
             monitor.reset()
-        self._processes.start()
         try:
-            began = monotonic()
-            held_steps = self._hold_until_heard(show_held_scene)
-            quiet = min(monotonic() - began, self._pacing.deadline * slowdown)
-            self._examine(is_standing=False)
-            self._drain(
-                {monitor: min(held_steps, monitor.messages + _QUEUE) for monitor in self._outputs.monitors}, quiet
-            )
-            commands, heard = self._outputs.commands, self._outputs.commands.messages
-            self._rehearse(show_held_scene)
-            if self._is_in_real_time:
-                self._drain({commands: heard + _REHEARSED_STEPS}, quiet)
+            if self._is_new:
+                self._processes.start()
+                self._await_nodes()
+            self._get_ready()
         except StackCrash as crash:
             raise EnvironmentFailure(f"before the test began, {crash}") from None
 
-    def answer(self, stamp: int, truth: Frame) -> Answer:
-        late = self._await_step(stamp)
-        control = self._actuators.control(self._outputs.command, truth.ego)
+    def reads(self) -> Collection[str]:
+        return ()
+
+    def answer(self, stamp: int, truth: Frame, _observation: Observation) -> Answer:
+        events = [Event(EventKind.DEADLINE_MISSED, monitor.topic) for monitor in self._await_step(stamp)]
+        self._publishers.check_in_drive()
+        if has_nan(self._outputs.command):
+            events.append(Event(EventKind.INVALID_COMMAND, self._outputs.commands.topic))
+        control = self._controller.control(self._outputs.command, truth.ego)
         self._has_set_off |= control.throttle > 0
         if truth.step == _SECOND_LOOK:
             self._examine(is_standing=not self._has_set_off)
-        return Answer(control, tuple(Event(EventKind.DEADLINE_MISSED, monitor.topic) for monitor in late))
+            self._processes.follow_launch_logs()
+        return Answer(control, tuple(events))
 
     def end(self, logs: Path, *, has_failed: bool) -> None:
-        if has_failed or self._restart:
+        if has_failed or self._stack.restart:
             self._processes.stop()
         self._processes.hand_over_logs(logs, even_empty=True)
 
-    def _hold_until_heard(self, show_held_scene: Callable[[], int]) -> int:
-        """Gives the number of steps that it took."""
-        patience, steps = self._pacing.start_timeout * self._slowdown, 0
-        while silent := [monitor for monitor in self._outputs.monitors if not monitor.messages]:
-            if silent[0].silence >= patience:
-                raise EnvironmentFailure(self._diagnosis.silence(silent[0].topic, patience))
+    def _await_nodes(self) -> None:
+        """The clock stands while the stack starts, so that its timers do not depend on how long that takes.
+
+        Some nodes make their publisher only once they have had a message. So it also ends when no more nodes come.
+        """
+        node, monitors = self._host.node, self._outputs.monitors
+        names, settled = sorted(node.get_node_names()), math.inf
+        while monitors[0].silence < self._start_timeout / 2 and monotonic() < settled:
+            if self._publishers.has_any() and all(node.count_publishers(monitor.topic) for monitor in monitors[1:]):
+                return
+            self._wait(lambda: monitors, monotonic() + STEP)
+            if monitors[0].messages:
+                return
+            if names != (names := sorted(node.get_node_names())):
+                settled = monotonic() + _NODES_SETTLE
+
+    def _get_ready(self) -> None:
+        began, commands = monotonic(), self._outputs.commands
+        self._hold_until_heard()
+        quiet = min(monotonic() - began, self._pacing.deadline * self._slowdown)
+        self._runs_elsewhere = bool(self._processes.ending())
+        self._processes.follow_launch_logs()
+        self._publishers.check_at_start()
+        self._examine(is_standing=False)
+        queued = {monitor: min(self._held_steps, monitor.messages + _QUEUE) for monitor in self._outputs.monitors}
+        self._drain(queued, quiet)
+        heard = commands.messages
+        self._rehearse()
+        if self._is_in_real_time:
+            self._drain({commands: heard + _REHEARSED_STEPS}, quiet)
+        while self._is_new and (self._held_steps + 1) % _HELD_STEPS:
+            self._await_step(self._hold())
+
+    def _hold(self) -> int:
+        self._held_steps += 1
+        return self._show_held_scene()
+
+    def _hold_until_heard(self) -> None:
+        def silent() -> list[TopicMonitor]:
+            return [monitor for monitor in self._outputs.monitors if not monitor.messages]
+
+        while awaited := silent():
+            if awaited[0].silence >= self._start_timeout:
+                raise EnvironmentFailure(self._diagnosis.silence(awaited[0].topic, self._start_timeout))
             self._outputs.discover()
-            self._expect(show_held_scene())
-            self._wait(lambda: silent, monotonic() + self._real_step)
-            steps += 1
-        return steps
+            self._expect(self._hold())
+            self._wait(lambda: awaited, monotonic() + self._real_step)
+            if self._is_new and self._held_steps in _SLOW_STEPS:
+                self._wait(silent, monotonic() + _SLOW_STEP)
 
     def _drain(self, most: dict[TopicMonitor, int], quiet: float) -> None:
         """Lets a slow node work off its queue. Without stamps, each late answer would pass for the present step's.
@@ -116,15 +169,15 @@ class OutsideLink:
             math.inf,
         )
 
-    def _rehearse(self, show_held_scene: Callable[[], int]) -> None:
+    def _rehearse(self) -> None:
         """Some more held steps, in which the stack catches up and shows its rhythm. No deadline counts yet."""
         commands = self._outputs.commands
         for _ in range(_REHEARSED_STEPS):
             if not self._is_in_real_time:
-                self._await_step(show_held_scene())
+                self._await_step(self._hold())
                 continue
             before = commands.messages
-            self._expect(show_held_scene())
+            self._expect(self._hold())
             self._wait(lambda: [commands], monotonic() + _SLOW_REHEARSAL * self._real_step)
             # More than one command for one step comes from a timer on the wall clock.
             heard = commands.messages - before
@@ -165,12 +218,21 @@ class OutsideLink:
                 monitor.silence += min(monotonic() - now, 2 * POLL)
             if failure := self._processes.failure():
                 raise StackCrash(failure)
+            if monitors[0].silence > _AFTER_EXIT and not self._runs_elsewhere and (ending := self._processes.ending()):
+                raise StackCrash(
+                    f"nothing of the stack is running any more: {ending}. A command must not return while the stack"
+                    " runs; for a stack that runs elsewhere, set 'external: true'"
+                )
         self._host.waiting_for = ""
 
     def _examine(self, *, is_standing: bool) -> None:
         """A stack that cannot hear its inputs may still send commands. What it then does is no finding."""
         if problem := self._diagnosis.mismatch() or (is_standing and self._diagnosis.missing_input()):
             raise EnvironmentFailure(problem)
+
+    @property
+    def _start_timeout(self) -> float:
+        return self._pacing.start_timeout * self._slowdown
 
     @property
     def _is_in_real_time(self) -> bool:
@@ -180,3 +242,7 @@ class OutsideLink:
     def _real_step(self) -> float:
         """In seconds of the wall clock."""
         return STEP * self._slowdown / self._pacing.pace
+
+
+def _named(commands: Sequence[Sequence[str]]) -> dict[str, Sequence[str]]:
+    return {f"the stack's command {number} ({shlex.join(words)})": words for number, words in enumerate(commands, 1)}

@@ -10,6 +10,7 @@ from rclpy.qos import QoSProfile
 from anticarla_ros.model import RATE, STEP_NANOSECONDS, EnvironmentFailure
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge.commands import stamp_of
+from anticarla_ros.ros.endpoints import plain_subscription
 
 _TOLERANCE = 10**6  # ns; a stamp that went through a float of seconds is a little off
 _STALE = 30 * 10**9  # ns
@@ -96,7 +97,7 @@ class StackOutputs:
         self.commands = TopicMonitor(command_topic)
         self._undiscovered = [TopicMonitor(topic) for topic in dict.fromkeys(wait_for) if topic != command_topic]
         self.monitors = [self.commands, *self._undiscovered]
-        node.create_subscription(command_type, command_topic, self._note_command, qos.STREAM)
+        plain_subscription(node, command_type, command_topic, self._note_command, qos.STREAM)
 
     def discover(self) -> None:
         """Subscribes to each awaited topic that has appeared, with whatever type and reliability it has."""

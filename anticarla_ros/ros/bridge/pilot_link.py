@@ -1,6 +1,6 @@
 """The `Link` to the builtin pilot, whose results must not depend on how busy the machine is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -11,15 +11,15 @@ from anticarla import msg
 from carla_msgs.msg import CarlaEgoVehicleControl
 from std_msgs.msg import Bool
 
-from anticarla_ros.model import Answer, Control, EnvironmentFailure, Frame, Mission, StackCrash
+from anticarla_ros.model import Answer, Control, EnvironmentFailure, Mission, StackCrash
 from anticarla_ros.model.topics import Names
 from anticarla_ros.pilot import Pilot
 from anticarla_ros.processes.stack import Processes
 from anticarla_ros.processes.watchdog import POLL, Watchdog
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge.commands import control_of, stamp_of
-from anticarla_ros.ros.bridge.discovery import includes
-from anticarla_ros.ros.endpoints import Topic
+from anticarla_ros.ros.bridge.discovery import CommandPublishers, includes
+from anticarla_ros.ros.endpoints import Topic, plain_subscription
 from anticarla_ros.ros.entry import node_command
 from anticarla_ros.ros.rig.host import Host
 
@@ -37,28 +37,39 @@ class PilotLink:
         self._processes = Processes(host.supervisor, {"the pilot node": node_command("pilot", host.plan.path)})
         self._processes.start()
         self._ignored = Pilot(host.plan.setup.agent).ignored
+        self._publishers = CommandPublishers(host.node, names.command_topic)
         self._is_ready = False
         self._answered, self._control = 0, Control()
         self._publish_mission = MISSION.publisher(host.node)
-        host.node.create_subscription(Bool, names.topic("status"), self._note_ready, qos.LATCHED)
-        host.node.create_subscription(CarlaEgoVehicleControl, names.command_topic, self._note_command, qos.STREAM)
+        plain_subscription(host.node, Bool, names.topic("status"), self._note_ready, qos.LATCHED)
+        plain_subscription(host.node, CarlaEgoVehicleControl, names.command_topic, self._note_command, qos.STREAM)
 
-    def begin(self, mission: Mission, slowdown: float, show_held_scene: Callable[[], int]) -> None:  # noqa: ARG002
+    def prepare(self, _mission: Mission, /) -> bool:
+        return False
+
+    def begin(self, mission: Mission, *_: object) -> None:
         self._is_ready = False
         self._publish_mission(mission)
         self._processes.start()
         self._watchdog = Watchdog(self._processes.children[0].process.pid)
         if failure := self._wait(lambda: self._is_ready and self._is_found(), "the pilot to start", _PATIENCE_TO_BEGIN):
             raise EnvironmentFailure(failure)
+        self._publishers.check_at_start()
 
-    def answer(self, stamp: int, truth: Frame) -> Answer:  # noqa: ARG002
-        if failure := self._wait(lambda: self._answered == stamp, self._names.command_topic, _PATIENCE):
+    def reads(self) -> Collection[str]:
+        return ()
+
+    def answer(self, stamp: int, *_: object) -> Answer:
+        failure = self._wait(lambda: self._answered == stamp, self._names.command_topic, _PATIENCE)
+        self._publishers.check_in_drive()
+        if failure:
             raise StackCrash(failure)
         return Answer(self._control, ignored=self._ignored)
 
     def end(self, logs: Path, *, has_failed: bool) -> None:
         if has_failed:
             self._processes.stop()
+            self._publishers.forget_own()
         self._processes.hand_over_logs(logs, even_empty=False)
 
     def _is_found(self) -> bool:

@@ -10,6 +10,7 @@ from rosgraph_msgs.msg import Clock
 from anticarla_ros.model import (
     STEP_NANOSECONDS,
     Answer,
+    BuiltinStack,
     EnvironmentFailure,
     Event,
     Frame,
@@ -21,6 +22,7 @@ from anticarla_ros.model import (
 )
 from anticarla_ros.model.topics import Names
 from anticarla_ros.ros.bridge.embedded_feed import EmbeddedFeed
+from anticarla_ros.ros.bridge.hosted_link import HostedLink
 from anticarla_ros.ros.bridge.messages import stamp_message
 from anticarla_ros.ros.bridge.mission import MissionTopics
 from anticarla_ros.ros.bridge.outlets import LazyPublisher
@@ -52,10 +54,23 @@ class Feed(Protocol):
 class Link(Protocol):
     """It raises `EnvironmentFailure` when the stack never drives, and `StackCrash` when it dies or hangs after that."""
 
-    def begin(self, mission: Mission, slowdown: float, show_held_scene: Callable[[], int]) -> None:
-        """Returns once the stack is ready. `show_held_scene` runs the clock for a step, and gives the stamp."""
+    def prepare(self, mission: Mission, /) -> bool:
+        """Says whether the stack's nodes will be started anew, and so have seen no `/clock`."""
 
-    def answer(self, stamp: int, truth: Frame) -> Answer:
+    def begin(
+        self,
+        mission: Mission,
+        slowdown: float,
+        show_held_scene: Callable[[], int],
+        hold: Callable[[], tuple[Observation, Frame]],
+        /,
+    ) -> None:
+        """Returns once the stack is ready. `show_held_scene` publishes what `hold` gives, and gives the stamp."""
+
+    def reads(self) -> Collection[str]:
+        """The sensors whose readings `answer` needs."""
+
+    def answer(self, stamp: int, truth: Frame, observation: Observation, /) -> Answer:
         """Waits for the command of the step that has just been published."""
 
     def end(self, logs: Path, *, has_failed: bool) -> None:
@@ -63,12 +78,15 @@ class Link(Protocol):
 
 
 class SimulatedClock:
-    """It only moves forward: from test to test, and even when the simulator's process is started again."""
+    """Until it is reset, it only moves forward: from test to test, and even when the simulator is started again."""
 
     def __init__(self, host: Host, names: Names) -> None:
         self._publisher = LazyPublisher(host.node, Clock, names.topic("/clock"))
         self._mark = host.plan.scratch / "clock"
         self.stamp = self._reserved = int(self._mark.read_text()) if self._mark.exists() else _START
+
+    def reset(self) -> None:
+        self.stamp = _START
 
     def advance(self) -> int:
         self.stamp += STEP_NANOSECONDS
@@ -89,9 +107,13 @@ class BridgeStack:
     def __init__(self, host: Host, feed: Feed | None = None) -> None:
         agent = host.plan.setup.agent
         names = Names(agent)
-        self._link: Link = (
-            OutsideLink(host, agent.stack, names) if isinstance(agent.stack, OutsideStack) else PilotLink(host, names)
-        )
+        self._link: Link
+        if isinstance(agent.stack, OutsideStack):
+            self._link = OutsideLink(host, agent.stack, names)
+        elif isinstance(agent.stack, BuiltinStack):
+            self._link = PilotLink(host, names)
+        else:
+            self._link = HostedLink(host, names, from_topics=feed is not None)
         self._feed = feed or EmbeddedFeed(host.node, agent)
         self._clock = SimulatedClock(host, names)
         self._mission = MissionTopics(host.node, names)
@@ -114,23 +136,25 @@ class BridgeStack:
             held += 1
             return stamp
 
+        if self._link.prepare(mission):
+            self._clock.reset()
         self._feed.begin(self._job, mission, self._folder)
         self._mission.publish(mission, self._clock.stamp)
         try:
-            self._link.begin(mission, self._job.slowdown, show_held_scene)
+            self._link.begin(mission, self._job.slowdown, show_held_scene, hold)
         except EnvironmentFailure:
             self._has_failed = True
             raise
 
     def reads(self) -> Collection[str]:
-        return self._feed.reads()
+        return list(dict.fromkeys([*self._feed.reads(), *self._link.reads()]))
 
     def act(self, observation: Observation, truth: Frame) -> Answer:
         stamp = self._clock.advance()
         events = self._feed.publish(stamp, observation, truth, False)
         self._clock.publish()
         try:
-            answer = self._link.answer(stamp, truth)
+            answer = self._link.answer(stamp, truth, observation)
         except (EnvironmentFailure, StackCrash):
             self._has_failed = True
             raise

@@ -58,6 +58,7 @@ class Driver:
             self._run(asked)
 
     def _accept(self, asked: BeginDrive) -> None:
+        self._host.supervisor.check()
         self._next = asked
 
     def _note_score(self, score: Score) -> None:

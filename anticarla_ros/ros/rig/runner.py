@@ -14,16 +14,18 @@ from rclpy.node import Node
 
 from anticarla_ros.driving import Drive, conclude
 from anticarla_ros.model import EnvironmentFailure, Job, Outcome, OutsideStack, Recording, Result, Setup, Status
-from anticarla_ros.processes.supervisor import Child, Supervisor
+from anticarla_ros.processes.supervisor import Child, ReaperLost, Supervisor
 from anticarla_ros.processes.watchdog import POLL, Watchdog
 from anticarla_ros.ros import interfaces
-from anticarla_ros.ros.domain import DOMAINS, claim, configure_middleware, holder, user_domain
-from anticarla_ros.ros.endpoints import Client
+from anticarla_ros.ros.domain import DOMAINS, claim, configure_middleware, holder, user_domain, warn_of_open_discovery
+from anticarla_ros.ros.endpoints import Client, show_parameters
 from anticarla_ros.ros.entry import CLEARING_UP, node_command
 from anticarla_ros.ros.interfaces import BAGS, BeginDrive, DriveReport, GetResult, Progress
+from anticarla_ros.ros.rig.action import DriveSceneServer, Goal
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spinning
 
+_CANCELLED = "the drive was cancelled"
 _PATIENCE_TO_BEGIN = 600.0
 """Seconds of silence before a drive's first step: a map may be converted, and the sensors compiled."""
 _PATIENCE = 60.0
@@ -94,6 +96,10 @@ class Rig:
 
     def __init__(self, setup: Setup, worker: int) -> None:
         configure_middleware()
+        if worker == 0:
+            warn_of_open_discovery()
+        self._turn = threading.Lock()
+        self._goal: Goal | None = None
         self._drive = 0
         self._driven: Drive | None = None
         self._reported = threading.Event()
@@ -103,40 +109,63 @@ class Rig:
         with ExitStack() as resources:
             domain, role = _claim_domain(setup, worker)
             resources.enter_context(role)
-            supervisor = resources.enter_context(closing(Supervisor()))
+            self._supervisor = supervisor = resources.enter_context(closing(Supervisor()))
             plan = RigPlan(setup, worker, supervisor.scratch)
             plan.save()
             self._drives = plan.scratch / "drives"
             self._simulator = NodeProcess("simulator", plan, domain, supervisor)
             self._scorer = NodeProcess("scorer", plan, domain, supervisor)
             resources.callback(self._simulator.stop)
-            self._join(domain, resources)
+            self._join(domain, worker, resources)
             self._resources = resources.pop_all()
 
     def run(self, job: Job) -> Outcome:
-        self._drive += 1
-        folder = self._new_folder()
-        outcome = self._drive_and_score(BeginDrive(self._drive, job, str(folder), self._quota.room))
-        for process in (self._simulator, self._scorer):
-            process.hand_over_log(folder / "logs" / f"{job.test:04d}")
-        self._quota.settle(folder, outcome)
+        with self._turn:
+            outcome, folder = self._run(job)
+            self._quota.settle(folder, outcome)
         files = {str(path.relative_to(folder)): str(path) for path in folder.rglob("*") if path.is_file()}
         return replace(outcome, files=files)
 
     def close(self) -> None:
         self._resources.close()
 
-    def _join(self, domain: int, resources: ExitStack) -> None:
+    def _join(self, domain: int, worker: int, resources: ExitStack) -> None:
         context = Context()
         context.init(args=[], initialize_logging=False, domain_id=domain)
         resources.callback(context.try_shutdown)
-        node = Node("rig", namespace=NAMESPACE, context=context, enable_rosout=False, start_parameter_services=False)
+        node = Node("rig", namespace=NAMESPACE, context=context, enable_rosout=False)
+        show_parameters(node, {"worker": worker, "domain": domain})
         self._begin_scoring = Client(node, interfaces.BEGIN_SCORING)
         self._run_scene = Client(node, interfaces.RUN_SCENE)
         self._get_result = Client(node, interfaces.GET_RESULT)
         interfaces.PROGRESS.subscribe(node, self._note_progress)
         interfaces.DRIVE_REPORT.subscribe(node, self._note_report)
+        goals = DriveSceneServer(node, self._run_goal)
         resources.enter_context(spinning(node))
+        resources.callback(goals.close)
+
+    def _run_goal(self, goal: Goal) -> Outcome:
+        """It waits for the test that is under way. Its logs and its recording are not kept."""
+        while not self._turn.acquire(timeout=POLL):
+            if goal.is_cancelled():
+                raise EnvironmentFailure(_CANCELLED)
+        try:
+            self._goal = goal
+            outcome, folder = self._run(goal.job)
+            shutil.rmtree(folder)
+            return outcome
+        finally:
+            self._goal = None
+            self._turn.release()
+
+    def _run(self, job: Job) -> tuple[Outcome, Path]:
+        self._supervisor.check()
+        self._drive += 1
+        folder = self._new_folder()
+        outcome = self._drive_and_score(BeginDrive(self._drive, job, str(folder), self._quota.room))
+        for process in (self._simulator, self._scorer):
+            process.hand_over_log(folder / "logs" / f"{job.test:04d}")
+        return outcome, folder
 
     def _new_folder(self) -> Path:
         """Also removes the folders of earlier drives whose files have been taken."""
@@ -159,6 +188,8 @@ class Rig:
                 if not self._reported.wait(POLL):
                     self._check_both()
             return conclude(self._driven, self._result())
+        except ReaperLost:
+            raise
         except EnvironmentFailure as failure:
             # Without its scorer, the simulator would wait in the middle of this drive for ever.
             self._simulator.stop()
@@ -177,6 +208,8 @@ class Rig:
         return self._get_result.call(GetResult(self._drive), self._check_scorer)
 
     def _check_both(self) -> None:
+        if self._goal and self._goal.is_cancelled():
+            raise EnvironmentFailure(_CANCELLED)
         self._check_scorer()
         self._simulator.check(self._patience())
 
@@ -187,6 +220,8 @@ class Rig:
         return (_PATIENCE if self._has_stepped else _PATIENCE_TO_BEGIN) + self._server_timeout
 
     def _note_progress(self, progress: Progress) -> None:
+        if goal := self._goal:
+            goal.report(progress)
         self._has_stepped = progress.step > 0
         self._simulator.watchdog.heard()
         if progress.waiting_for != interfaces.WAITING_FOR_SCORER:

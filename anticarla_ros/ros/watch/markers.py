@@ -10,7 +10,7 @@ from rclpy.node import Node
 from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
-from anticarla_ros.model import HAZARD_IDS, ActorKind, Frame, Infraction, LightState, Scene
+from anticarla_ros.model import HAZARD_IDS, ActorClass, Frame, Infraction, LightState, Scene, class_of
 from anticarla_ros.roads import RoadMap, load_map
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.endpoints import plain_publisher
@@ -19,7 +19,16 @@ from anticarla_ros.ros.spinning import NAMESPACE
 _Colour = tuple[float, float, float]
 _WHITE, _GREY, _BLUE = (0.9, 0.9, 0.9), (0.5, 0.5, 0.5), (0.2, 0.5, 1.0)
 _RED, _ORANGE, _YELLOW, _GREEN = (1.0, 0.1, 0.1), (1.0, 0.5, 0.0), (1.0, 0.85, 0.1), (0.1, 0.9, 0.3)
-_ACTOR_COLOURS = {ActorKind.VEHICLE: _WHITE, ActorKind.PEDESTRIAN: _YELLOW, ActorKind.STATIC: _GREY}
+_PURPLE, _CYAN, _BROWN = (0.6, 0.4, 0.9), (0.1, 0.9, 0.9), (0.6, 0.4, 0.2)
+_LOOKS = {
+    **dict.fromkeys((ActorClass.CAR, ActorClass.VAN), (Marker.CUBE, _WHITE)),
+    **dict.fromkeys((ActorClass.TRUCK, ActorClass.BUS), (Marker.CUBE, _PURPLE)),
+    **dict.fromkeys((ActorClass.MOTORBIKE, ActorClass.BICYCLE), (Marker.CUBE, _CYAN)),
+    **dict.fromkeys((ActorClass.ADULT, ActorClass.CHILD), (Marker.CYLINDER, _YELLOW)),
+    **dict.fromkeys((ActorClass.BARRIER, ActorClass.DEBRIS), (Marker.CUBE, _GREY)),
+    ActorClass.ANIMAL: (Marker.CUBE, _BROWN),
+    ActorClass.CONE: (Marker.CYLINDER, _ORANGE),
+}
 _LIGHT_COLOURS = {LightState.RED: _RED, LightState.YELLOW: _YELLOW, LightState.GREEN: _GREEN}
 _ACTOR_STEPS = 2
 """Steps between two drawings of the actors."""
@@ -27,7 +36,8 @@ _LINE_WIDTH, _ROUTE_WIDTH, _STOP_LINE_DEPTH, _TEXT_HEIGHT = 0.15, 0.6, 0.5, 1.5 
 
 
 class Markers:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, frame: str = "map") -> None:
+        self._header = Header(frame_id=frame)
         self._publishers = {
             layer: plain_publisher(node, MarkerArray, f"/{NAMESPACE}/markers/{layer}", qos.LATCHED)
             for layer in ("road", "route", "actors", "infractions")
@@ -54,8 +64,8 @@ class Markers:
             self._drawn[layer] = content
             drawn = list(markers)
             for number, marker in enumerate(drawn, 1):
-                marker.id = number
-            publisher.publish(MarkerArray(markers=[Marker(action=Marker.DELETEALL), *drawn]))
+                marker.header, marker.id = self._header, number
+            publisher.publish(MarkerArray(markers=[Marker(header=self._header, action=Marker.DELETEALL), *drawn]))
 
 
 def _road(scene: Scene) -> Iterator[Marker]:
@@ -77,9 +87,13 @@ def _actors(scene: Scene, frame: Frame) -> Iterator[Marker]:
     ego, body = frame.ego, frame.ego.body
     yield _box("ego", _BLUE, (ego.x, ego.y, ego.z), ego.yaw, (body.length, body.width, body.height))
     for actor in frame.actors:
-        colour = _ORANGE if int(actor["id"]) in HAZARD_IDS else _ACTOR_COLOURS[ActorKind(actor["kind"])]
+        actor_class = class_of(frame.classes, int(actor["id"]), actor["kind"])
+        shape, colour = _LOOKS[actor_class]
         size = (actor["length"], actor["width"], actor["height"])
-        yield _box("actors", colour, (actor["x"], actor["y"], actor["z"]), actor["yaw"], size)
+        yield _box("actors", colour, (actor["x"], actor["y"], actor["z"]), actor["yaw"], size, shape)
+        if int(actor["id"]) in HAZARD_IDS:
+            above = _point(actor["x"], actor["y"], actor["z"] + actor["height"] + _TEXT_HEIGHT / 2)
+            yield _text("labels", _ORANGE, above, actor_class.name.lower())
     yield from _lights(load_map(scene.town), frame)
 
 
@@ -96,24 +110,29 @@ def _stop_lines(group: str, lines: Iterable[Any], colour: _Colour) -> Iterator[M
 def _infractions(infractions: Iterable[tuple[Infraction, float]]) -> Iterator[Marker]:
     for found, ground in infractions:
         colour = _RED if found.at_fault else _GREY
-        pose = Pose(position=_point(found.x, found.y, ground + 2 * _TEXT_HEIGHT))
-        scale = Vector3(z=_TEXT_HEIGHT)
-        yield _marker("infractions", Marker.TEXT_VIEW_FACING, colour, pose=pose, scale=scale, text=found.kind)
+        yield _text("infractions", colour, _point(found.x, found.y, ground + 2 * _TEXT_HEIGHT), found.kind)
 
 
-def _box(group: str, colour: _Colour, base: tuple[float, ...], yaw: float, size: tuple[float, ...]) -> Marker:
+def _text(group: str, colour: _Colour, place: Point, text: str) -> Marker:
+    pose, scale = Pose(position=place), Vector3(z=_TEXT_HEIGHT)
+    return _marker(group, Marker.TEXT_VIEW_FACING, colour, pose=pose, scale=scale, text=text)
+
+
+def _box(
+    group: str, colour: _Colour, base: tuple[float, ...], yaw: float, size: tuple[float, ...], shape: int = Marker.CUBE
+) -> Marker:
     """`base` is the middle of its underside."""
     x, y, z = base
     length, width, height = map(float, size)
     orientation = Quaternion(z=math.sin(yaw / 2), w=math.cos(yaw / 2))
     pose = Pose(position=_point(x, y, z + height / 2), orientation=orientation)
-    return _marker(group, Marker.CUBE, colour, pose=pose, scale=Vector3(x=length, y=width, z=height))
+    return _marker(group, shape, colour, pose=pose, scale=Vector3(x=length, y=width, z=height))
 
 
 def _marker(group: str, shape: int, colour: _Colour, **fields: Any) -> Marker:
     red, green, blue = colour
     paint = ColorRGBA(r=red, g=green, b=blue, a=1.0)
-    return Marker(header=Header(frame_id="map"), ns=group, type=shape, color=paint, **fields)
+    return Marker(ns=group, type=shape, color=paint, **fields)
 
 
 def _point(x: float, y: float, z: float) -> Point:

@@ -25,19 +25,20 @@ from anticarla_ros.simulators.embedded import EmbeddedSimulator
 class Bench:
     """A `Runner` that judges in this process, and keeps the frames of its latest test."""
 
-    def __init__(self, host, folder):
+    def __init__(self, host, folder, feed=None):
         self.host = host
         self.folder = folder
-        self.stack = BridgeStack(host)
+        self.stack = BridgeStack(host, feed and feed(host.node, host.plan.setup.agent))
         self.simulator = EmbeddedSimulator(host.plan.setup.agent)
         self.frames = []
 
-    def run(self, job):
+    def run(self, job, on_frame=lambda _: None):
         setup = self.host.plan.setup
         judge, self.frames = Judge(job.scene, setup.rules), []
 
         def watch(frame):
             self.frames.append(frame)
+            on_frame(frame)
             judge.observe(frame)
             return judge.ended
 
@@ -60,7 +61,7 @@ def host_for(ros_domain):
             context = Context()
             context.init(args=[], initialize_logging=False, domain_id=ros_domain)
             resources.callback(context.try_shutdown)
-            node = Node("simulator", namespace="anticarla", context=context, start_parameter_services=False)
+            node = Node("simulator", namespace="anticarla", context=context)
             resources.callback(node.destroy_node)
             executor = StepExecutor(context=context)
             executor.add_node(node)
@@ -86,7 +87,7 @@ def agent_with(tmp_path):
 @pytest.fixture
 def bench_for(host_for, tmp_path):
     with ExitStack() as benches:
-        yield lambda agent: benches.enter_context(closing(Bench(host_for(agent), tmp_path)))
+        yield lambda agent, feed=None: benches.enter_context(closing(Bench(host_for(agent), tmp_path, feed)))
 
 
 @pytest.fixture(scope="session")
@@ -101,7 +102,8 @@ def plug_in(bench_for, agent_with, follower):
 
     def build(options="", stack=(), pacing=(), **keys):
         pacing = {"deadline": 20, "hang_timeout": 60, "start_timeout": 120, **dict(pacing)}
-        return bench_for(agent_with(stack={"commands": [follower(options)], **dict(stack)}, pacing=pacing, **keys))
+        stack = dict(stack) if "launch" in stack else {"commands": [follower(options)], **dict(stack)}
+        return bench_for(agent_with(stack=stack, pacing=pacing, **keys))
 
     return build
 

@@ -39,7 +39,7 @@ parser.add_argument("--start-up", type=float, default=0.0, help="seconds before 
 parser.add_argument("--warm-up", type=float, default=0.0, help="seconds after it subscribes, while messages queue")
 parser.add_argument("--stall", type=float, default=0.0, help="seconds that it loses, once, as the car sets off")
 parser.add_argument("--offset", type=float, default=0.0, help="metres to the left of the route")
-parser.add_argument("--mishap", choices=("die", "hang"), help="after it has driven 10 m")
+parser.add_argument("--mishap", choices=("die", "hang", "leave", "nan"), help="after it has driven 10 m")
 parser.add_argument("--child", action="store_true")
 for endpoint, usual in (("odometry", "plain"), ("route", "latched"), ("command", "plain")):
     parser.add_argument(f"--{endpoint}-qos", choices=QOS, default=usual)
@@ -51,8 +51,9 @@ class Follower(Node):
         simulated = Parameter("use_sim_time", value=not options.wall_clock)
         super().__init__("follower", parameter_overrides=[simulated])
         time.sleep(options.start_up)
+        print(f"started after {options.start_up} s")
         ego = f"/carla/{options.role}"
-        self.route, self.odometry, self.heard = [], None, 0
+        self.route, self.odometry, self.heard, self.has_moved = [], None, 0, False
         command_topic = options.command or f"{ego}/vehicle_control_cmd"
         self.commands = self.create_publisher(TYPES[options.type], command_topic, QOS[options.command_qos])
         self.plans = self.create_publisher(Float64, "/follower/plan", qos_profile_sensor_data)
@@ -70,6 +71,9 @@ class Follower(Node):
     def on_odometry(self, odometry):
         self.previous, self.odometry, self.heard = self.odometry or odometry, odometry, self.heard + 1
         if odometry.pose.pose.position != self.previous.pose.pose.position:
+            if not self.has_moved:
+                print(f"set off at {odometry.header.stamp.sec}.{odometry.header.stamp.nanosec:09d} s")
+            self.has_moved = True
             time.sleep(options.stall)
             options.stall = 0.0
         if not options.timer and self.route and self.heard % options.every == 0:
@@ -96,6 +100,10 @@ class Follower(Node):
             sys.exit("lost my marbles")
         if nearest > 10 and options.mishap == "hang":
             time.sleep(3600)
+        if nearest > 10 and options.mishap == "leave":
+            sys.exit(0)
+        if nearest > 10 and options.mishap == "nan":
+            return math.nan, 0.0
         target = (self.route[min(nearest + int(LOOK_AHEAD), len(self.route) - 1)] - here) / heading
         target += 1j * options.offset
         return self.odometry.twist.twist.linear.x, 2 * target.imag / abs(target) ** 2
