@@ -18,7 +18,7 @@ else()
   install_executable(anticarla anticarla_ros.cli bin)
 endif()
 
-foreach(node campaign fault_injector pilot rule_verifier sampler scenario_generator scorer simulator)
+foreach(node campaign fault_injector pilot plot_topics rule_verifier sampler scenario_generator scorer simulator)
   install_executable(${node} "anticarla_ros.nodes ${node}" "lib/${PROJECT_NAME}")
 endforeach()
 install(DIRECTORY config launch sdl DESTINATION "share/${PROJECT_NAME}" PATTERN __pycache__ EXCLUDE)

@@ -1,0 +1,1 @@
+from graph_fixtures import rows, start  # noqa: F401
