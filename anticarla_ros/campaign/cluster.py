@@ -5,12 +5,14 @@ import logging
 import tempfile
 import time
 from collections import Counter, deque
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import dask
 from distributed import Client, Future, LocalCluster, wait
+from distributed.client import ClosedClientError
 
 from anticarla_ros.campaign.services import OpenRunner
 from anticarla_ros.campaign.worker import CHUNK, WorkerRunner, hand_over
@@ -72,12 +74,14 @@ class ClusterPool:
                 with suppress(asyncio.TimeoutError):
                     running = [seat.outcome for seat in self._seats.values() if seat.outcome]
                     wait(running, timeout=_POLL, return_when="FIRST_COMPLETED")
-        except OSError as error:
-            raise EnvironmentFailure(f"lost the Dask scheduler ({error}); start it again, and resume") from error
+        except (OSError, CancelledError, ClosedClientError) as error:
+            # Dask cancels every future when its client loses the scheduler.
+            cause = str(error).partition("\n")[0]
+            raise EnvironmentFailure(f"lost the Dask scheduler ({cause}); start it again, and resume") from error
         return settled
 
     def close(self) -> None:
-        with self._resources, suppress(OSError, asyncio.TimeoutError):
+        with self._resources, suppress(OSError, CancelledError, ClosedClientError, asyncio.TimeoutError):
             idle = [seat for seat in self._seats.values() if seat.job is None]
             closing = [self._client.submit(WorkerRunner.close, seat.runner, workers=seat.address) for seat in idle]
             wait(closing, timeout=CLOSE_TIMEOUT)

@@ -84,7 +84,7 @@ def test_a_deleted_folder_ends_the_campaign_with_one_message(anticarla, short_ru
 
 @pytest.fixture
 def cluster(tmp_path):
-    """A real `dask scheduler` and two `dask worker` processes on loopback: (address, workers)."""
+    """A real `dask scheduler` and two `dask worker` processes on loopback: (address, processes), the scheduler last."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -98,8 +98,9 @@ def cluster(tmp_path):
             running.callback(process.kill)
             return process
 
-        dask("scheduler", "--port", str(port))
-        yield address, [dask("worker", address, "--no-nanny", "--local-directory", str(tmp_path)) for _ in range(2)]
+        scheduler = dask("scheduler", "--port", str(port))
+        workers = [dask("worker", address, "--no-nanny", "--local-directory", str(tmp_path)) for _ in range(2)]
+        yield address, [*workers, scheduler]
 
 
 @pytest.mark.slow
@@ -114,3 +115,14 @@ def test_a_real_cluster_that_loses_a_worker_gives_the_rows_of_a_local_one(antica
     workers[0].kill()
     assert process.wait(timeout=120) == 0
     assert anticarla.rows("remote") == anticarla.rows("local")
+
+
+@pytest.mark.slow
+def test_a_lost_scheduler_is_one_message(anticarla, short_run, tmp_path, cluster):
+    address, processes = cluster
+    process = anticarla.start(*short_run, "--tests", 5000, "--out", "a", "--cluster", address)
+    wait_for_tests(process, tmp_path / "a", 1)
+    processes[-1].kill()
+    assert process.wait(timeout=200) == 3
+    assert "lost the Dask scheduler" in anticarla.log.read_text().splitlines()[-1]
+    assert "Traceback" not in anticarla.log.read_text()

@@ -13,6 +13,8 @@ from anticarla_ros.model import Choice, InputError, Integer, Normal, Parameter, 
 from anticarla_ros.sampling import SAMPLER_NAMES, make_sampler, satisfies
 
 GENERATING = [name for name in SAMPLER_NAMES if name != "manual"]
+# Each of gbo's suggestions fits a Gaussian process.
+IN_A_MATRIX = [pytest.param(name, marks=[pytest.mark.slow] * (name == "gbo")) for name in SAMPLER_NAMES]
 RAIN, FOG, VEHICLES, KIND, ROUTE = "weather.rain", "weather.fog", "traffic.vehicles", "dirt.kind", "track.route"
 TESTS = 10
 
@@ -76,7 +78,7 @@ distributions = st.one_of(
 declarations = st.lists(st.tuples(distributions, st.sampled_from([None, 0.3, 1, 50])), max_size=5)
 
 
-@pytest.mark.parametrize("name", SAMPLER_NAMES)
+@pytest.mark.parametrize("name", IN_A_MATRIX)
 @settings(max_examples=15)
 @given(declared=declarations, seed=st.integers(0, 2**40), gradual=st.booleans(), in_flight=st.integers(1, 4))
 def test_any_space_gives_repeatable_values_within_range_and_rate(
@@ -93,8 +95,8 @@ def test_any_space_gives_repeatable_values_within_range_and_rate(
         assert_gradual(space, scenes)
 
 
-@pytest.mark.parametrize("name", SAMPLER_NAMES)
-@pytest.mark.parametrize("gradual", [False, True])
+@pytest.mark.parametrize("name", IN_A_MATRIX)
+@pytest.mark.parametrize("gradual", [False, pytest.param(True, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("case", REQUIREMENTS)
 def test_requirements_always_hold(name, gradual, case, space_with, run):
     trees, holds = REQUIREMENTS[case]
