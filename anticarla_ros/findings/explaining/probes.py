@@ -88,7 +88,9 @@ class Probe:
         return Reproduction(len(driven), sum(map(self._is_same, driven)))
 
     def _is_same(self, result: Result) -> bool:
-        return result.worst_mode == self.failed.failure
+        stored = self.failed.result
+        # A row of format 1 does not say which infraction was the worst, so it goes by its first.
+        return (result.mode if stored and stored.worst is None else result.worst_mode) == self.failed.failure
 
     def _is_undecided(self, scene: Scene) -> bool:
         results = self.drives.results(scene)
