@@ -123,7 +123,7 @@ class TopView {
     pen.setLineDash([]);
     pen.fillStyle = colour("muted");
     for (const [text, x, y, width] of this.labels) {
-      const corner = toPixels.transformPoint({ x: x + width / 2 + 0.5, y: y + width / 2 + 0.5 });
+      const corner = toPixels.transformPoint({ x: x + width / 2 + 1.5, y: y + width / 2 + 1 });
       const at = [corner.x / devicePixelRatio, corner.y / devicePixelRatio];
       pen.strokeText(text, ...at);
       pen.fillText(text, ...at);
