@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 from rclpy.node import Node
 
 from anticarla_ros.model import Simulator
+from anticarla_ros.model.agent import PassiveStack
 from anticarla_ros.processes.supervisor import Supervisor
 from anticarla_ros.ros.bridge import BridgeStack
 from anticarla_ros.ros.endpoints import show_parameters
@@ -24,7 +25,9 @@ def _open(host: Host, resources: ExitStack) -> tuple[Simulator, BridgeStack]:
 
         server = setup.servers[host.plan.worker]
         carla = resources.enter_context(closing(CarlaSimulator(setup.agent, server)))
-        return carla, resources.enter_context(closing(BridgeStack(host, BridgeFeed(host, server, carla))))
+        # The passive ego reads no sensor, and so needs no bridge.
+        feed = None if isinstance(setup.agent.stack, PassiveStack) else BridgeFeed(host, server, carla)
+        return carla, resources.enter_context(closing(BridgeStack(host, feed)))
     # The stack comes first, so that its processes start while the simulator's libraries load.
     stack = resources.enter_context(closing(BridgeStack(host)))
     from anticarla_ros.simulators.embedded import EmbeddedSimulator

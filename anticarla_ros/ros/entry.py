@@ -22,6 +22,7 @@ NODES = {
     "campaign": "anticarla_ros.nodes.campaign",
     "fault_injector": "anticarla_ros.nodes.fault_injector",
     "pilot": "anticarla_ros.nodes.pilot",
+    "plot_topics": "anticarla_ros.nodes.plot_topics",
     "rule_verifier": "anticarla_ros.nodes.rule_verifier",
     "sampler": "anticarla_ros.nodes.sampler",
     "scenario_generator": "anticarla_ros.nodes.scenario_generator",

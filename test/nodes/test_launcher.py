@@ -3,6 +3,7 @@
 import os
 import signal
 
+import psutil
 import pytest
 
 from anticarla_ros.campaign import (
@@ -61,6 +62,7 @@ def await_rows(run, rows, folder, more):
     run.until(lambda: len(rows(folder)) >= goal)
 
 
+@pytest.mark.slow
 def test_killing_or_freezing_each_node_in_turn_changes_no_row(endless, rows, rows_in_process, tmp_path):
     folder = tmp_path / "graph"
     await_rows(endless, rows, folder, 1)
@@ -72,6 +74,8 @@ def test_killing_or_freezing_each_node_in_turn_changes_no_row(endless, rows, row
 
     assert endless.wait() == 130
     assert "Traceback" not in endless.output
+    assert f"anticarla resume {folder}" in endless.output
+    assert (folder / "report.html").exists()
     assert endless.processes() == []
     assert shared_memory
     assert not any(path.exists() for path in shared_memory)
@@ -83,6 +87,7 @@ def test_killing_or_freezing_each_node_in_turn_changes_no_row(endless, rows, row
         assert store.incidents()
 
 
+@pytest.mark.slow
 def test_a_killed_run_leaves_nothing_behind_and_resumes(endless, start, rows, rows_in_process, eventually, tmp_path):
     folder = tmp_path / "graph"
     await_rows(endless, rows, folder, 2)
@@ -99,6 +104,19 @@ def test_a_killed_run_leaves_nothing_behind_and_resumes(endless, start, rows, ro
     assert "anticarla resume" in resumed.output
     eventually(lambda: not resumed.processes())
     assert rows(folder) == rows_in_process(len(rows(folder)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("owner", ["launcher", "campaign", "simulator"])
+def test_a_dead_clean_up_process_is_one_message_and_status_3(endless, rows, eventually, tmp_path, owner):
+    await_rows(endless, rows, tmp_path / "graph", 1)
+    parent = psutil.Process(holder(owner, user_domain()) or endless.process.pid)
+    [reaper] = [child for child in parent.children() if "anticarla_ros.processes.reaper" in child.cmdline()]
+    reaper.kill()
+    assert endless.wait() == 3
+    assert endless.output.count("clean-up process was ended by signal 9") == 1
+    assert "Traceback" not in endless.output
+    eventually(lambda: not endless.processes())
 
 
 def test_bad_input_is_one_message_and_status_2(start, tmp_path):

@@ -1,11 +1,17 @@
+from collections import defaultdict
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from anticarla import msg
 from builtin_interfaces.msg import Time
 from carla_msgs.msg import CarlaEgoVehicleControl
 from mcap.reader import make_reader
+from nav_msgs.msg import Odometry
 from rclpy.context import Context
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
+from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
 
@@ -91,3 +97,22 @@ def test_only_a_wanted_and_finished_bag_is_kept_and_counted(tests, outcome, fini
     quota = Quota(Recording(tests, quota=1000))
     quota.settle(tmp_path, outcome)
     assert (bag.exists(), quota.room) == (kept, 700 if kept else 1000)
+
+
+def test_a_bag_of_the_first_release_opens_by_its_own_definitions():
+    """Our messages have gained fields since, and have lost none."""
+    heard = defaultdict(list)
+    with AnyReader([Path(__file__).with_name("released_bag")]) as reader:
+        for connection, _, data in reader.messages():
+            heard[connection.topic].append((reader.deserialize(data, connection.msgtype), bytes(data)))
+        released = {
+            name: found[1] for name, found in reader.typestore.fielddefs.items() if name.startswith("anticarla/")
+        }
+    assert [truth.frame.step for truth, _ in heard["/anticarla/ground_truth"]] == [0, 1, 2, 3, 4]
+    assert heard["/anticarla/ground_truth"][0][0].frame.ego.speed == pytest.approx(5)
+    assert deserialize_message(
+        heard["/carla/ego_vehicle/odometry"][0][1], Odometry
+    ).twist.twist.linear.x == pytest.approx(5)
+    assert "anticarla/msg/Frame" in released
+    for name, fields in released.items():
+        assert dict(fields).keys() <= getattr(msg, name.rpartition("/")[2]).get_fields_and_field_types().keys()

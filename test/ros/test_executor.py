@@ -1,6 +1,5 @@
 import pytest
-from rclpy.context import Context
-from rclpy.node import Node
+from rcl_interfaces.srv import ListParameters
 from std_msgs.msg import Int32
 from std_srvs.srv import Trigger
 
@@ -9,20 +8,10 @@ from anticarla_ros.ros.executor import StepExecutor
 
 
 @pytest.fixture
-def node(ros_domain):
-    context = Context()
-    context.init(args=[], initialize_logging=False, domain_id=ros_domain)
-    node = Node("desk", context=context, enable_rosout=False)
-    yield node
-    node.destroy_node()
-    context.shutdown()
-
-
-@pytest.fixture
 def spin_until(node, eventually):
     executor = StepExecutor(context=node.context)
     executor.add_node(node)
-    return lambda done: eventually(lambda: executor.spin_once(timeout_sec=0.01) or done())
+    return lambda done: eventually(lambda: any(executor.spin_once(timeout_sec=0.001) or done() for _ in range(50)))
 
 
 def test_every_message_arrives_once_and_in_order(node, spin_until):
@@ -41,10 +30,14 @@ def test_a_stream_that_never_pauses_starves_no_timer_service_or_client(node, spi
     node.create_subscription(Int32, "echo", publisher.publish, qos.STREAM)
     node.create_service(Trigger, "ask", lambda _, __: Trigger.Response(message="heard"))
     client = node.create_client(Trigger, "ask")
-    spin_until(lambda: publisher.get_subscription_count() and client.service_is_ready())
+    parameters = node.create_client(ListParameters, "/desk/list_parameters")
+    spin_until(
+        lambda: publisher.get_subscription_count() and client.service_is_ready() and parameters.service_is_ready()
+    )
     publisher.publish(Int32())
     ticks = []
     node.create_timer(0.01, lambda: ticks.append(None))
-    answer = client.call_async(Trigger.Request())
-    spin_until(lambda: ticks and answer.done())
+    answer, listed = client.call_async(Trigger.Request()), parameters.call_async(ListParameters.Request())
+    spin_until(lambda: ticks and answer.done() and listed.done())
+    assert "use_sim_time" in listed.result().result.names
     assert answer.result().message == "heard"

@@ -46,9 +46,13 @@ class HostedLink:
         show_held_scene: Callable[[], int],
         hold: Callable[[], tuple[Observation, Frame]],
     ) -> None:
-        self._stack.begin(mission, hold)
+        def hold_with_readings() -> tuple[Observation, Frame]:
+            observation, truth = hold()
+            return replace(observation, readings=self._decode(self._subscribed)), truth
+
         if self._from_topics:
             self._connect(show_held_scene)
+        self._stack.begin(mission, hold_with_readings if self._from_topics else hold)
 
     def reads(self) -> Collection[str]:
         return () if self._from_topics else self._stack.reads()
@@ -57,7 +61,7 @@ class HostedLink:
         self._host.executor.spin_once(timeout_sec=0.0)
         readings = self._receive(stamp, observation.step) if self._from_topics else observation.readings
         # What somebody else watches must not change what the stack gets.
-        own = {name: reading for name, reading in readings.items() if name in self._stack.reads()}
+        own = {name: readings[name] for name in self._stack.reads() if name in readings}
         answer = self._stack.act(replace(observation, readings=own), truth)
         self._commands.offer(messages.control_message, answer.control, stamp)
         return answer
@@ -76,6 +80,8 @@ class HostedLink:
             plain_subscription(self._host.node, sensor_messages.message_type(sensor), topic, keep, qos.STREAM)
             self._subscribed.add(name)
 
+        self._latest.clear()
+
         def tick() -> None:
             show_held_scene()
             step_ends = monotonic() + STEP
@@ -93,7 +99,10 @@ class HostedLink:
             lambda: [name for name in due if messages.nanoseconds(self._latest[name].header.stamp) != stamp],
             lambda: self._host.executor.spin_once(timeout_sec=POLL),
         )
-        return {name: sensor_messages.reading_of(self._sensors[name], self._latest[name]) for name in due}
+        return self._decode(due)
+
+    def _decode(self, names: Collection[str]) -> dict[str, Reading]:
+        return {name: sensor_messages.reading_of(self._sensors[name], self._latest[name]) for name in names}
 
     def _await(self, missing: Callable[[], Collection[str]], wait: Callable[[], None]) -> None:
         deadline = monotonic() + _PATIENCE

@@ -1,11 +1,10 @@
 """Gives a stack its mission, as the bridge's waypoint publisher does and as the Leaderboard does."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import carla
-from carla_msgs import msg as carla_messages
+import numpy as np
+from carla_msgs import msg as carla
 from carla_waypoint_types.msg import CarlaWaypoint
 from carla_waypoint_types.srv import GetWaypoint
 from geometry_msgs.msg import PoseStamped
@@ -16,7 +15,7 @@ from std_msgs.msg import Float64
 from anticarla_ros.model import Gnss, Mission, Waypoint
 from anticarla_ros.model.topics import Names
 from anticarla_ros.roads import RoadMap, load_map
-from anticarla_ros.ros.bridge.messages import header, pose_message
+from anticarla_ros.ros.bridge.messages import header, pose_message, xyz
 from anticarla_ros.ros.bridge.outlets import LatchedPublisher
 from anticarla_ros.ros.bridge.sensor_messages import fix_message
 
@@ -34,9 +33,9 @@ class MissionTopics:
         self._target_speed = LatchedPublisher(node, Float64, names.topic("target_speed"))
         # Only the Leaderboard's branch of carla_msgs has these types. Without them, no stack can subscribe either.
         self._plans = {
-            topic: LatchedPublisher(node, getattr(carla_messages, type_name), names.topic(topic))
+            topic: LatchedPublisher(node, getattr(carla, type_name), names.topic(topic))
             for topic, type_name in (("global_plan", "CarlaRoute"), ("global_plan_gnss", "CarlaGnssRoute"))
-            if hasattr(carla_messages, type_name)
+            if hasattr(carla, type_name)
         }
 
     def publish(self, mission: Mission, stamp: int) -> None:
@@ -63,17 +62,17 @@ class MissionTopics:
             latch.repeat_for_newcomers()
 
     def _get_waypoint(self, request: Any, response: Any) -> Any:
-        """The nearest middle of a driving lane. CARLA's map is left-handed, and in degrees."""
-        asked = request.location
-        if found := self._road_map.carla.get_waypoint(carla.Location(asked.x, -asked.y, asked.z)):
-            place, yaw = found.transform.location, -math.radians(found.transform.rotation.yaw)
-            response.waypoint = CarlaWaypoint(
-                road_id=found.road_id,
-                section_id=found.section_id,
-                lane_id=found.lane_id,
-                is_junction=found.is_junction,
-                pose=pose_message(place.x, -place.y, place.z, yaw),
-            )
+        """The nearest middle of a lane."""
+        place = self._road_map.locate(*xyz(request.location))
+        lane = place.lane
+        x, y = (float(np.interp(place.s, lane.s, lane.centre[:, axis])) for axis in (0, 1))
+        response.waypoint = CarlaWaypoint(
+            road_id=int(lane.road_id) if lane.road_id < 2**31 else -1,
+            section_id=int(lane.section_id),
+            lane_id=int(lane.lane_id),
+            is_junction=lane.junction is not None,
+            pose=pose_message(x, y, place.z, place.yaw),
+        )
         return response
 
 

@@ -97,8 +97,10 @@ def follower():
 
 
 @pytest.fixture
-def plug_in(bench_for, agent_with, follower):
+def plug_in(bench_for, agent_with, follower, monkeypatch):
     """A bench for outside_stack.py. Deadlines are long by default, so that a busy machine misses none."""
+    # Fewer held steps save seconds with a slow stack. The test of the clock has the real number.
+    monkeypatch.setattr("anticarla_ros.ros.bridge.outside_link._HELD_STEPS", 1)
 
     def build(options="", stack=(), pacing=(), **keys):
         pacing = {"deadline": 20, "hang_timeout": 60, "start_timeout": 120, **dict(pacing)}

@@ -20,6 +20,7 @@ def test_its_agent_file_waits_for_its_slower_node():
     assert load_agent(AGENT_FILE).pacing.wait_for == ("/carla/ego_vehicle/speed_command",)
 
 
+@pytest.mark.slow
 @needs_agent
 @pytest.mark.parametrize(
     ("route", "entities", "status", "outcome"),

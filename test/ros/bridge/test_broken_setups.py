@@ -72,6 +72,7 @@ def test_a_stack_that_exits_at_once_does_not_use_up_the_start_timeout(plug_in, j
     assert "exited with status 0: usage: drive MAP" in outcome.result.error
 
 
+@pytest.mark.slow
 def test_a_stack_that_leaves_in_mid_drive_with_status_0_has_crashed(plug_in, job_of):
     outcome = plug_in("--mishap leave").run(job_of(5, ROLLING))
     assert outcome.stack_crashed
@@ -124,9 +125,11 @@ def test_commands_of_nan_are_counted(plug_in, job_of):
     assert result.invalid_commands == len(invalid)
 
 
-def test_each_test_has_its_own_stack_parameters_and_the_same_clock(plug_in, follower, job_of):
+def test_each_test_has_its_own_stack_parameters_and_the_same_clock(bench_for, agent_with, follower, job_of):
     """The second stack starts a second later than the first."""
-    bench = plug_in(stack={"commands": [follower("--start-up ${stack.delay}")]})
+    bench = bench_for(
+        agent_with(stack={"commands": [follower("--start-up ${stack.delay}")]}, pacing={"start_timeout": 120})
+    )
     for test, delay in enumerate((0.0, 1.0), 1):
         job = job_of(0.5, f"{ROLLING} stack {{ delay: {delay} }}", test=test)
         assert not bench.run(job).interruption

@@ -45,6 +45,7 @@ def _names_first(result, pacing):
     return result if not pacing or "vehicle_control_cmd within" not in result.error else None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "words"),
     [

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rclpy.serialization import deserialize_message, serialize_message
 
-from anticarla_ros.model import ACTOR, Gnss, Imu, Odometry, Sensor, SensorKind
+from anticarla_ros.model import ACTOR, ActorClass, Gnss, Imu, Odometry, Sensor, SensorKind
 from anticarla_ros.ros.bridge import messages
 from anticarla_ros.ros.bridge.sensor_messages import reading_message, reading_of
 
@@ -69,3 +69,29 @@ def test_a_walker_is_a_pedestrian_box_whose_origin_is_at_its_middle():
     [walker] = messages.ObjectList().message(actors, HEADER).objects
     assert (walker.classification, list(walker.shape.dimensions)) == (walker.CLASSIFICATION_PEDESTRIAN, [0.5, 0.25, 2])
     assert messages.xyz(walker.pose.position) == (1, 2, 4)
+
+
+@pytest.mark.parametrize(
+    ("actor_class", "classification", "read_as"),
+    [
+        ("CAR", "CAR", "CAR"),
+        ("VAN", "CAR", "CAR"),
+        ("TRUCK", "TRUCK", "TRUCK"),
+        ("BUS", "TRUCK", "TRUCK"),
+        ("MOTORBIKE", "MOTORCYCLE", "MOTORBIKE"),
+        ("BICYCLE", "BIKE", "BICYCLE"),
+        ("ADULT", "PEDESTRIAN", "ADULT"),
+        ("CHILD", "PEDESTRIAN", "ADULT"),
+        ("ANIMAL", "UNKNOWN_MEDIUM", "ANIMAL"),
+        ("CONE", "BARRIER", "BARRIER"),
+        ("BARRIER", "BARRIER", "BARRIER"),
+        ("DEBRIS", "BARRIER", "BARRIER"),
+    ],
+)
+def test_each_class_has_one_of_the_bridges_and_keeps_its_kind(actor_class, classification, read_as):
+    actors = np.array([(100, ActorClass[actor_class].kind, 1, 2, 3, 0, 0, 0, 2, 1, 1)], ACTOR)
+    message = over_the_wire(messages.ObjectList().message(actors, HEADER, {100: ActorClass[actor_class]}))
+    [found] = message.objects
+    assert found.classification == getattr(found, f"CLASSIFICATION_{classification}")
+    assert messages.classes_of(message) == {100: ActorClass[read_as]}
+    assert messages.actors_of(message).tobytes() == actors.tobytes()

@@ -90,6 +90,7 @@ def test_each_type_of_command_steers_to_the_left_and_holds_its_speed(plug_in, jo
     assert routes_in(bench.log())[0][1] == stack.get("frames", {}).get("map", "map")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mishap", "pacing", "words"),
     [

@@ -100,6 +100,7 @@ def cpu_load():
         burner.wait()
 
 
+@pytest.mark.slow
 def test_lock_step_gives_the_same_drive_under_cpu_load(plug_in, job_of, cpu_load):
     bench, job = plug_in("--offset 0.5 --work 0.02", stack={"restart": False}), job_of(2)
     idle = bench.run(job)
@@ -111,6 +112,7 @@ def test_lock_step_gives_the_same_drive_under_cpu_load(plug_in, job_of, cpu_load
     assert loaded.result.missed_deadlines == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "pacing"),
     [("", {}), ("--stamp none", {"wait_for": ["/follower/plan"]}), ("--stamp none", {"pace": 4})],
@@ -130,6 +132,7 @@ def test_lock_step_is_not_bound_to_the_pace(plug_in, job_of):
     assert result.wall_seconds < result.simulated_seconds / 0.1 / 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     ["--stamp lagging", "--stamp clock --timer 0.05", "--every 2"],
@@ -141,6 +144,7 @@ def test_the_habits_of_stamping_stacks_miss_no_deadline(plug_in, job_of, options
     assert result.route_completion > 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "pace"),
     [("--stamp none", 1), ("--stamp clock --wall-clock --timer 0.05", 2)],
@@ -152,6 +156,7 @@ def test_a_stack_without_usable_stamps_runs_no_faster_than_its_pace(plug_in, job
     assert (result.status, result.missed_deadlines) == (Status.PASSED, 0)
 
 
+@pytest.mark.slow
 def test_real_time_waits_for_a_stack_that_a_busy_machine_holds_up(plug_in, job_of, cpu_load):
     cpu_load()
     cpu_load()
@@ -171,6 +176,7 @@ def test_each_step_waits_for_the_listed_topics_and_says_so(plug_in, job_of):
     assert result.wall_seconds < result.simulated_seconds / 0.1 / 2
 
 
+@pytest.mark.slow
 def test_missed_deadlines_are_counted_and_a_slowdown_stretches_them(plug_in, job_of):
     bench, job = plug_in("--work 0.1", pacing={"deadline": 0.02, "pace": 10}), job_of(1)
     assert bench.run(job).result.missed_deadlines >= 10
@@ -179,6 +185,7 @@ def test_missed_deadlines_are_counted_and_a_slowdown_stretches_them(plug_in, job
     assert bench.run(replace(job_of(0.5), slowdown=200.0)).result.missed_deadlines == 0
 
 
+@pytest.mark.slow
 def test_a_failure_that_hurry_caused_is_an_error(plug_in, job_of, monkeypatch):
     """The car starts towards the kerb. Only a stack that keeps up turns it back."""
     monkeypatch.setattr("anticarla_ros.campaign.attempts.SLOWDOWN", 1000.0)

@@ -19,7 +19,7 @@ BUSY = """
 """
 
 
-@pytest.mark.parametrize("perception", ["sensors", "ground_truth"])
+@pytest.mark.parametrize("perception", [pytest.param("sensors", marks=pytest.mark.slow), "ground_truth"])
 def test_the_same_result_and_track_as_in_process_while_somebody_watches(bench_for, agent_with, job_of, perception):
     bench = bench_for(agent_with(stack={"builtin": "pilot", "perception": perception}))
     watcher = Node("watcher", context=bench.host.node.context)

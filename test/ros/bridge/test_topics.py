@@ -186,3 +186,26 @@ def test_get_waypoint_finds_each_lights_trigger_on_the_lane_that_it_governs(benc
         assert (found.road_id, found.lane_id) in [(lane.road_id, lane.lane_id) for lane in lanes]
         heading = Rotation.from_quat(xyzw(found.pose.orientation)).as_euler("zyx")[0]
         assert math.cos(heading - light.stop_lines[0].yaw) > 0.99
+
+
+def test_a_truck_of_ones_own_is_described_from_its_rear_axle(bench_for, agent_with, job_of):
+    vehicle = {
+        "length": 7,
+        "width": 2.3,
+        "height": 2.9,
+        "wheelbase": 4.3,
+        "max_steer": 35,
+        "mass": 6500,
+        "origin": "rear_axle",
+    }
+    bench = bench_for(agent_with(role_name="hero", stack={"external": True}, vehicle=vehicle, pacing={"deadline": 60}))
+    job = job_of(0.1, "actor rider { model: bicycle  at: 30 m }")
+    heard = listen(bench, job, ["odometry", "/tf", "vehicle_info", "objects"]).heard
+    info, ego = heard["vehicle_info"][0], bench.frames[0].ego
+    assert [wheel.position.x for wheel in info.wheels] == pytest.approx([4.3, 4.3, 0, 0])
+    assert (info.mass, info.wheels[0].max_steer_angle) == pytest.approx((6500, math.radians(35)))
+    axle = (ego.x - 2.15 * math.cos(ego.yaw), ego.y - 2.15 * math.sin(ego.yaw), ego.z)
+    assert xyz(heard["odometry"][-2].pose.pose.position) == pytest.approx(axle, abs=1e-3)
+    assert xyz(heard["/tf"][-2].transforms[0].transform.translation) == pytest.approx(axle, abs=1e-3)
+    [rider] = heard["objects"][-1].objects
+    assert rider.classification == rider.CLASSIFICATION_BIKE
