@@ -153,7 +153,9 @@ def _with_verdict(result: Result, scene: Scene) -> Result:
     test_score = math.fsum(weights)
     if not test_score:
         return replace(result, test_score=0.0)
-    worst = max(range(len(weights)), key=lambda index: (weights[index], result.infractions[index].at_fault))
+    pairs = zip(weights, result.infractions, strict=True)
+    ranks = [(weight, found.at_fault, found.impact_speed or 0.0) for weight, found in pairs]
+    worst = ranks.index(max(ranks))
     return replace(result, status=Status.FAILED, test_score=test_score, margin=-test_score, worst=worst)
 
 

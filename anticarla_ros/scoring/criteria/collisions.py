@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from anticarla_ros.model import ActorKind, Collision, Result, Signal
-from anticarla_ros.model.actors import Classes, class_of
+from anticarla_ros.model.actors import ActorClass, Classes, class_of
 from anticarla_ros.scoring.blame import Contact, Verdict, judge
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
@@ -84,8 +84,9 @@ class Collisions(Criterion):
         )
 
     def _kind_of(self, actor: int, kind: ActorKind) -> str:
-        """A rider is as vulnerable as a pedestrian."""
-        return COLLISION_KINDS[ActorKind.PEDESTRIAN if class_of(self._classes, actor, kind).is_vulnerable else kind]
+        """A cyclist is as vulnerable as a pedestrian."""
+        is_cyclist = class_of(self._classes, actor, kind) is ActorClass.BICYCLE
+        return COLLISION_KINDS[ActorKind.PEDESTRIAN if is_cyclist else kind]
 
     def _is_new(self, now: Situation, collision: Collision) -> bool:
         if collision.actor:
