@@ -38,6 +38,8 @@ surface: setup $(VENV)/.tools
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
 		$(PRODUCT) requirements/dev.txt --output-file constraints.txt
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
+		requirements/colcon.in --output-file requirements/colcon.lock
 
 clean:
 	rm -rf $(VENV) build *.egg-info

@@ -90,9 +90,20 @@ def scale(count):
         print(f"{settings:8}  {sharing:13}  {len(verdict.conflicts):9}  {seconds:7.1f}")
 
 
+def bands():
+    print("rules with disjoint conditions, reading included\nrules  seconds")
+    rule = 'rule "r" trigger visibility_leq({0}) condition !visibility_leq({1}) then follow_dist({0}) end\n'
+    for count in (600, 5000):
+        text = "".join(rule.format(number + 1, number) for number in range(count))
+        verdict, seconds = timed(lambda file: verify(load_rules(RuleSources((file,)))), RuleFile("bands.rules", text))
+        assert verdict.clean
+        print(f"{count:5}  {seconds:7.1f}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rules", type=int, default=300, help="how many to compare; ten times as many are scaled")
     rule_count = parser.parse_args().rules
     compare(rule_count)
     scale(10 * rule_count)
+    bands()

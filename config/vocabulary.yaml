@@ -171,11 +171,13 @@ aliases:
   raliway: railway
   warning_flash: hazard_warning_light
 
-# What must hold between settings. `yields` is the setting that gives way under the `safer` policy.
+# What holds between variables, or must hold between settings. `yields` is the setting that gives way under the `safer`
+# policy. `enforced` says that a stack keeps to the relation by itself when no rule sets that setting.
 relations:
   cruise speed within the cap:
     require: cruise_speed <= max_plan_speed
     yields: cruise_speed
+    enforced: true
   a change to the left needs its permission:
     when: lane_change == "left"
     require: allow_change_lane.left
@@ -184,3 +186,10 @@ relations:
     when: lane_change == "right"
     require: allow_change_lane.right
     yields: lane_change
+  a stopped car is not moving:
+    when: stopped
+    require: ego_speed < 0.5
+  the nearest obstacle is no further than the one ahead:
+    require: obstacle_distance <= front_distance and obstacle_distance <= static_front_distance
+  the nearest obstacle is no further than the ones beside:
+    require: obstacle_distance <= left_distance and obstacle_distance <= right_distance

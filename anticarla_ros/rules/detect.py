@@ -1,13 +1,16 @@
 """Finding the rules that cannot fire, that contradict themselves, and that conflict."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import combinations, islice, product
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, combinations
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
+
 from anticarla_ros.model import InputError, Place
+from anticarla_ros.rules.bounds import Bounds
 from anticarla_ros.rules.constraint import Constraint
-from anticarla_ros.rules.relation import Relation
+from anticarla_ros.rules.relation import Relation, tied, webs_of
 from anticarla_ros.rules.rule import Rule, RuleSet, Term, constraints_of
 from anticarla_ros.rules.verdict import Clash, Conflict, CoreEntry, Inconsistency, Overlap, Verdict
 
@@ -15,11 +18,13 @@ if TYPE_CHECKING:
     from anticarla_ros.rules.prover import Prover
 
 MAX_CANDIDATES = 2_000_000
-"""Groups of rules whose actions clash, wherever they are active."""
+"""Groups of rules whose actions clash, and whose conditions may overlap."""
 MAX_COMBINATIONS = 200_000
 """Combinations of values for the settings that one web of relations ties together."""
 
 _Item = TypeVar("_Item")
+_Holders = Mapping[Constraint, Sequence[int]]
+_Candidate = tuple[Sequence[int], Clash]
 
 
 def make_prover(rule_set: RuleSet) -> "Prover":
@@ -30,15 +35,19 @@ def make_prover(rule_set: RuleSet) -> "Prover":
 
 
 def verify(rule_set: RuleSet) -> Verdict:
-    """Starts from the actions that clash, so rules that share no setting or relation are never compared."""
+    """Z3 compares only rules whose actions clash, and whose conditions are not plainly apart."""
     prover = make_prover(rule_set)
-    webs = _webs(rule_set.vocabulary.relations, prover)
+    _require_possible(rule_set.vocabulary.variable_relations, prover)
+    _require_possible(rule_set.vocabulary.relations, prover)
+    webs = webs_of(rule_set.vocabulary.relations)
     faults = {rule.id: fault for rule in rule_set.rules if (fault := _inconsistency(rule, webs, prover))}
     holders: dict[Constraint, list[int]] = defaultdict(list)
     for rule in rule_set.rules:
         for effect in () if rule.id in faults else rule.effects:
             holders[effect].append(rule.id)
-    candidates = _candidates(rule_set, holders, _clashes(list(holders), webs, prover))
+    bounds = Bounds(rule_set)
+    related = (_against_relations(web, holders, bounds, prover) for web in webs)
+    candidates = _gathered(rule_set, chain(_on_one_setting(holders, bounds), *related))
     conflicts = []
     for ids in sorted(candidates):
         if any(part in candidates for size in range(2, len(ids)) for part in combinations(ids, size)):
@@ -67,20 +76,10 @@ def find_overlap(rules: Sequence[Rule], prover: "Prover") -> Overlap | None:
     return None
 
 
-def _webs(relations: Sequence[Relation], prover: "Prover") -> list[tuple[Relation, ...]]:
-    """The relations, grouped so that no two groups share a setting."""
-    webs: list[tuple[Relation, ...]] = []
-    for relation in relations:
-        linked = [web for web in webs if relation.settings & _tied(web)]
-        joined = (*(member for web in linked for member in web), relation)
-        if not prover.possible((), joined):
+def _require_possible(relations: Sequence[Relation], prover: "Prover") -> None:
+    for count, relation in enumerate(relations, 1):
+        if not prover.possible((), webs_of(relations[:count])[-1]):
             raise InputError(relation.place, "no values meet this relation and the earlier ones; correct or remove it")
-        webs = [*(web for web in webs if web not in linked), joined]
-    return webs
-
-
-def _tied(web: Sequence[Relation]) -> frozenset[str]:
-    return frozenset().union(*(relation.settings for relation in web))
 
 
 def _inconsistency(rule: Rule, webs: Sequence[Sequence[Relation]], prover: "Prover") -> Inconsistency | None:
@@ -91,11 +90,14 @@ def _inconsistency(rule: Rule, webs: Sequence[Sequence[Relation]], prover: "Prov
         return tuple(_entry(rule, term, term.constraints, prover) for term in terms)
 
     if not prover.possible(rule.tests):
-        return Inconsistency(rule, "conditions", entries(core((rule.trigger, *rule.conditions))))
+        conditions = core((rule.trigger, *rule.conditions))
+        tests = constraints_of(conditions)
+        needed = _minimal(prover.relations_on(tests), lambda kept: not prover.possible_with_only(tests, kept))
+        return Inconsistency(rule, "conditions", entries(conditions), tuple(needed))
     if len(rule.settings) < len(rule.effects):
         return Inconsistency(rule, "actions", entries(core(rule.actions)))
     for web in webs:
-        effects = [effect for effect in rule.effects if effect.name in _tied(web)]
+        effects = [effect for effect in rule.effects if effect.name in tied(web)]
         if effects and not prover.possible(effects, web):
             actions = core(rule.actions, web)
             return Inconsistency(rule, "actions", entries(actions), _broken(web, constraints_of(actions), prover))
@@ -115,52 +117,81 @@ def _broken(web: Sequence[Relation], effects: Sequence[Constraint], prover: "Pro
     return tuple(_minimal(web, lambda kept: not prover.possible(effects, kept)))
 
 
-def _clashes(effects: Sequence[Constraint], webs: Sequence[Sequence[Relation]], prover: "Prover") -> Iterator[Clash]:
+def _by_setting(effects: Iterable[Constraint]) -> dict[str, list[Constraint]]:
     by_setting: dict[str, list[Constraint]] = defaultdict(list)
     for effect in effects:
         by_setting[effect.name].append(effect)
-    for alternatives in by_setting.values():
-        yield from map(Clash, combinations(alternatives, 2))
-    for web in webs:
-        yield from _relation_clashes(web, [by_setting[name] for name in sorted(_tied(web) & set(by_setting))], prover)
+    return by_setting
 
 
-def _relation_clashes(
-    web: Sequence[Relation], settings: Sequence[Sequence[Constraint]], prover: "Prover"
-) -> Iterator[Clash]:
-    """The smallest sets of effects, each on another setting, that the relations forbid."""
-    choices = (
-        effects
-        for size in range(2, len(settings) + 1)
-        for chosen in combinations(settings, size)
-        for effects in product(*chosen)
-    )
-    limited = list(islice(choices, MAX_COMBINATIONS + 1))
-    if len(limited) > MAX_COMBINATIONS:
-        message = f"the settings tied here have more than the limit of {MAX_COMBINATIONS:,} combinations of values"
-        raise InputError(web[0].place, f"{message}; split the rule set")
+def _on_one_setting(holders: _Holders, bounds: Bounds) -> Iterator[_Candidate]:
+    """Pairs of rules that give a setting two values."""
+    for effects in _by_setting(holders).values():
+        ids, values = np.array([(rule, value) for value, effect in enumerate(effects) for rule in holders[effect]]).T
+        for rule, value in zip(ids.tolist(), values.tolist(), strict=True) if len(effects) > 1 else ():
+            rivals = bounds.near(rule)[ids] & (values > value)
+            for rival, other in zip(ids[rivals].tolist(), values[rivals].tolist(), strict=True):
+                yield (rule, rival), Clash((effects[value], effects[other]))
+
+
+def _against_relations(
+    web: Sequence[Relation], holders: _Holders, bounds: Bounds, prover: "Prover"
+) -> Iterator[_Candidate]:
+    """Groups of rules with a smallest set of effects, each on another setting, that the relations forbid."""
     forbidden: set[tuple[Constraint, ...]] = set()
-    for effects in limited:
+    for effects in _combinations(web, holders, bounds):
         if any(part in forbidden for part in combinations(effects, len(effects) - 1)):
             forbidden.add(effects)
         elif not prover.possible(effects, web):
             forbidden.add(effects)
-            yield Clash(effects, _broken(web, effects, prover))
+            clash = Clash(effects, _broken(web, effects, prover))
+            yield from ((group, clash) for group in _groups([holders[effect] for effect in effects], bounds))
 
 
-def _candidates(
-    rule_set: RuleSet, holders: Mapping[Constraint, Sequence[int]], clashes: Iterator[Clash]
-) -> dict[tuple[int, ...], tuple[Clash, ...]]:
-    """Each group of rules, by ids, that between them have all the effects of a clash."""
+def _combinations(web: Sequence[Relation], holders: _Holders, bounds: Bounds) -> list[tuple[Constraint, ...]]:
+    """The sets of two or more effects on the web's settings that may apply together, the smallest first."""
+    by_setting = _by_setting(holders)
+    effects = [effect for name in sorted(tied(web)) for effect in by_setting.get(name, ())]
+    if len({effect.name for effect in effects}) < 2:
+        return []
+    ids, rows = np.array([(rule, row) for row, effect in enumerate(effects) for rule in holders[effect]]).T
+    ends = {effect.name: row + 1 for row, effect in enumerate(effects)}
+    partners = []
+    for effect in effects:
+        near = np.logical_or.reduce([bounds.near(rule) for rule in holders[effect]])
+        partners.append(np.unique(rows[near[ids] & (rows >= ends[effect.name])]))
+    found = [((effect,), others) for effect, others in zip(effects, partners, strict=True)]
+    for chosen, others in found:
+        if len(found) + len(others) - len(effects) > MAX_COMBINATIONS:
+            message = f"the settings tied here have more than the limit of {MAX_COMBINATIONS:,} combinations of values"
+            raise InputError(web[0].place, f"{message}; split the rule set")
+        for row in others.tolist():
+            more = np.intersect1d(others, partners[row], assume_unique=True) if len(partners[row]) else partners[row]
+            found.append(((*chosen, effects[row]), more))
+    return [chosen for chosen, _ in found[len(effects) :]]
+
+
+def _groups(choices: Sequence[Sequence[int]], bounds: Bounds) -> Iterator[tuple[int, ...]]:
+    """One rule from each of the choices, such that any two may be active together."""
+    if not choices:
+        yield ()
+        return
+    for rule in choices[0]:
+        near = bounds.near(rule)
+        rest = [np.asarray(others, int)[near[others]].tolist() for others in choices[1:]]
+        yield from ((rule, *group) for group in _groups(rest, bounds))
+
+
+def _gathered(rule_set: RuleSet, found: Iterable[_Candidate]) -> dict[tuple[int, ...], tuple[Clash, ...]]:
+    """The clashes of each group of rules, by their ids."""
     candidates: dict[tuple[int, ...], tuple[Clash, ...]] = {}
-    for clash in clashes:
-        for group in product(*(holders[effect] for effect in clash.effects)):
-            ids = tuple(sorted(set(group)))
-            candidates[ids] = (*candidates.get(ids, ()), clash)
-            if len(candidates) > MAX_CANDIDATES:
-                rule = rule_set.rules[ids[-1] - 1]
-                message = f"more than the limit of {MAX_CANDIDATES:,} groups of rules disagree; split the rule set"
-                raise InputError(Place(rule.file, rule.line), message)
+    for group, clash in found:
+        ids = tuple(sorted(set(group)))
+        candidates[ids] = (*candidates.get(ids, ()), clash)
+        if len(candidates) > MAX_CANDIDATES:
+            rule = rule_set.rules[ids[-1] - 1]
+            message = f"more than the limit of {MAX_CANDIDATES:,} groups of rules disagree; split the rule set"
+            raise InputError(Place(rule.file, rule.line), message)
     return candidates
 
 

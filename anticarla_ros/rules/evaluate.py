@@ -16,7 +16,7 @@ class Activity:
 
 
 class Evaluator:
-    """Follows one drive. Where active rules disagree the later one wins, so a repair wins over a permanent rule.
+    """Follows one drive. Where active rules disagree a repair wins, then the higher priority, then the later rule.
 
     `variables` are those that the situations will hold. A rule that needs another is `skipped`, and never active.
     """
@@ -29,7 +29,8 @@ class Evaluator:
     def step(self, situation: Situation) -> Activity:
         active = tuple(rule for rule in self._rules if self._is_active(rule, situation))
         self._active_ids = {rule.id for rule in active}
-        return Activity(active, {effect.name: effect.value for rule in active for effect in rule.effects})
+        ranked = sorted(active, key=lambda rule: (rule.repair, rule.priority))
+        return Activity(active, {effect.name: effect.value for rule in ranked for effect in rule.effects})
 
     def _is_active(self, rule: Rule, situation: Situation) -> bool:
         if all(test.holds(situation) for test in rule.tests):

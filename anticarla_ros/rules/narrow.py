@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from anticarla_ros.model import InputError, Place
+from anticarla_ros.rules.constraint import spell
 from anticarla_ros.rules.parser import quoted
 from anticarla_ros.rules.rule import Rule, Term, constraints_of
 
@@ -62,6 +63,12 @@ def _without_implied(rule: Rule, piece: Conditions, prover: "Prover") -> Conditi
     return piece
 
 
+def with_action(rule: Rule, where: Conditions, action: str, prover: "Prover") -> str:
+    """A rule, as text, with this one action wherever both the rule and the further conditions apply."""
+    added = _without_implied(rule, tuple(dict.fromkeys(term for term in where if term.constraints)), prover)
+    return _text(rule, added, [Term("then", rule.line, action, ())])
+
+
 def _text(rule: Rule, added: Conditions, actions: Sequence[Term]) -> str:
     sections = {
         "trigger": [rule.trigger.text],
@@ -70,7 +77,7 @@ def _text(rule: Rule, added: Conditions, actions: Sequence[Term]) -> str:
         # Only a rule that its `until` never holds on is narrowed. On a piece, that exit would begin to.
         "until": [rule.until.text] if rule.until and not added else [],
     }
-    lines = [f"rule {quoted(rule.name)}"]
+    lines = [f"rule {quoted(rule.name)}", *[f"priority {spell(rule.priority)}"] * bool(rule.priority)]
     for keyword, terms in sections.items():
         lines += [keyword, *(f"    {term}" for term in terms)] if terms else []
     return "\n".join([*lines, "end"])

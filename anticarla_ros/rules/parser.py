@@ -121,9 +121,8 @@ class _Reader:
         until = read_test(self._call("until", node.exit), vocabulary) if node.exit else None
         name = re.sub(r'\\(["\\])', r"\1", node.name[1:-1])
         line = bisect_right(self._line_starts, _span(node)[0])
-        return Rule(
-            number, name, self._file.name, line, self._file.repair, trigger, conditions, actions, until, _span(node)
-        )
+        terms, priority = (trigger, conditions, actions, until), float(node.priority or 0)
+        return Rule(number, name, self._file.name, line, self._file.repair, *terms, _span(node), priority)
 
     def _call(self, section: str, term: Any) -> Call:
         arguments = tuple(
@@ -144,5 +143,5 @@ class _Reader:
 
 def _literal(expected: Any) -> str:
     """A keyword or sign that the parser wanted, quoted. Empty for what is never the fix."""
-    token = getattr(expected, "to_match", "").removesuffix(r"\b")
+    token = getattr(expected, "to_match", "").removesuffix(r"\b").replace("priority", "")
     return f"'{token}'" if token.isalpha() or token in {")", "]"} else ""

@@ -1,8 +1,8 @@
-"""Relations between settings, which a vocabulary writes as Python expressions. They are translated, never run."""
+"""Relations between settings or between variables. They are written as Python, and translated but never run."""
 
 import ast
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
@@ -30,13 +30,31 @@ _OPERATORS: Mapping[type[ast.AST], Callable[..., Any]] = {
 
 @dataclass(frozen=True)
 class Relation:
-    """`expression` holds between `settings` at all times. A setting that no rule sets may take any value."""
+    """`expression` holds at all times between `settings`, which may be variables instead.
+
+    A setting that no rule sets may take any value. If the relation is `enforced`, the stack itself then keeps to it.
+    """
 
     name: str
     expression: str
     settings: frozenset[str]
     yields: str | None
     place: Place
+    enforced: bool = False
+
+
+def tied(web: Iterable[Relation]) -> frozenset[str]:
+    return frozenset().union(*(relation.settings for relation in web))
+
+
+def webs_of(relations: Iterable[Relation]) -> list[tuple[Relation, ...]]:
+    """The relations, grouped so that no two groups share a name. The last group holds the last relation."""
+    webs: list[tuple[Relation, ...]] = []
+    for relation in relations:
+        linked = [web for web in webs if relation.settings & tied(web)]
+        joined = (*(member for web in linked for member in web), relation)
+        webs = [*(web for web in webs if web not in linked), joined]
+    return webs
 
 
 def translate(expression: str, setting: Callable[[str], Any], constant: Callable[[Value], Any]) -> Any:

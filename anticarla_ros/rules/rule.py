@@ -44,6 +44,8 @@ class Rule:
     until: Term | None
     span: tuple[int, int] = field(repr=False)
     """Where it starts and ends in its file's text."""
+    priority: float = 0.0
+    """Of two rules with the same standing, the one with the higher priority wins."""
 
     @cached_property
     def tests(self) -> tuple[Constraint, ...]:

@@ -86,6 +86,11 @@ class _RelationEntry(Schema):
     when: Expression | None = None
     require: Expression
     yields: Name | None = None
+    enforced: bool = False
+
+    @property
+    def expression(self) -> str:
+        return f"not ({self.when}) or ({self.require})" if self.when else self.require
 
 
 class _VocabularyFile(Schema):
@@ -108,6 +113,8 @@ class Vocabulary:
     actions: Mapping[str, ActionWord]
     aliases: Mapping[str, str]
     relations: tuple[Relation, ...]
+    """Between settings."""
+    variable_relations: tuple[Relation, ...] = ()
 
     def standard(self, word: str, known: Collection[str]) -> str | None:
         """The known word that this one is, or stands for."""
@@ -155,11 +162,15 @@ class _Merger:
             if action.also:
                 self._require("actions", name, action.also, _single(settings))
         self._check_aliases(variables | settings)
-        relations = tuple(self._relation(name, settings) for name in self._entries["relations"])
+        relations = [
+            self._relation(name, variables, settings) for name in self._entries["relations"] if self._applies(name)
+        ]
+        of_settings = tuple(relation for relation in relations if relation.settings <= settings.keys())
+        of_variables = tuple(relation for relation in relations if relation not in of_settings)
         lists, conditions, actions, aliases = map(
             self._entries.__getitem__, ("lists", "conditions", "actions", "aliases")
         )
-        return Vocabulary(lists, variables | settings, conditions, actions, aliases, relations)
+        return Vocabulary(lists, variables | settings, conditions, actions, aliases, of_settings, of_variables)
 
     def _quantities(self, section: str) -> Iterator[tuple[str, Quantity]]:
         for name, quantity in self._entries[section].items():
@@ -197,25 +208,36 @@ class _Merger:
                 if aliases[alias] in self._entries[section] and alias != aliases[alias]:
                     self._entries[section].pop(alias, None)
 
-    def _relation(self, name: str, settings: Mapping[str, Quantity]) -> Relation:
+    def _applies(self, relation: str) -> bool:
+        """What we know of our own variables does not hold for one that the user has defined anew."""
+        if self._origins["relations", relation] is not _shipped():
+            return True
+        names, _ = mentions(self._entries["relations"][relation].expression)
+        return all(self._origins.get(("variables", name), _shipped()) is _shipped() for name in names)
+
+    def _relation(self, name: str, variables: Mapping[str, Quantity], settings: Mapping[str, Quantity]) -> Relation:
         entry, place = self._entries["relations"][name], self._place("relations", name)
-        expression = f"not ({entry.when}) or ({entry.require})" if entry.when else entry.require
+        expression, known = entry.expression, {**variables, **settings}
         try:
             names, words = mentions(expression)
         except (SyntaxError, ValueError) as error:
             raise InputError(place, "this is not an expression; write it like `a + b <= c`") from error
         if not names:
-            raise InputError(place, "the relation names no setting; remove it")
+            raise InputError(place, "the relation names no setting or variable; remove it")
         for setting in sorted(names):
-            self._require("relations", name, setting, _single(settings))
+            self._require("relations", name, setting, _single(known))
+        if names & variables.keys() and names & settings.keys():
+            raise InputError(place, "a relation ties either settings or variables; write a rule for one that ties both")
+        if entry.yields and names & variables.keys():
+            raise InputError(place, "only a setting can give way; remove `yields`")
         for word in sorted(words):
-            self._require("relations", name, word, [value for setting in names for value in settings[setting].values])
-        if mixed := mixed_units(expression, {setting: settings[setting].unit for setting in names}):
+            self._require("relations", name, word, [value for setting in names for value in known[setting].values])
+        if mixed := mixed_units(expression, {setting: known[setting].unit for setting in names}):
             fix = "give the settings one unit, or convert one with a factor, as in `3.6 * a <= b`"
             raise InputError(place, f"the relation mixes {' and '.join(sorted(mixed))}; {fix}")
         if entry.yields:
             self._require("relations", name, entry.yields, sorted(names))
-        return Relation(name, expression, names, entry.yields, place)
+        return Relation(name, expression, names, entry.yields, place, entry.enforced)
 
     def _require(self, section: str, name: str, word: str, known: Collection[str]) -> None:
         if word not in known:

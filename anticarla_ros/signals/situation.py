@@ -104,7 +104,7 @@ class SituationBuilder:
             "left_distance": _least(gaps[beside & (local.imag > 0.0)]),
             "right_distance": _least(gaps[beside & (local.imag < 0.0)]),
             "static_front_distance": _least(path_gaps[near["kind"] == ActorKind.STATIC]),
-            "obstacle_distance": _least(gaps),
+            "obstacle_distance": min(_least(gaps), _least(path_gaps)),
             "pedestrian_detected": _least(gaps[(near["kind"] == ActorKind.PEDESTRIAN) & (local.real > 0.0)]) <= _NEARBY,
         }
 
