@@ -10,9 +10,26 @@ import numpy as np
 import pytest
 from shapely import affinity, box
 
-from anticarla_ros.model import ACTOR, RATE, STEP, ActorKind, Collision, Ego, Frame, LightState, Scene, Scoring
+from anticarla_ros.agent import load_agent
+from anticarla_ros.driving import LocalRunner
+from anticarla_ros.model import (
+    ACTOR,
+    RATE,
+    STEP,
+    ActorKind,
+    Body,
+    Collision,
+    Ego,
+    Frame,
+    Job,
+    LightState,
+    Scene,
+    Scoring,
+    Setup,
+)
 from anticarla_ros.roads import Course, find_town, generate_route, load_map, stops_on
 from anticarla_ros.scoring import Scorer
+from anticarla_ros.sdl import load_scenario
 
 SIZES = {ActorKind.VEHICLE: (4.6, 1.85, 1.5), ActorKind.PEDESTRIAN: (0.5, 0.5, 1.8), ActorKind.STATIC: (1, 1, 1)}
 ROADS = {
@@ -23,6 +40,7 @@ ROADS = {
 }
 """Each has its first stop line 70 m along. A street's centre line is solid, and an avenue has a lane to the left."""
 LINE = 70
+STACKS = {"pilot": "pilot, perception: ground_truth", "passive": "passive"}
 
 
 @cache
@@ -62,10 +80,10 @@ def state(course, s, offset, time):
     return here, (there.x - here.x) * RATE, (there.y - here.y) * RATE
 
 
-def actor_row(course, time, s, offset=0.0, kind=ActorKind.VEHICLE, id=1000, z=0.0):  # noqa: A002
+def actor_row(course, time, s, offset=0.0, kind=ActorKind.VEHICLE, id=1000, z=0.0, size=None):  # noqa: A002
     pose, vx, vy = state(course, s, offset, time)
     yaw = math.atan2(vy, vx) if math.hypot(vx, vy) > 0.01 else pose.yaw
-    return id, kind, pose.x, pose.y, pose.z + z, yaw, vx, vy, *SIZES[kind]
+    return id, kind, pose.x, pose.y, pose.z + z, yaw, vx, vy, *(size or SIZES[kind])
 
 
 def outline(x, y, yaw, length, width):
@@ -74,13 +92,13 @@ def outline(x, y, yaw, length, width):
 
 
 def touches(ego, row):
-    if math.hypot(row["x"] - ego.x, row["y"] - ego.y) > 6 or abs(row["z"] - ego.z) > 2:
+    if math.hypot(row["x"] - ego.x, row["y"] - ego.y) > 12 or abs(row["z"] - ego.z) > 2:
         return False
     other = outline(*row[["x", "y", "yaw", "length", "width"]].tolist())
     return outline(ego.x, ego.y, ego.yaw, ego.body.length, ego.body.width).intersects(other)
 
 
-def frames_of(scene, s, offset=0.0, actors=(), red=(0, 0), yellow=0, events=None, **fields):
+def frames_of(scene, s, offset=0.0, actors=(), red=(0, 0), yellow=0, events=None, body=None, **fields):
     """Every light is red for the span `red`, after `yellow` seconds. `events` are by step, and `fields` a frame's."""
     road_map, course, ego = load_map(scene.town), Course(scene.route), None
     for step in range(round(scene.duration * RATE) + 1):
@@ -89,7 +107,7 @@ def frames_of(scene, s, offset=0.0, actors=(), red=(0, 0), yellow=0, events=None
         speed = math.hypot(vx, vy)
         yaw = math.atan2(vy, vx) if speed > 0.01 else pose.yaw
         acceleration = (speed - before.speed) * RATE if before else 0.0
-        ego = Ego(pose.x, pose.y, pose.z, yaw, speed=speed, acceleration=acceleration)
+        ego = Ego(pose.x, pose.y, pose.z, yaw, speed=speed, acceleration=acceleration, body=body or Body())
         rows = np.array([actor_row(course, time, **actor) for actor in actors], ACTOR)
         light = LightState.RED if red[0] <= time < red[1] else LightState.GREEN
         light = LightState.YELLOW if red[0] - yellow <= time < red[0] else light
@@ -128,3 +146,26 @@ def frames_of_fixture():
 @pytest.fixture(name="score", scope="session")
 def score_fixture():
     return score
+
+
+@pytest.fixture(scope="session")
+def run(tmp_path_factory):
+    """Drives SDL text or a file on the embedded simulator. `values` are by name, with `__` for the dot."""
+    folder, runners = tmp_path_factory.mktemp("scenes"), {}
+
+    @cache
+    def scenario_of(source):
+        if isinstance(source, str):
+            (folder / "scene.sdl").write_text(source)
+        return load_scenario(source if isinstance(source, Path) else folder / "scene.sdl")
+
+    def run(source, stack="pilot", seed=1, **values):
+        if stack not in runners:
+            (folder / "agent.yaml").write_text(f"stack: {{builtin: {STACKS[stack]}}}\nsensors: []\n")
+            runners[stack] = LocalRunner(Setup(load_agent(folder / "agent.yaml")))
+        scene = scenario_of(source).scene({name.replace("__", "."): value for name, value in values.items()}, seed)
+        return runners[stack].run(Job(1, scene)).result
+
+    yield run
+    for runner in runners.values():
+        runner.close()

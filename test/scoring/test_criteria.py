@@ -1,5 +1,6 @@
 """A script is (time, value) pairs. The stop line is 70 m along, and the ego's centre is 2.45 m behind its nose."""
 
+import numpy as np
 import pytest
 
 from anticarla_ros.model import ActorKind, Hazard, Status
@@ -17,6 +18,13 @@ def swerve(offset):
 
 def pause(at, start, seconds):
     return [(0, 0), (start, at), (start + seconds, at), (start + seconds + 20, at + 200)]
+
+
+def slam(deceleration):
+    """From 10 m/s down to 4 m/s, after a second."""
+    lasts = 6 / deceleration
+    braking = [(1 + t, 10 + 10 * t - deceleration * t**2 / 2) for t in np.linspace(0, lasts, 200)]
+    return [(0, 0), *braking, (11 + lasts, braking[-1][1] + 40)]
 
 
 def creep(speed):
@@ -105,6 +113,37 @@ PAIRS = {
         {"solid_line": 0, "outside_route_lanes": 0, "phantom_braking": 0, "duration": 12},
         {"s": CRUISE, "offset": [(0, 0), (2, -15.5)]},
         {"offset": [(0, 0), (2, -14.5)]},
+    ),
+    "speeding": ("speeding", {"duration": 9}, {"s": [(0, 0), (1, 10), (9, 150)]}, {"s": [(0, 0), (1, 10), (9, 140)]}),
+    "above the limit": (
+        "speeding",
+        {"duration": 9, "obey_limits": 1},
+        {"s": [(0, 0), (1, 10), (9, 128)]},
+        {"s": [(0, 0), (1, 10), (9, 123)]},
+    ),
+    "braking for nothing": (
+        "phantom_braking",
+        {"duration": 4},
+        {"s": slam(5)},
+        {"s": slam(3.9)},
+    ),
+    "braking for a car that is far ahead": (
+        "phantom_braking",
+        {"duration": 4},
+        {"s": slam(8), "actors": [{"s": [(0, 50), (9, 140)]}]},
+        {"actors": [{"s": [(0, 20), (9, 110)]}]},
+    ),
+    "braking for a car that stays in its lane": (
+        "phantom_braking",
+        {"duration": 4},
+        {"s": slam(8), "actors": [{"s": [(0, 20), (9, 70)], "offset": 3.5}]},
+        {"actors": [{"s": [(0, 20), (9, 70)], "offset": [(0.5, 3.5), (2, 2.9)]}]},
+    ),
+    "ending short": (
+        "incomplete_route",
+        {"duration": 4, "min_completion": 20},
+        {"s": creep(5)},
+        {"s": creep(13)},
     ),
     "blocked": ("vehicle_blocked", {"blocked_time": 3}, {"s": pause(20, 2, 3.2)}, {"s": pause(20, 2, 2.8)}),
     "standing": ("timidity", {}, {"s": pause(20, 2, 6.3)}, {"s": pause(20, 2, 5.7)}),
@@ -196,3 +235,8 @@ def test_the_oncoming_lane_may_be_borrowed_only_to_pass_a_stopped_vehicle(scene_
     assert score(scene_on("street", hazards=(parked,)), **script).infractions == ()
     unexcused = score(scene_on("street"), **script)
     assert {found.kind for found in unexcused.infractions} == {"solid_line", "outside_route_lanes"}
+
+
+def test_the_oncoming_lane_may_be_borrowed_to_pass_a_cyclist(scene_on, score):
+    cyclist = {"s": [(0, 21), (10, 61)], "offset": -0.8, "size": (1.8, 0.6, 1.7)}
+    assert score(scene_on("street", solid_line=0), s=CRUISE, offset=swerve(2.5), actors=[cyclist]).infractions == ()

@@ -2,6 +2,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
 from anticarla_ros.model import ActorKind
 
@@ -59,3 +60,37 @@ def test_everyday_traffic_leaves_the_margin_near_one(scene_on, score, road, scri
 def test_a_criterion_that_is_off_does_not_shape_the_margin(scene_on, score):
     script = NEARER_AND_NEARER["passing a pedestrian"][-1]
     assert score(scene_on(collisions_pedestrian=0), **script).margin == pytest.approx(1)
+
+
+# For each direction of conflict: an actor's script, given a number that takes it from a near miss to a wide one.
+SWEEPS = {
+    "ahead": lambda x: {"s": [(0, 25 + 8 * x), (4, 45 + 8 * x), (5, 60 + 8 * x), (9, 120)]},
+    "crossing ahead": lambda x: {"s": 45, "offset": [(0, -24.2 + 6 * x), (8, 31.8 + 6 * x)]},
+    "crossing behind": lambda x: {"s": 45, "offset": [(0, -37.4 - 6 * x), (8, 18.6 - 6 * x)]},
+    "a pedestrian": lambda x: {**WALKER, "s": 45, "offset": [(0, -8.7 - 3 * x), (8, 3.3 - 3 * x)]},
+    "oncoming": lambda x: {"s": [(0, 140), (5, 0)], "offset": 1.9 + 2.5 * x},
+    "merging ahead": lambda x: {"s": [(0, 5 + 8 * x), (9, 95 + 8 * x)], "offset": [(1, 3.5), (4, 0)]},
+    "merging behind": lambda x: {"s": [(0, -5 - 8 * x), (9, 85 - 8 * x)], "offset": [(1, 9), (4, 0)]},
+    "sideways": lambda x: {"s": CRUISE, "offset": [(1, 5), (3, 2.2 + 2.5 * x), (5, 5)]},
+}
+
+
+@pytest.mark.parametrize("actor", SWEEPS.values(), ids=SWEEPS)
+def test_the_margin_ranks_misses_as_their_true_clearance_does(scene_on, score, actor):
+    results = [score(scene_on(duration=6), s=CRUISE, actors=[actor(x)]) for x in np.linspace(0, 1, 10)]
+    assert all(result.infractions == () for result in results)
+    margins = [result.margin for result in results]
+    assert spearmanr(margins, [result.min_distance for result in results]).statistic >= 0.9
+    assert margins[0] < 0.4
+
+
+def test_a_close_pass_at_speed_has_a_low_margin(run):
+    result = run(
+        """scene fast {
+            track { town: "motorway"  length: 300 m  duration: 5 s  target_speed: 121 km/h }
+            actor car { model: car  at: 100 m  lateral: -2.22 m  width: 1.85 m }
+        }""",
+        "passive",
+    )
+    assert result.min_distance == pytest.approx(0.37, abs=0.01)
+    assert result.margin < 0.6

@@ -1,8 +1,9 @@
+import math
 from dataclasses import replace
 
 import pytest
 
-from anticarla_ros.model import EgoStart, Event, EventKind, Fault, FaultReport, Hazard, HazardReport, Status
+from anticarla_ros.model import ActorKind, EgoStart, Event, EventKind, Fault, FaultReport, Hazard, HazardReport, Status
 from anticarla_ros.roads import Course
 from anticarla_ros.scoring import Scorer, with_stack_crash
 
@@ -95,3 +96,63 @@ def test_a_stack_crash_adds_to_what_went_before(scene_on, score):
 def test_a_drive_that_the_stack_cut_short_never_passes(scene_on, score, weight, status):
     scene = scene_on(duration=1, stack_crash=weight)
     assert with_stack_crash(score(scene, s=CRUISE), scene, 0, 0, "it died").status is status
+
+
+def test_a_test_is_named_by_its_worst_infraction_and_mode_stays_the_first(scene_on, score):
+    result = score(scene_on(duration=11), **RUNS_A_RED, actors=[{"kind": ActorKind.PEDESTRIAN, "s": 100}])
+    assert (result.mode, result.worst_mode) == ("red_light", "collisions_pedestrian")
+    assert with_stack_crash(result, scene_on(stack_crash=2), 0, 0, "it hung").worst_mode == "stack_crash"
+
+
+STORY = """scene story {{
+    track {{ route: 5  length: 100 m  duration: 4 s  target_speed: 36 km/h }}
+    ego {{ initial_speed: 36 km/h }}
+    {}
+}}"""
+
+
+def test_a_story_reports_its_events_and_can_end_the_test(run):
+    result = run(STORY.format("event never { when: time > 9 s  light: red } event done { delay: 2 s  end: true }"))
+    assert (result.ending, result.simulated_seconds, result.is_short_of_goal) == ("story", 2, False)
+    assert [(event.name, event.time) for event in result.events] == [("never", None), ("done", 2)]
+    assert result.never_met == ("never",)
+
+
+def test_a_scene_that_could_not_be_built_is_no_pass(run):
+    result = run(STORY.format("actor lost { model: car  at: 30 m  lane: 5 }"))
+    assert (result.status, result.set_apart, result.margin) == (Status.ERROR, True, None)
+    assert result.actors[0].unfit in result.error
+
+
+def test_a_broken_requirement_is_an_infraction_with_its_own_name_weight_time_and_place(run):
+    lines = "expect near { that: always (ego.progress < 14.9 m)  weight: 0.5 }"
+    lines += "expect free { that: always (time < 1 s)  weight: 0 }"
+    result = run(STORY.format(lines + "expect idle { that: always (time > 9 s implies ego.speed < 1 m/s) }"), "passive")
+    (found,) = result.infractions
+    assert (result.worst_mode, result.test_score, found.time) == ("requirement:near", 0.5, 1.5)
+    early = run(STORY.format("expect near { that: always (ego.progress < 4.9 m) }"), "passive").infractions[0]
+    assert math.dist((found.x, found.y), (early.x, early.y)) == pytest.approx(10, abs=0.01)
+    assert "ego.progress was 15.00 m" in found.detail
+    assert [report.verdict for report in result.expectations] == ["violated", "violated", "vacuous"]
+
+
+def test_the_margin_falls_as_a_requirement_gets_tighter(run):
+    lines = (f"expect slow {{ that: always (ego.speed < {limit} m/s) }}" for limit in (30, 13, 10.5))
+    loose, tight, tightest = (run(STORY.format(line), "passive").margin for line in lines)
+    assert loose > tight > tightest > 0
+
+
+@pytest.mark.parametrize(
+    ("blocker", "red", "ending"),
+    [(1000, (0, 0), "gridlock"), (100, (0, 0), "duration"), (1000, (0, 99), "duration")],
+    ids=["by traffic", "by a scripted car", "in the queue of a red light"],
+)
+def test_only_a_test_in_which_traffic_held_the_ego_for_good_is_set_apart(scene_on, score, blocker, red, ending):
+    result = score(scene_on(duration=50), s=0, actors=[{"id": blocker, "s": 8}], red=red)
+    assert (result.ending, result.set_apart) == (ending, ending == "gridlock")
+    assert result.status is (Status.ERROR if result.set_apart else Status.PASSED)
+
+
+def test_steps_with_an_invalid_command_are_counted(scene_on, score):
+    events = {step: (Event(EventKind.INVALID_COMMAND, "control"),) for step in (3, 4)}
+    assert score(scene_on(duration=1), s=CRUISE, events=events).invalid_commands == 2
