@@ -65,9 +65,7 @@ def _rate(window: Window, extended: Floats) -> Floats:
 
 
 def _lane_offset(window: Window, name: str) -> Floats:
-    steps, boxes = window.named(name)
-    offsets, yaws = np.array([(lane.offset, lane.yaw) for lane in window.lanes(name)]).reshape(-1, 2).T
-    return window.spread(steps, np.where(np.cos(yaws - np.angle(boxes.direction)) < -0.5, -offsets, offsets))
+    return window.spread(window.named(name).steps, window.lanes(name).offset)
 
 
 def _progress(window: Window, name: str) -> Floats:
@@ -75,7 +73,7 @@ def _progress(window: Window, name: str) -> Floats:
 
 
 def _speed_limit(window: Window) -> Floats:
-    return np.array([position.lane.speed_limit for position in window.lanes(EGO)], float)
+    return window.lanes(EGO).speed_limit
 
 
 def _visibility(window: Window) -> Floats:

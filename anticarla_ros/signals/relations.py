@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from anticarla_ros.model import ActorKind
-from anticarla_ros.roads import Course
 from anticarla_ros.signals import boxes
 from anticarla_ros.signals.boxes import SAME_LEVEL, Boxes, Complexes, Floats
 from anticarla_ros.signals.window import EGO, Sightings, Steps, Window, once
@@ -16,7 +15,6 @@ _FRONT_RANGE = 250.0  # m
 _PATH_MARGIN = 0.3  # m beside the first actor's body
 _ROAD_HALF_WIDTH = 15.0  # m; an actor further from the route is on another road
 _STANDSTILL = 0.1  # m/s
-_PROJECTIONS = 3
 
 
 class _Pairs(NamedTuple):
@@ -163,31 +161,20 @@ def _gaps(window: Window, first: str, second: str) -> tuple[_Pairs, Floats, Floa
 
 def _along_route(window: Window, first: str, pairs: _Pairs, second: str | None) -> _AlongRoute:
     """`second` is the other actor's name, if it has one. Its place is then followed from frame to frame."""
-    course, mine, others = window.setting.course, window.named(first).boxes, pairs.others.boxes
+    route, mine, others = window.setting.route, window.named(first).boxes, pairs.others.boxes
     own_s, own_offset = window.on_route(first)
-    own_axis = _frames_at(course, own_s)[1]
+    own_axis = route.direction(own_s)
     if second is None:
         s = own_s[pairs.subject] + ((others.centre - mine.centre[pairs.subject]) * own_axis[pairs.subject].conj()).real
-        for _ in range(_PROJECTIONS):
-            origin, axis = _frames_at(course, s)
-            local = (others.centre - origin) * axis.conj()
-            s = s + local.real
+        s, local, axis = route.project(others.centre, s)
         offset = np.copysign(np.hypot(local.imag, np.maximum(abs(local.real) - others.half_length, 0.0)), local.imag)
     else:
         rows = np.searchsorted(window.named(second).steps, pairs.others.steps)
         s, offset = (values[rows] for values in window.on_route(second))
-        axis = _frames_at(course, s)[1]
+        axis = route.direction(s)
     ahead = s - own_s[pairs.subject]
     gaps = np.maximum(abs(ahead) - mine.reach(own_axis)[pairs.subject] - others.reach(axis), 0.0)
     widths = mine.half_width[pairs.subject] + others.reach(1j * axis)
     facing = np.copysign(1.0, (mine.direction * own_axis.conj()).real)[pairs.subject]
     velocities = (mine.velocity * own_axis.conj())[pairs.subject], others.velocity * axis.conj()
     return _AlongRoute(facing * ahead, offset - own_offset[pairs.subject], gaps, widths, facing, *velocities)
-
-
-def _frames_at(course: Course, s: Floats) -> tuple[Complexes, Complexes]:
-    """The route's point and direction at each distance. Past its ends it goes on straight."""
-    points = course.xy[:, 0] + 1j * course.xy[:, 1]
-    directions = np.diff(points) / np.diff(course.s)
-    rows = np.searchsorted(course.s[1:-1], s)
-    return points[rows] + (s - course.s[rows]) * directions[rows], directions[rows]

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model import ACTOR, EGO_ID, Actors, Frame, LightState, Scene
-from anticarla_ros.roads import Course, LanePosition, RoadMap, load_map
+from anticarla_ros.roads import Course, RoadMap, load_map
 from anticarla_ros.signals.boxes import Boxes, Floats
+from anticarla_ros.signals.projection import OnLanes, Polyline, on_lanes
 from anticarla_ros.signals.situation import Situation, SituationBuilder, weather_situation
 
 T = TypeVar("T")
@@ -36,6 +37,10 @@ class Setting:
     @cached_property
     def course(self) -> Course:
         return Course(self.scene.route)
+
+    @cached_property
+    def route(self) -> Polyline:
+        return Polyline(self.course.xy, self.course.s)
 
     @cached_property
     def situations(self) -> SituationBuilder:
@@ -126,14 +131,9 @@ class Window:
         return s, offset
 
     @once
-    def lanes(self, name: str) -> list[LanePosition]:
-        """For each of `named(name)`: its lane."""
-        boxes, locate = self.named(name).boxes, self.setting.road_map.locate
-        if name == EGO:
-            # These are the very numbers that the scorer has asked with, and the road map remembers its answers.
-            return [locate(ego.x, ego.y, ego.z, ego.yaw) for ego in (frame.ego for frame in self.frames)]
-        poses = zip(boxes.centre.tolist(), boxes.z.tolist(), np.angle(boxes.direction).tolist(), strict=True)
-        return [locate(point.real, point.imag, z, yaw) for point, z, yaw in poses]
+    def lanes(self, name: str) -> OnLanes:
+        """For each of `named(name)`."""
+        return on_lanes(self.setting.road_map, self.named(name).boxes)
 
     @cached_property
     def situations(self) -> list[Situation]:
