@@ -1,7 +1,9 @@
 import socket
 import sys
+from importlib import import_module
 
 import pytest
+from graph_fixtures import ros_domain  # noqa: F401
 from typer.testing import CliRunner
 
 from anticarla_ros.cli.app import app
@@ -15,6 +17,14 @@ def doctor(*arguments):
     problems = [line for line in done.output.splitlines() if line.startswith("problem")]
     assert done.exit_code == (3 if problems else 0)
     return done.output, problems
+
+
+@pytest.fixture(autouse=True)
+def quick(request, monkeypatch):
+    """Only the tests of the two trials of ROS pay for them."""
+    if "ros_domain" not in request.fixturenames:
+        for trial in ("_TRY_NODES", "_TRY_MESSAGE"):
+            monkeypatch.setattr(import_module("anticarla_ros.cli.doctor"), trial, "")
 
 
 @pytest.fixture
@@ -34,11 +44,55 @@ def bridge(tmp_path, monkeypatch):
     return folder
 
 
-def test_a_sound_installation_needs_no_bridge_and_asks_no_server(no_bridge):
+def test_a_sound_installation_needs_no_bridge_and_asks_no_server(no_bridge, ros_domain):  # noqa: F811
     output, problems = doctor()
     assert not problems
     assert "note    carla_ros_bridge is not installed" in output
     assert "server" not in output
+    assert "ok      can send a message and receive it" in output
+
+
+@pytest.mark.slow
+def test_messages_that_import_but_do_not_serve_a_campaign_are_a_problem(no_bridge, ros_domain, tmp_path, monkeypatch):  # noqa: F811
+    import_module("carla_msgs.msg")
+    (tmp_path / "carla_msgs").mkdir()
+    for name in ("__init__.py", "msg.py"):
+        (tmp_path / "carla_msgs" / name).touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    nodes, message = doctor()[1]
+    assert "cannot import every node (ImportError: cannot import name 'Carla" in nodes
+    assert "cannot send a message" in message
+
+
+@pytest.mark.parametrize(
+    ("module", "code", "words"),
+    [
+        ("cv_bridge", "class CvBridge:\n def cv2_to_imgmsg(*_, **__): {}[24]", "image with cv_bridge (KeyError: 24)"),
+        ("cv_bridge", "import os; os._exit(139)", "exit status 139"),
+        ("transforms3d", "import numpy; numpy.float", "cannot import carla_ros_bridge"),
+        ("tf2_ros", "from tf2_msgs.srv import Absent", "cannot import name 'Absent'"),
+    ],
+)
+def test_a_library_that_is_there_but_does_not_work_is_a_problem(bridge, module, code, words):
+    (bridge.parent / f"{module}.py").write_text(code)
+    (problem,) = doctor()[1]
+    assert words in problem
+    assert "colcon.lock" in problem
+
+
+@pytest.mark.parametrize(("order", "count"), [(("ours", "real"), 1), (("real", "ours"), 0)])
+def test_a_stand_in_that_hides_the_real_package_is_a_problem(no_bridge, tmp_path, monkeypatch, order, count):
+    for prefix, text in (("ours", "maintainers@anticarla.invalid"), ("real", "upstream")):
+        (tmp_path / prefix / "share/tf2_msgs").mkdir(parents=True)
+        (tmp_path / prefix / "share/tf2_msgs/package.xml").write_text(text)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", ":".join(str(tmp_path / prefix) for prefix in order))
+    assert ["stand-in for tf2_msgs" in problem for problem in doctor()[1]] == [True] * count
+
+
+def test_discovery_beyond_this_machine_is_noted(no_bridge, monkeypatch):
+    """No node starts here: `quick` has emptied the trials."""
+    monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "SUBNET")
+    assert any(line.startswith("note") and "LOCALHOST" in line for line in doctor()[0].splitlines())
 
 
 def test_a_missing_package_is_named_with_its_fix(no_bridge, monkeypatch):
