@@ -3,6 +3,7 @@
 import inspect
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -65,7 +66,9 @@ class _Evaluator:
         route = Route("straight", tuple(Waypoint(float(x), 0.0, 0.0, 0.0) for x in range(100)))
         self._build(carla_plan(route, partial(mercator, (0.0, 0.0))))
         entries = rig_entries(self._instance.sensors(), self._version)
-        self.finish(has_crashed=False)
+        # An agent that has driven no step may fail to write its statistics.
+        with suppress(Exception):
+            self.finish(has_crashed=False)
         return AgentRig(entries, self._version, self._told is None)
 
     def set_up(self, mission: Mission) -> None:

@@ -152,6 +152,10 @@ def test_an_installed_leaderboard_is_used_and_tells_the_version(write, tmp_path,
     assert not caplog.text
 
 
+def test_an_agent_whose_destroy_needs_a_drive_loads(agent):
+    assert agent(code=FOLLOWER.replace("def destroy(self):", "def destroy(self):\n            self.seen[0]")).sensors
+
+
 def test_a_version_that_nothing_tells_gets_a_warning(agent, caplog):
     assert agent(version=None).stack.version == "2.0"
     assert "set 'version'" in caplog.text
