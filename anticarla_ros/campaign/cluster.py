@@ -168,6 +168,7 @@ def _local_cluster(workers: int, scratch: str) -> LocalCluster:
         worker_dashboard_address=None,
         memory_limit=0,  # A simulator is not data that Dask could spill.
         local_directory=scratch,
+        preload=[WorkerRunner.__module__],
         silence_logs=logging.CRITICAL,
     )
 

@@ -36,6 +36,8 @@ def run_to_exit(command: Callable[[], int]) -> int:
     # Dask sets the levels of its own loggers, so only the handler's level keeps its chatter out.
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
+    # Dask logs a traceback for each connection that it loses, and the campaign then says so in one line.
+    terminal.addFilter(lambda record: not (record.exc_info and record.name.startswith("distributed")))
     logging.basicConfig(format="warning: %(message)s", handlers=[terminal])
     try:
         try:

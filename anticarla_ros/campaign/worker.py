@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import weakref
 from pathlib import Path
 
@@ -31,6 +32,14 @@ class WorkerRunner:
 
     def close(self) -> None:
         self._finalizer()
+
+
+def dask_setup(_worker: object) -> None:
+    """Dask calls this in each worker of our own cluster. Ctrl-C reaches them too, but the campaign ends them.
+
+    An ignored signal would stay ignored in the stack's processes, and a handler does not.
+    """
+    signal.signal(signal.SIGINT, lambda _number, _frame: None)
 
 
 def _reuse_freed_memory() -> None:

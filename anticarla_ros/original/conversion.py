@@ -15,7 +15,7 @@ from anticarla_ros.model import InputError, Place
 from anticarla_ros.original.agent import SENSORS, convert_agent
 from anticarla_ros.original.regions import REGIONS, routes_file
 from anticarla_ros.original.sampler import convert_sampler
-from anticarla_ros.original.scene import DESCRIPTION, ROUTES_FILE, World, read_world, scene_text
+from anticarla_ros.original.scene import DESCRIPTION, ROUTES_FILE, OriginalScene, read_world, scene_text
 from anticarla_ros.original.source import Source
 
 _AGENT_FILE = "agent.yaml"
@@ -58,7 +58,7 @@ def convert(scene_file: Path, agent_file: Path, sampler_file: Path) -> Conversio
     return Conversion(files, tuple(note for source in sources for note in source.notes))
 
 
-def _note_missing_map(world: World) -> None:
+def _note_missing_map(world: OriginalScene) -> None:
     try:
         roads.town_path(world.town, Path())
     except roads.MapError as error:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from anticarla_ros.model import Value, Weather
 from anticarla_ros.original.conditions import OneScene, Span, values_of
-from anticarla_ros.original.scene import DESCRIPTION, World
+from anticarla_ros.original.scene import DESCRIPTION, OriginalScene
 from anticarla_ros.original.source import Section, Source
 
 _ROUTE = "track.route"
@@ -34,7 +34,7 @@ class _SamplerFile(Section):
     scenes: dict[str, OneScene] | None = Field(None, alias="Scenario Specification")
 
 
-def convert_sampler(source: Source, world: World) -> dict[str, Any]:
+def convert_sampler(source: Source, world: OriginalScene) -> dict[str, Any]:
     """For the manual sampler it widens `world`, because the original drives listed scenes outside the ranges too."""
     file = source.document.check(_SamplerFile)
     source.drop_unknown(file)
@@ -53,7 +53,7 @@ def convert_sampler(source: Source, world: World) -> dict[str, Any]:
     return {"name": name, "tests": _SIMULATIONS * len(world.regions), "options": options}
 
 
-def _start(world: World) -> dict[str, Value]:
+def _start(world: OriginalScene) -> dict[str, Value]:
     initial, start = world.file.initial, dict[str, Value]()
     if initial.region in world.regions:
         start[_ROUTE] = initial.region
@@ -68,7 +68,7 @@ def _start(world: World) -> dict[str, Value]:
     return start
 
 
-def _listed_scenes(scenes: dict[str, OneScene], source: Source, world: World) -> list[dict[str, Value]]:
+def _listed_scenes(scenes: dict[str, OneScene], source: Source, world: OriginalScene) -> list[dict[str, Value]]:
     if not scenes:
         raise source.error("Samplers", "Manual", says=f"the manual sampler has no scenes; list them under '{_LISTED}'")
     rows: list[dict[str, float]] = []
@@ -86,7 +86,7 @@ def _listed_scenes(scenes: dict[str, OneScene], source: Source, world: World) ->
     return [{name: row[name] for name in (_ROUTE, *sampled)} for row in rows]
 
 
-def _widen(world: World, rows: list[dict[str, float]]) -> None:
+def _widen(world: OriginalScene, rows: list[dict[str, float]]) -> None:
     """Makes the world's ranges hold each row. A value that a row leaves out is the low end of its range."""
     widened = []
     for name in dict.fromkeys(name for name in chain(world.spans, *rows) if name != _ROUTE):
@@ -100,6 +100,6 @@ def _widen(world: World, rows: list[dict[str, float]]) -> None:
         world.source.note(DESCRIPTION, says=f"is widened to hold the listed scenes: {', '.join(widened)}")
 
 
-def _span_of(world: World, name: str) -> Span:
+def _span_of(world: OriginalScene, name: str) -> Span:
     default = getattr(Weather, name.removeprefix("weather."), 0)
     return world.spans.get(name, Span(default, default))

@@ -50,7 +50,7 @@ class SceneFile(Section):
 
 
 @dataclass
-class World:
+class OriginalScene:
     """What the scene file describes. `spans` is keyed by anticarla's parameter names."""
 
     file: SceneFile
@@ -66,7 +66,7 @@ class World:
         return region >= 1 and (self.town not in REGIONS or region <= len(REGIONS[self.town]))
 
 
-def read_world(source: Source) -> World:
+def read_world(source: Source) -> OriginalScene:
     file = source.document.check(SceneFile)
     source.drop_unknown(file)
     reasons = {"record_location": "results go to the folder of `run --out`", "record_frequency": "every step is scored"}
@@ -74,7 +74,7 @@ def read_world(source: Source) -> World:
     for metric in file.metrics or ():
         source.drop("Infraction Metrics", metric, because="every metric is reported; `scoring` turns a criterion off")
     spans = {entry.name: entry.span for entry in ranges_of(file.description, source, DESCRIPTION)}
-    return World(file, source, _regions(file.description, source), spans)
+    return OriginalScene(file, source, _regions(file.description, source), spans)
 
 
 def _regions(description: _Description, source: Source) -> list[int]:
@@ -87,7 +87,7 @@ def _regions(description: _Description, source: Source) -> list[int]:
     return list(range(1, count + 1))
 
 
-def scene_text(world: World) -> str:
+def scene_text(world: OriginalScene) -> str:
     numbers = ", ".join(map(str, world.regions))
     track = [
         f"town: {quote(world.town)}",
@@ -121,3 +121,7 @@ def _distribution(entity: str, span: Span, delta: float) -> str:
         return str(span.low)
     kind = "integer" if entity == "traffic" else "uniform"
     return f"{kind}({span.low}, {span.high})" + (f" max_change {delta:g}" if delta else "")
+
+
+World = OriginalScene
+"""Its released name."""

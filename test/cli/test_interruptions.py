@@ -120,7 +120,7 @@ def test_a_real_cluster_that_loses_a_worker_gives_the_rows_of_a_local_one(antica
 @pytest.mark.slow
 def test_a_lost_scheduler_is_one_message(anticarla, short_run, tmp_path, cluster):
     address, processes = cluster
-    process = anticarla.start(*short_run, "--tests", 5000, "--out", "a", "--cluster", address)
+    process = anticarla.start(*short_run, "--sampler", "random", "--tests", 5000, "--out", "a", "--cluster", address)
     wait_for_tests(process, tmp_path / "a", 1)
     processes[-1].kill()
     assert process.wait(timeout=200) == 3
