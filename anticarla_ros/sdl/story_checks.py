@@ -10,7 +10,7 @@ _ON_ACTOR = ("speed", "lane_change", "lateral", "heading", "remove")
 _WEATHER = tuple(ENTITIES["weather"])
 _ACTIONS = (*_ON_ACTOR, "light", "end", *_WEATHER)
 
-_NEEDS = {
+_NEEDS: dict[str, dict[str, tuple[tuple[str, ...], str]]] = {
     "actor": {"turn": (("approach",), "`turn` is its way through a junction; add `approach:`, or remove this line")},
     "event": {
         "acceleration": (("speed",), "`acceleration` says how fast a speed is reached; add `speed:`"),

@@ -9,7 +9,7 @@ import textx
 from anticarla_ros.files import data_path
 from anticarla_ros.model import InputError, Place
 from anticarla_ros.sdl.syntax_errors import explain
-from anticarla_ros.sdl.tokens import check_size, without_comments
+from anticarla_ros.sdl.tokens import Token, check_size, place_at, tokens_of, without_comments
 
 Node = Any
 """An object that textX made for a rule of sdl/scene.tx."""
@@ -32,9 +32,12 @@ def parse(file: str, text: str) -> Node:
 
 def parse_requirements(file: str, text: str) -> list[Node]:
     """The `expect` entities of a file that has nothing else. A `scene { ... }` around them is allowed."""
+    form = "a file of requirements holds only `expect NAME { that: ... }` entities"
+    first = next(tokens_of(text), Token("", 0))
+    if first.text.lower() not in {"expect", "scene"}:
+        raise InputError(place_at(file, text, first.start), f"{form}; begin with one, and put '//' before any remark")
     root = _parse_file(file, text)
     items = [*root.items, *(item for scene in root.scenes for item in scene.items)]
-    form = "a file of requirements holds only `expect NAME { that: ... }` entities"
     for item in items:
         if rule_of(item) != "Entity" or item.kind.lower() != "expect":
             raise mistake(item, f"{form}; move this to the scene")

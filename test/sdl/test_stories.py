@@ -270,6 +270,7 @@ def test_a_file_of_requirements_becomes_part_of_the_scenario(tmp_path):
     [
         ("expect a { that: always time > 1 }\nweather { wetness: 9 }", "team.sdl:2:1: .* move this to the scene"),
         ("expect a { that: always time > 1\nexpect b { }", "team.sdl:2:1: .* add a '}'"),
+        ("// none yet", "team.sdl:1:1: a file of requirements holds only"),
         ("expect a { that: always (time > 1 }", "team.sdl:1:25: .* never closed"),
         ("expect a { that: always ttc(bus) > 1 }", "team.sdl:1:29: there is no actor 'bus'"),
         ("expect room { that: always time > 1 }", "team.sdl:1:1: 'room' is already on line 10 of .*own_requirements"),
