@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from anticarla_ros.files import Document, Schema, data_path, parse_yaml, read_yaml
 from anticarla_ros.model import Body, InputError, suggest
@@ -26,7 +26,9 @@ _EGO_KEYS = ("wheelbase", "max_steer", "mass")
 
 class _Row(Schema):
     like: str | None = None
-    actor_class: _ClassName | None = Field(None, alias="class")
+    actor_class: Annotated[_ClassName, BeforeValidator(lambda word: str(word).lower())] | None = Field(
+        None, alias="class"
+    )
     length: _Size | None = None
     width: _Size | None = None
     height: _Size | None = None

@@ -34,7 +34,7 @@ def test_each_vehicle_can_be_the_ego():
 
 def test_a_new_model_is_one_row_and_inherits_the_rest():
     rows = (
-        "Pickup: {like: VAN, height: 1.9}\nlong_pickup: {like: pickup, length: 11.8}\ndog: {class: animal, height: .6}"
+        "Pickup: {like: VAN, height: 1.9}\nlong_pickup: {like: pickup, length: 11.8}\ndog: {class: Animal, height: .6}"
     )
     catalogue = load_catalogue(rows, "mine.yaml")
     assert size(catalogue["long_pickup"]) == (11.8, 2.0, 1.9)

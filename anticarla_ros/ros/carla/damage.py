@@ -58,9 +58,11 @@ class Damage:
 
     def _objects(self, step: int, others: Any, everybody: Any, odometry: Odometry) -> Iterator[tuple[str, Any]]:
         true = messages.actors_of(others)
-        if (damaged := self.faults.objects(step, true, odometry)) is not true:
+        damaged = self.faults.objects(step, true, odometry)
+        classes = self.faults.classes(damaged, messages.classes_of(others))
+        if damaged is not true:
             ego = [found for found in everybody.objects if found.id not in true["id"]]
-            others = self._object_list.message(damaged, others.header)
+            others = self._object_list.message(damaged, others.header, classes)
             everybody = ObjectArray(header=everybody.header, objects=[*ego, *others.objects])
         yield OBJECTS, others
         yield ALL_OBJECTS, everybody

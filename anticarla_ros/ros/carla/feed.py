@@ -12,7 +12,7 @@ from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.bridge import LightTopics
 from anticarla_ros.ros.carla.bridge import Bridge
 from anticarla_ros.ros.carla.damage import FaultTriggers
-from anticarla_ros.ros.carla.topics import CUE, RELAY_REPORT, Cue, RelayReport
+from anticarla_ros.ros.carla.topics import CUE, NEW_TEST, RELAY_REPORT, Cue, RelayReport
 from anticarla_ros.ros.entry import node_command
 from anticarla_ros.ros.rig.host import Host
 from anticarla_ros.simulators.carla import CarlaSimulator
@@ -46,6 +46,8 @@ class BridgeFeed:
         if self._injector.ending():
             self._host.supervisor.stop(self._injector)
             self._injector = self._start_injector()
+        self._report = RelayReport(NEW_TEST.stamp)
+        self._publish_cue(NEW_TEST)
         if self._lights:
             self._lights.begin(mission)
         self._bridge.start()

@@ -11,7 +11,7 @@ from anticarla_ros.faults import FaultInjector
 from anticarla_ros.model import RATE, STEP, STEP_NANOSECONDS, Agent
 from anticarla_ros.ros.bridge import Names, messages, sensor_messages
 from anticarla_ros.ros.carla.damage import Damage
-from anticarla_ros.ros.carla.topics import ALL_OBJECTS, INCIDENTAL, OBJECTS, Cue, RelayReport, periodic, usual
+from anticarla_ros.ros.carla.topics import ALL_OBJECTS, INCIDENTAL, NEW_TEST, OBJECTS, Cue, RelayReport, periodic, usual
 
 _LATE_STEPS = 5
 """An incidental message that is older than this belongs to the start-up, or to another test."""
@@ -31,13 +31,15 @@ class Relay:
         self._latest: dict[str, Any] = {}
         self._object_lists: dict[str, Any] = {}
         self._incidental: deque[tuple[str, Any]] = deque(maxlen=_BACKLOG)
-        self._cue = Cue(0.0, 0, 0, True, 0, ())
+        self._cue = NEW_TEST
         self._done = RelayReport(self._cue.stamp)
         self._damage = self._new_damage()
 
     def cue(self, cue: Cue) -> None:
         """While the bridge starts, several ticks are offered under one stamp. Only one is ever passed on."""
-        if cue.stamp != self._done.stamp:
+        if cue == NEW_TEST:
+            self._cue, self._done = cue, RelayReport(cue.stamp)
+        elif cue.stamp != self._done.stamp:
             self._cue = cue
 
     def receive(self, topic: str, message: Any) -> None:

@@ -46,6 +46,8 @@ class RelayReport:
     events: tuple[Event, ...] = ()
 
 
+NEW_TEST = Cue(0.0, 0, 0, True, 0, ())
+"""Comes before each test, whose stamps may be those of the test before."""
 CUE = Topic("bridge/cue", Cue, msg.Cue, qos.LATCHED)
 RELAY_REPORT = Topic("bridge/report", RelayReport, msg.RelayReport, qos.LATCHED)
 

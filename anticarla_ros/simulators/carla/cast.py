@@ -32,6 +32,14 @@ BASE_TYPES = {
     "bicycle": ActorClass.BICYCLE,
 }
 
+_OBJECT_TYPES = {
+    ActorClass.TRUCK: "truck",
+    ActorClass.BUS: "truck",
+    ActorClass.MOTORBIKE: "motorcycle",
+    ActorClass.BICYCLE: "bike",
+}
+"""The bridge classes a vehicle by its attribute `object_type`, and calls it a car where that is empty."""
+
 
 def class_on_server(actor: carla.Actor) -> ActorClass:
     """Of a vehicle or a walker. Some cars have no `base_type`, and the bus has a capital letter."""
@@ -78,6 +86,10 @@ class Cast:
     def spawn(self, number: int, kind: ActorKind, blueprint: str, pose: Pose, model: ActorModel | None = None) -> bool:
         """Whether there was room for it."""
         chosen = find_blueprint(self.library, blueprint, f"anticarla_{number}")
+        if chosen.has_attribute("object_type") and chosen.get_attribute("object_type").is_modifiable:
+            base_type = chosen.get_attribute("base_type").as_str() if chosen.has_attribute("base_type") else ""
+            actor_class = model.actor_class if model else BASE_TYPES.get(base_type.lower(), ActorClass.CAR)
+            chosen.set_attribute("object_type", _OBJECT_TYPES.get(actor_class, "car"))
         actor = self._world.try_spawn_actor(chosen, transform_at(pose, DROP[kind]))
         if actor is None:
             return False

@@ -14,6 +14,7 @@ from anticarla_ros.model import (
     ACTOR,
     STEP,
     STEP_NANOSECONDS,
+    ActorClass,
     Agent,
     Body,
     Ego,
@@ -30,7 +31,7 @@ from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge import messages, sensor_messages
 from anticarla_ros.ros.carla.damage import FaultTriggers
 from anticarla_ros.ros.carla.relay import Relay
-from anticarla_ros.ros.carla.topics import CUE, RELAY_REPORT, Cue, periodic, remappings, upstream
+from anticarla_ros.ros.carla.topics import CUE, NEW_TEST, RELAY_REPORT, Cue, periodic, remappings, upstream
 from anticarla_ros.ros.executor import StepExecutor
 from anticarla_ros.sdl import load_scenario
 
@@ -155,6 +156,27 @@ def test_a_stamp_is_passed_on_once_however_many_ticks_are_offered_for_it():
         bench.cue(0, server_step)
         assert not bench.receive(tick(server_step)).missing
     assert bench.steps_on("odometry") == [0]
+
+
+def test_a_new_test_may_begin_with_the_last_stamp_of_the_one_before():
+    bench = Bench()
+    bench.run(1)
+    bench.relay.cue(NEW_TEST)
+    bench.run(1)
+    assert bench.steps_on("odometry") == [0, 0]
+
+
+def test_damaged_objects_keep_their_classes():
+    bench = Bench(replace(fault("freeze", "objects"), start=0.05))
+    for step in range(3):
+        moved = OTHERS.copy()
+        moved["x"] += step
+        bench.cue(step)
+        bench.receive(
+            tick(step) | {"objects": messages.ObjectList().message(moved, header(step), {7: ActorClass.BICYCLE})}
+        )
+    assert [sent.objects[0].pose.position.x for sent in bench.on("objects")] == [20, 20, 20]
+    assert [messages.classes_of(sent) for sent in bench.on("objects")] == [{7: ActorClass.BICYCLE}] * 3
 
 
 def test_messages_get_the_stacks_clock_and_frames():

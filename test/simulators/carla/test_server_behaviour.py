@@ -109,6 +109,15 @@ def test_new_weather_reaches_the_server_and_the_headlights(simulator, lasting_st
         assert bool(lasting_stand_in.actors("vehicle")[0]["lamps"]) is is_dark
 
 
+def test_each_vehicle_tells_the_bridge_its_class(simulator, lasting_stand_in, scene_on):
+    scene = scene_on()
+    simulator.reset(scene)
+    for actor, model in enumerate(map(load_catalogue().get, ("car", "truck", "motorbike", "bicycle")), HAZARD_IDS[0]):
+        simulator.place(actor, model.actor_class.kind, Course(scene.route).pose_at(30.0), 0.0, model)
+    _, *placed = lasting_stand_in.actors("vehicle")
+    assert [actor["attributes"]["object_type"] for actor in placed] == ["car", "truck", "motorcycle", "bike"]
+
+
 def test_a_blueprint_of_another_size_than_its_model_is_named_once(simulator, scene_on, caplog):
     scene, van = scene_on(), load_catalogue()["van"]
     simulator.reset(scene)
