@@ -7,6 +7,7 @@ count shares no code with the reader. With --drive, the pilot also drives routes
 """
 
 import argparse
+import re
 import sys
 import time
 from collections import Counter, defaultdict
@@ -55,7 +56,7 @@ def parse(path: Path) -> Node:
         stack.append(node)
 
     parser.StartElementHandler, parser.EndElementHandler = start, lambda _: stack.pop()
-    parser.Parse(path.read_bytes(), True)
+    parser.Parse(re.sub(r"<\?xml[^>\n]*>", "", path.read_text("utf-8-sig")), True)
     return stack[0].children[0]
 
 
@@ -164,7 +165,9 @@ def drive(path: Path, count: int) -> list[str]:
             scenes = [scenario.scene({"track.route": number}, number) for number in range(1, count + 1)]
             results = [runner.run(Job(1, scene)).result for scene in scenes]
             return [
-                " ".join([each.status.value, str(each.ending and each.ending.value), *(i.kind for i in each.infractions)])
+                " ".join(
+                    [each.status.value, str(each.ending and each.ending.value), *(i.kind for i in each.infractions)]
+                )
                 + (f" ({each.error})" if each.error else "")
                 for each in results
             ]

@@ -9,10 +9,11 @@ from typing import Annotated
 from typer import Argument, Exit, Option, echo
 
 from anticarla_ros import roads
-from anticarla_ros.agent import AGENT_KEYS, load_agent
-from anticarla_ros.campaign import ExitStatus, read_campaign
+from anticarla_ros.agent import AGENT_KEYS
+from anticarla_ros.campaign import ExitStatus, read_agent, read_campaign
 from anticarla_ros.files import read_yaml
-from anticarla_ros.model import Agent, Choice, InputError, Integer, Place, Route, Scene, Value
+from anticarla_ros.model import Choice, InputError, Integer, Place, Route, Scene, Value
+from anticarla_ros.model.parameters import check_parameters
 from anticarla_ros.roads.summary import what_was_left_out, what_was_read
 from anticarla_ros.sampling import load_sampler
 from anticarla_ros.sdl import Scenario, check_requirements, is_requirements_file, load_scenario
@@ -98,7 +99,7 @@ class _Checker:
             return self._requirements(path) if _needs_scenes(path) else self._scene(path)
         sections = read_yaml(path).data
         if isinstance(sections, dict) and AGENT_KEYS.intersection(str(key).lower() for key in sections):
-            return self._agent(load_agent(path))
+            return self._agent(path)
         return self._sampler(path)
 
     def _map(self, path: Path) -> str:
@@ -124,8 +125,10 @@ class _Checker:
         space = scenario.space
         return f"ok, a scene with {len(space.parameters)} parameters and {len(space.requirements)} require lines"
 
-    def _agent(self, agent: Agent) -> str:
+    def _agent(self, path: Path) -> str:
+        agent = read_agent(path, "embedded")
         for scenario in self._scenarios.values():
+            check_parameters(agent, scenario.property_names, str(path))
             scenario.check_sensors(agent.sensors)
         return f"ok, an agent with {len(agent.sensors)} sensors"
 

@@ -36,8 +36,6 @@ def _differences(road_map: RoadMap) -> Iterator[_Finding]:
     odd = [road for road in road_map.roads.values() if road.name != str(road.id) or road.id >= _MAX_ID]
     for road in odd:
         yield "roads are mixed up or lost unless their ids are whole numbers below 2^31; renumber them", road.line
-    if any(road_map.origin):
-        yield "GNSS gives the position of the moved map, and not the surveyed one", 1
     try:
         theirs = road_map.carla
     except MapError as error:

@@ -5,6 +5,7 @@ No edit adds or removes a line, so a message's line is that of the user's file.
 
 import math
 import re
+from itertools import islice
 from statistics import median
 
 from anticarla_ros.model import Town
@@ -13,6 +14,7 @@ ORIGIN, NO_DEFAULTS = "origin", "no_defaults"
 """The codes of our <userData> records, after "anticarla:"."""
 
 _MAX_DISTANCE = 50_000.0  # m; further out, a 32-bit position is coarser than 4 mm
+_SAMPLES = 25  # positions that tell where a map lies
 _GRID = 1000.0  # m
 _POSITIONED = re.compile(r"<(?:\w+:)?(?:geometry|positionInertial)\s[^<>]*")
 _COORDINATE = re.compile(r"""(\s([xy])\s*=\s*["'])\s*([-+]?[0-9]+\.?[0-9]*(?:[eE][-+]?[0-9]+)?)\s*(?=["'])""")
@@ -22,8 +24,8 @@ _CLOSING_TAG = re.compile(r"</(?:\w+:)?OpenDRIVE\s*>")
 def near_origin(opendrive: str) -> str:
     """Moves a map that lies far out, as in UTM coordinates, by whole kilometres. Actors have 32-bit positions."""
     values: dict[str, list[float]] = {"x": [], "y": []}
-    for tag in _POSITIONED.findall(opendrive):
-        for _, axis, value in _COORDINATE.findall(tag):
+    for tag in islice(_POSITIONED.finditer(opendrive), _SAMPLES):
+        for _, axis, value in _COORDINATE.findall(tag[0]):
             values[axis].append(float(value))
     middle = {axis: median(numbers or [0.0]) for axis, numbers in values.items()}
     if not _MAX_DISTANCE < math.hypot(*middle.values()) < math.inf:

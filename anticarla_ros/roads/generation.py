@@ -156,7 +156,9 @@ class Network:
         if avoided and Network(self._road_map, any_lane=True).longest() >= length:
             lane = max(avoided, key=lambda lane: lane.length)
             causes.append(f"{unsuitability(lane)}, such as lane {lane.lane_id} of road {lane.road_name}")
-        if lost := [each for each in self._road_map.omissions if "the link" in each.subject and not each.minor]:
+        if lost := [
+            each for each in self._road_map.omissions if "the link" in each.subject and "left out" in each.problem
+        ]:
             causes.append(f"{len(lost)} links were left out, first on line {lost[0].line} of the map")
         fix = f"use a length of at most {math.floor(longest)} m" if longest >= ROUTE_LENGTHS[0] else "use another map"
         problem = f"{self._road_map.town.name} has no route of {length:g} m that keeps to its lane"

@@ -26,9 +26,10 @@ class Ground:
 
     def post_near(self, x: float, y: float, z: float, *, left_hand: bool = False) -> Point | None:
         """The nearest place where a post is in nobody's way, if there is one within reach."""
+        bearings = -_SEARCH_BEARINGS if left_hand else _SEARCH_BEARINGS
         for radius in _SEARCH_RADII:
-            for bearing in -_SEARCH_BEARINGS if left_hand else _SEARCH_BEARINGS:
-                spot = shapely.Point(x + radius * math.cos(bearing), y + radius * math.sin(bearing))
-                if self.is_clear(spot, _POST_CLEARANCE):
-                    return spot.x, spot.y, z
+            spots = np.column_stack([x + radius * np.cos(bearings), y + radius * np.sin(bearings)])
+            taken = set(self._tree.query(shapely.points(spots), "dwithin", _POST_CLEARANCE)[0].tolist())
+            if free := set(range(len(spots))) - taken:
+                return spots.item(min(free), 0), spots.item(min(free), 1), z
         return None

@@ -11,14 +11,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import numpy as np
+
 from anticarla_ros.roads.lane_tracing import TracedLane, is_sliver
-from anticarla_ros.roads.lanes import Lane
+from anticarla_ros.roads.lanes import Floats, Lane
 from anticarla_ros.roads.locator import HEIGHT_TOLERANCE
 from anticarla_ros.roads.opendrive import Document
 from anticarla_ros.roads.road import Road
 
 _MAX_GAP = 1.0  # m
 _MAX_GUESSED_GAP = 0.3  # m
+_MAX_MENDED_GAP = 2.0  # m, and twice that in a junction
+_MENDED_LENGTH = 20.0  # m
 _MAX_ANGLE = math.radians(45)
 _TAPERED = 2.0  # m; a lane that is narrower at its end is often linked to the lane beside it
 
@@ -64,13 +68,25 @@ def link_lanes(document: Document, traced: Sequence[TracedLane]) -> list[TracedL
         replace(
             each,
             lane=replace(
-                each.lane,
+                _bent(each.lane, linker.shifts),
                 successors=tuple(lane.index for lane in sorted(successors[index], key=order)),
                 predecessors=tuple(predecessors[index]),
             ),
         )
         for index, each in enumerate(traced)
     ]
+
+
+def _bent(lane: Lane, shifts: dict[tuple[int, int], Floats]) -> Lane:
+    """With its first or last point shifted, and the points near it by less."""
+    for end in (0, -1):
+        if (shift := shifts.get((lane.index, end))) is not None:
+            length = min(lane.length, _MENDED_LENGTH)
+            phase = np.pi * np.minimum(np.abs(lane.s - lane.s[end]) / length, 1.0)
+            slopes = np.sin(phase) * np.pi / 2 / length * (1 if end else -1)
+            turns = np.angle(1 + slopes * complex(*shift[:2]) * np.exp(-1j * lane.yaws))
+            lane = replace(lane, centre=lane.centre + np.outer((1 + np.cos(phase)) / 2, shift), yaws=lane.yaws + turns)
+    return lane
 
 
 class _Linker:
@@ -87,6 +103,7 @@ class _Linker:
             for before, after in self._steps(link):
                 self._onward[before].append((after, link))
         self.pairs: set[tuple[int, int]] = set()
+        self.shifts: dict[tuple[int, int], Floats] = {}
         followed: set[_Link] = set()
         for node, lane in self._driving.items():
             for successor, through in self._reached(node):
@@ -96,7 +113,7 @@ class _Linker:
         self._guess([link for link in links if link.lanes == (0, 0)])
         for link in links:
             if link not in followed and link.lanes != (0, 0):
-                self._explain(link)
+                self._mend_or_explain(link)
 
     def _road_links(self) -> Iterator[_Link]:
         for road in self._document.roads.values():
@@ -187,7 +204,7 @@ class _Linker:
         ]
         return [self._driving[node] for node in nodes if node in self._driving]
 
-    def _explain(self, link: _Link) -> None:
+    def _mend_or_explain(self, link: _Link) -> None:
         sides = list(zip(link.ends, link.lanes, strict=True))
         records = [[end.road.sections[end.section].lanes.get(lane) for end in ends] for ends, lane in sides]
         if not any(record and record.kind in ("driving", "bidirectional") for side in records for record in side):
@@ -207,7 +224,20 @@ class _Linker:
             problem = f"left out, because the lanes do not meet within {_MAX_GAP:g} m and 45 degrees"
             if min(lane.widths[-1], successor.widths[0]) < _TAPERED and _joins(lane, successor, 2 * _TAPERED):
                 problem, minor = "read as a lane change, because one of the lanes tapers away", True
+            elif self._mend(lane, successor):
+                problem = "the lanes do not meet, so one of them is bent to the other"
         self._document.omit(link.line, subject, problem, minor=minor)
+
+    def _mend(self, lane: Lane, successor: Lane) -> bool:
+        """Joins two lanes by shifting an end that has no other link. A junction's lane is tried first."""
+        ends = sorted([(lane, -1, successor), (successor, 0, lane)], key=lambda end: end[0].junction is None)
+        for moved, end, fixed in ends:
+            reach = min(_MAX_MENDED_GAP * (1 if moved.junction is None else 2), moved.length / 3)
+            is_loose = all(pair[end + 1] != moved.index for pair in self.pairs)
+            if is_loose and (fixed.index, -1 - end) not in self.shifts and _joins(lane, successor, reach):
+                self.shifts[moved.index, end] = fixed.centre[-1 - end] - moved.centre[end]
+                self.pairs.add((lane.index, successor.index))
+        return (lane.index, successor.index) in self.pairs
 
 
 def _subject(lanes: tuple[int, int], roads: tuple[str, str]) -> str:

@@ -13,6 +13,7 @@ from anticarla_ros.roads.xml_tree import line_of, parse_xml, required_number, re
 
 MAX_ROAD_KILOMETRES = 300
 _MAX_DIGITS = 18
+_MIN_ENTRIES, _SURE = 6, 0.9  # lanes into junctions, and the share of them that must be on the left
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ def read_document(text: str) -> Document:
     if sum(lengths.values()) > MAX_ROAD_KILOMETRES * 1000:
         raise MapError(f"the map has over {MAX_ROAD_KILOMETRES} km of road, which is the limit; cut out a part of it")
     junctions = [name for road in elements.values() if (name := road.get("junction", "").strip()) not in ("", "-1")]
-    reader = RoadReader(_numbered(elements), _numbered(junctions), _keeps_left(root), omissions)
+    if keeps_left := _keeps_left(root):
+        problem = 'read as left-hand traffic, which its lanes show; give its roads rule="LHT"'
+        omissions.append(Omission(line_of(root), "the map", problem))
+    reader = RoadReader(_numbered(elements), _numbered(junctions), keeps_left, omissions)
     roads = {name: reader.read(road) for name, road in elements.items()}
     for tag in ("include", "switch", "station"):
         problem = "left out, because such elements are not read"
@@ -85,14 +89,27 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 def _keeps_left(root: Element) -> bool:
-    """Whether the file gives no rule, and most of its lanes state the direction of left-hand traffic."""
+    """Whether the file gives no rule, and its lanes' user data or its junctions show left-hand traffic."""
     if root.find("road[@rule]") is not None:
         return False
     votes = 0
     for side, on_left in (("left", True), ("right", False)):
         for lane in root.iterfind(f"road/lanes/laneSection/{side}/lane[@type='driving']"):
             votes += 1 if stated_direction(lane) == (on_left,) else -1
-    return votes > 0
+    junctions = {
+        (road.get("id"), link.get("elementId"), link.tag)
+        for road in root.iterfind("road")
+        for link in road.iterfind("link/*[@elementType='junction']")
+    }
+    entries = [
+        (link.get("from", "").strip()[:1] != "-")
+        == ((each.get("incomingRoad"), at.get("id"), "successor") in junctions)
+        for at in root.iterfind("junction")
+        for each in at.iterfind("connection[@connectingRoad]")
+        for link in each.iterfind("laneLink")
+        if sum((each.get("incomingRoad"), at.get("id"), end) in junctions for end in ("predecessor", "successor")) == 1
+    ]
+    return votes > 0 or (len(entries) >= _MIN_ENTRIES and sum(entries) > _SURE * len(entries))
 
 
 def _connections(junction: Element, omissions: list[Omission]) -> Iterator[Connection]:

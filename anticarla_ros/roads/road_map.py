@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from anticarla_ros.model import Ego, Town
 from anticarla_ros.roads.errors import MapError
-from anticarla_ros.roads.geolocation import Geolocation
 from anticarla_ros.roads.junctions import Junction, Movement
 from anticarla_ros.roads.lanes import Point
 from anticarla_ros.roads.locator import LanePosition, Locator
@@ -119,14 +118,25 @@ class RoadMap:
 
     def to_geo(self, x: float, y: float, z: float) -> Point:
         """Latitude and longitude in degrees, and altitude, exactly as CARLA's GNSS sensor gives them."""
-        return self._geolocation.to_geo(*self.in_frame(x, y), z)
+        import carla
+
+        place = self._projection.transform_to_geolocation(carla.Location(float(x), -float(y), float(z)))
+        return place.latitude, place.longitude, place.altitude
 
     def from_geo(self, latitude: float, longitude: float, altitude: float) -> Point:
-        return self._geolocation.from_geo(latitude, longitude, altitude)
+        import carla
+
+        fix = carla.GeoLocation(float(latitude), float(longitude), float(altitude))
+        place = self._projection.geolocation_to_transform(fix)
+        return place.x, -place.y, place.z
 
     @cached_property
-    def _geolocation(self) -> Geolocation:
-        return Geolocation(self.survey.geo_header, self.origin)
+    def _projection(self) -> "carla.Map":
+        """A map with no roads, because CARLA's parser crashes on some."""
+        import carla
+
+        reference = "<geoReference>+lat_0={!r} +lon_0={!r}</geoReference>".format(*self.survey.geo_origin)
+        return carla.Map("projection", f"<OpenDRIVE><header>{reference}</header></OpenDRIVE>")
 
     def _is_mid_lane(self, spot: complex, z: float) -> bool:
         """Old exports run one road's kerb on across the mouth of another, where nothing is in the way."""

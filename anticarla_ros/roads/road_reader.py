@@ -52,7 +52,8 @@ class RoadReader:
             line=line_of(element),
             length=length,
             junction=self._junctions.get(element.get("junction", "").strip()),
-            left_hand=left_hand,
+            # netconvert states no rule. It marks left-hand traffic by putting lanes with negative ids in <left>.
+            left_hand=left_hand or (not rule and element.find("lanes/laneSection/left/lane[@id='-1']") is not None),
             reference=_reference_line(element.findall("planView/geometry")),
             elevation=_cubics(element.iterfind("elevationProfile/elevation"), "s"),
             lane_offset=Cubics([(0.0,) * 5, *offsets.rows]) if offsets and offsets.rows[0][0] > 0.01 else offsets,
@@ -148,8 +149,7 @@ def _ordered(records: list[Element], key: str) -> list[tuple[float, Element]]:
 
 def _cubics(records: Iterable[Element], key: str, base: float = 0.0) -> Cubics:
     return Cubics(
-        (base + optional_number(each, key), required_number(each, "a"), *(optional_number(each, k) for k in "bcd"))
-        for each in records
+        (base + optional_number(each, key), *(optional_number(each, name) for name in "abcd")) for each in records
     )
 
 

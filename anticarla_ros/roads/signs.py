@@ -1,5 +1,6 @@
 """What each signal of a file means, by the German, US and OpenDRIVE catalogues, and the lanes that it is for."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -115,23 +116,28 @@ def _sign(document: Document, element: Element) -> Sign | None:
         label = element.get("name", "").lower()
         meaning = next((meaning for meaning, pattern in _NAMES.items() if re.search(pattern, label)), None)
     if meaning is None:
-        subject = f'signal {name} of type "{written}"'
-        if code in _FOR_WALKERS:
-            document.omit(line, subject, "left out, because lights for pedestrians and cyclists are not simulated")
-        elif code in _PAINT:
-            document.omit(line, subject, "left out, because it is road paint", minor=True)
-        elif element.get("dynamic") == "yes":
-            document.omit(line, subject, "left out, because it is no known traffic light; use type 1000001 for one")
-        else:
-            document.omit(line, subject, "left out, because it is no German or US stop, yield, priority or speed sign")
+        document.omit(line, f'signal {name} of type "{written}"', _why_unread(element, code), minor=code in _PAINT)
         return None
     limit = _limit(element, code) if meaning == "limit" else None
     if meaning == "limit" and limit is None:
         document.omit(line, f"signal {name}", "left out, because it is a speed sign without a value in a known unit")
         return None
     if limit and element.get("unit") == "km/h" and not optional_number(element, "value").is_integer():
-        document.omit(line, f"signal {name}", "its speed is no whole number of km/h; check that it is not in m/s")
+        value = optional_number(element, "value")
+        if any(abs(math.remainder(value / METRES_A_SECOND[unit], 5.0)) < 0.05 for unit in ("km/h", "mph")):
+            limit = min(value, NO_LIMIT)
+            document.omit(line, f"signal {name}", "its speed is read as m/s, in which it is round; correct its unit")
     return Sign(name, line, meaning, limit, [])
+
+
+def _why_unread(element: Element, code: str) -> str:
+    if code in _FOR_WALKERS:
+        return "left out, because lights for pedestrians and cyclists are not simulated"
+    if code in _PAINT:
+        return "left out, because it is road paint"
+    if element.get("dynamic") == "yes":
+        return "left out, because it is no known traffic light; use type 1000001 for one"
+    return "left out, because it is no German or US stop, yield, priority or speed sign"
 
 
 def _limit(element: Element, code: str) -> float | None:

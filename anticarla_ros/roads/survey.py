@@ -25,8 +25,8 @@ class Survey:
     """The lanes that a priority sign gives the right of way at the junction after them."""
     omissions: tuple[Omission, ...] = ()
     origin: tuple[float, float] = (0.0, 0.0)
-    geo_header: str = ""
-    """The file's <geoReference> and <offset>, as XML."""
+    geo_origin: tuple[float, float] = (0.0, 0.0)
+    """The latitude and longitude of the frame's origin."""
     route_starts: dict[int, tuple[int, float]] = field(default_factory=dict)
     """The lane and the s at which a route begins, for each number that the file fixes."""
     stray_stops: frozenset[int] = frozenset()

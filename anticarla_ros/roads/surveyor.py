@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from anticarla_ros.roads.survey import Survey
 from anticarla_ros.roads.xml_tree import line_of
 
 _MIN_DRIVABLE_LENGTH = 1.0  # m
+_CARLAS_ORIGIN = (42.0, 2.0)  # degrees north and east, for a map that gives none
 _NUMBER = r"(-?[0-9]{1,12}(?:\.[0-9]*)?)"
 
 
@@ -42,6 +43,7 @@ def survey_map(opendrive: str) -> Survey:
     crosswalks = tuple(read_crosswalks(document))
     origin = document.settings.get(ORIGIN)
     x, y = (0.0, 0.0) if origin is None else map(float, _fields(origin, f"x={_NUMBER} y={_NUMBER}", "x=1000 y=2000"))
+    geo_origin = _geo_origin(document, is_moved=origin is not None)
     return Survey(
         lanes=lanes,
         markings=markings,
@@ -54,9 +56,7 @@ def survey_map(opendrive: str) -> Survey:
         priority_lanes=priority_lanes(signs, lanes),
         omissions=tuple(sorted(set(document.omissions))),
         origin=(x, y),
-        geo_header="".join(
-            tostring(each, "unicode") for each in document.root.iterfind("header/*") if each.tag != "userData"
-        ),
+        geo_origin=geo_origin,
         route_starts=dict(_route_starts(document, traced)),
         stray_stops=stray_stops(signs, lanes),
         speed_signs=tuple(sign.id for sign in signs if sign.meaning in ("limit", "end_of_limit")),
@@ -72,6 +72,19 @@ def _nothing_to_drive(document: Document) -> MapError:
     if short := next((lane for lane in records if lane.kind == "driving"), None):
         return MapError(f"the map has no driving lanes longer than {_MIN_DRIVABLE_LENGTH:g} m", short.line)
     return MapError('the map has no driving lanes; give a road a lane of type="driving"')
+
+
+def _geo_origin(document: Document, *, is_moved: bool) -> tuple[float, float]:
+    """As in CARLA, only +lat_0 and +lon_0 count."""
+    reference = document.root.find("header/geoReference")
+    if reference is None or not (text := (reference.text or "").strip()):
+        return _CARLAS_ORIGIN
+    found = [re.search(rf"\+{key}_0=([-+]?[0-9]{{1,3}}(\.[0-9]*)?([eE][-+]?0*[0-9])?)", text) for key in ("lat", "lon")]
+    if is_moved or not all(found) or re.search(r"\+[xy]_0=-?[1-9]", text):
+        problem = "GNSS does not give the surveyed positions, because only +lat_0 and +lon_0 are read, as in CARLA"
+        document.omit(line_of(reference), "<geoReference>", problem)
+    latitude, longitude = found
+    return (float(latitude[1]), float(longitude[1])) if latitude and longitude else _CARLAS_ORIGIN
 
 
 def _fields(setting: Element, pattern: str, example: str) -> Sequence[str]:

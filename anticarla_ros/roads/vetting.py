@@ -18,7 +18,6 @@ from anticarla_ros.model import EnvironmentFailure, Town
 from anticarla_ros.roads.cache import cache_folder, written_atomically
 from anticarla_ros.roads.errors import MapError
 from anticarla_ros.roads.survey import Survey
-from anticarla_ros.roads.surveyor import survey_map
 
 _T = TypeVar("_T")
 _TIMEOUT = 300  # s
@@ -36,13 +35,19 @@ except (RuntimeError, ValueError, IndexError) as error:
 
 def vetted_survey(town: Town) -> Survey:
     """The survey of a town, from the cache if it is there. Raises `MapError` for a map that cannot be driven."""
-    return _cached(town, "survey", lambda: survey_map(town.opendrive))
+    return _cached(town, "survey", lambda: _survey(town))
 
 
 def vet_for_carla(town: Town) -> None:
     """Once this returns, `carla.Map` is safe on the town. It crashes its process on some maps."""
     if problem := _cached(town, "carla", lambda: _try_carla(town)):
         raise MapError(problem)
+
+
+def _survey(town: Town) -> Survey:
+    from anticarla_ros.roads.surveyor import survey_map  # Most processes find the survey in the cache.
+
+    return survey_map(town.opendrive)
 
 
 def _cached(town: Town, name: str, make: Callable[[], _T]) -> _T:

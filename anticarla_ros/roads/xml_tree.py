@@ -11,8 +11,8 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 from anticarla_ros.roads.errors import MapError
 
-# XML allows nothing before its declaration. Blank lines move behind it, so that the other lines keep their numbers.
-_BEFORE_DECLARATION = re.compile(r"\A(\s+)(<\?xml[^>]*>)")
+# XML allows nothing before its declaration. Blank lines and comments move behind it; all lines keep their numbers.
+_BEFORE_DECLARATION = re.compile(r"\A((?:\s|<!--(?:[^-]|-[^-])*-->)+)(<\?xml[^>]*>)")
 _MAX_NUMBER = 1e60  # so that no power of one overflows
 
 
@@ -70,6 +70,11 @@ def required_number(element: Element, name: str) -> float:
 
 
 def optional_number(element: Element, name: str, default: float = 0.0) -> float:
+    try:
+        if abs(value := float(element.get(name, default))) <= _MAX_NUMBER:
+            return value
+    except ValueError:
+        pass
     return required_number(element, name) if element.get(name, "").strip() else default
 
 

@@ -90,7 +90,7 @@ def test_a_map_is_surveyed_once_however_it_was_saved(opendrive, tmp_path, monkey
     (tmp_path / "plain.xodr").write_text(opendrive({}))
     (tmp_path / "windows.xodr").write_text(opendrive({}), encoding="utf-8-sig", newline="\r\n")
     find_town("plain.xodr", tmp_path)
-    monkeypatch.delattr("anticarla_ros.roads.vetting.survey_map")
+    monkeypatch.delattr("anticarla_ros.roads.surveyor.survey_map")
     assert vetted_survey(find_town("windows.xodr", tmp_path)).lanes[0].length == pytest.approx(100, abs=0.01)
 
 
