@@ -165,9 +165,7 @@ def drive(path: Path, count: int) -> list[str]:
             scenes = [scenario.scene({"track.route": number}, number) for number in range(1, count + 1)]
             results = [runner.run(Job(1, scene)).result for scene in scenes]
             return [
-                " ".join(
-                    [each.status.value, str(each.ending and each.ending.value), *(i.kind for i in each.infractions)]
-                )
+                " ".join([each.status.value, each.ending, *(i.kind for i in each.infractions)])
                 + (f" ({each.error})" if each.error else "")
                 for each in results
             ]

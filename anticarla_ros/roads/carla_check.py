@@ -77,7 +77,7 @@ def _lane_differences(road_map: RoadMap, theirs: "carla.Map", lane: Lane) -> Ite
     elif lane.junction is None and any(road_map.lanes[i].road_id != lane.road_id for i in lane.successors):
         forward = road.runs_forward(lane.lane_id, s)
         end = theirs.get_waypoint_xodr(
-            lane.road_id, lane.lane_id, section.end - 0.1 if forward else section.start + 0.1
+            lane.road_id, lane.lane_id, section.end - 0.05 if forward else section.start + 0.05
         )
-        if end is not None and not end.next(0.5):
+        if end is not None and not end.next(0.06):
             yield "a lane loses its links, so traffic cannot go on from it", line

@@ -166,7 +166,9 @@ class RightOfWay:
             kind = "roundabout"
         elif controls == {"stop_sign"}:
             kind = "all_way_stop"
-        elif controls != {None} or "priority" in reasons:
+        elif (
+            controls != {None} or "priority" in reasons or any(m.entry in self._survey.priority_lanes for m in members)
+        ):
             kind = "priority"
         x, y, _ = np.vstack([self._lanes[i].centre for each in members for i in each.lanes]).mean(axis=0).tolist()
         indices = tuple(each.index for each in members)

@@ -1,7 +1,6 @@
 """A town, ready to be asked about."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     import carla
 
 _CACHED_MAPS = 8
-_CACHED_PLACES = 2048
 _EDGE_MARGIN = 0.2  # m
 
 
@@ -84,7 +82,10 @@ class RoadMap:
         import carla
 
         vet_for_carla(self.town)
-        return carla.Map(self.town.name, self.town.opendrive)
+        text = self.town.opendrive
+        if "<geoReference" not in text:  # CARLA would print a warning, and take the same origin.
+            text = text.replace("<header", f"{self._geo_header}<header", 1)
+        return carla.Map(self.town.name, text)
 
     @cached_property
     def roads(self) -> dict[str, Road]:
@@ -101,7 +102,7 @@ class RoadMap:
         """The nearest driving or parking lane at that height. Where lanes overlap, `yaw` picks one."""
         if self._is_moved:
             x, y = self.in_frame(x, y)
-        return self._locate(x, y, z, yaw)
+        return self._locator.locate(x, y, z, yaw)
 
     def in_frame(self, x: float, y: float) -> tuple[float, float]:
         """A point in this frame. On a map that was moved, it may be given in the coordinates of the user's file."""
@@ -135,8 +136,11 @@ class RoadMap:
         """A map with no roads, because CARLA's parser crashes on some."""
         import carla
 
-        reference = "<geoReference>+lat_0={!r} +lon_0={!r}</geoReference>".format(*self.survey.geo_origin)
-        return carla.Map("projection", f"<OpenDRIVE><header>{reference}</header></OpenDRIVE>")
+        return carla.Map("projection", f"<OpenDRIVE>{self._geo_header}</OpenDRIVE>")
+
+    @property
+    def _geo_header(self) -> str:
+        return "<header><geoReference>+lat_0={!r} +lon_0={!r}</geoReference></header>".format(*self.survey.geo_origin)
 
     def _is_mid_lane(self, spot: complex, z: float) -> bool:
         """Old exports run one road's kerb on across the mouth of another, where nothing is in the way."""
@@ -144,9 +148,8 @@ class RoadMap:
         return abs(place.offset) < place.width / 2 - _EDGE_MARGIN
 
     @cached_property
-    def _locate(self) -> Callable[[float, float, float, float | None], LanePosition]:
-        """The scorer, the signals and the simulator all ask for the ego's place in each step."""
-        return lru_cache(_CACHED_PLACES)(Locator(self.lanes).locate)
+    def _locator(self) -> Locator:
+        return Locator(self.lanes)
 
     @cached_property
     def _marking_index(self) -> MarkingIndex:

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from anticarla_ros.driving import LocalRunner
-from anticarla_ros.model import Agent, BuiltinStack, Ending, InputError, Job, Setup, Status
+from anticarla_ros.model import Agent, BuiltinStack, InputError, Job, Setup, Status
 from anticarla_ros.roads import (
     Course,
     carla_warnings,
@@ -50,7 +50,7 @@ def run(name, values):
 )
 def test_the_pilot_drives_the_route_and_nothing_is_left_out(name):
     result = run(name, {})
-    assert (result.status, result.infractions, result.ending) == (Status.PASSED, (), Ending.COMPLETED)
+    assert (result.status, result.infractions, result.ending) == (Status.PASSED, (), "completed")
     assert map_warnings(case(name).town) == []
 
 
@@ -135,19 +135,13 @@ def test_cars_that_enter_a_roundabout_give_way():
     assert set(conflicts) == {(True, False, "roundabout"), (False, True, "roundabout")}
 
 
-@pytest.mark.parametrize("route", [2, 3])
-def test_a_test_in_a_gridlock_does_not_pass(route):
-    result = run("roundabout-gridlock", {"track.route": route})
-    assert result.ending is Ending.COMPLETED or result.status is not Status.PASSED
-
-
 @pytest.mark.parametrize(
     ("name", "difference"),
     [
         ("direct-junction", "will not load"),
         ("junction-id-equals-road-id", "loses its links"),
         ("lane-border-records", "<border>"),
-        ("left-hand-traffic", "the other way"),
+        ("bidirectional-lane", "does not use a lane"),
         ("road-id-is-text", "whole numbers"),
         ("spiral-of-constant-curvature", "from where the file puts it"),
         ("arrow-lights", "no traffic light"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from anticarla_ros.cli import app
+from anticarla_ros.cli.app import app
 from anticarla_ros.model import InputError, Manoeuvre
 from anticarla_ros.roads import Course, MapError, RouteContent, find_route, find_town, load_map, movements_on, stops_on
 from anticarla_ros.sdl import load_scenario
@@ -92,7 +92,7 @@ def test_a_turn_at_a_roundabout_is_the_exit_that_it_takes(turn, angle):
     [
         ({"junction": "roundabout"}, "its junctions are: lights, stop, unsignalised"),
         ({"lanes": 3, "turn": "left"}, "with turn: left, lanes: 3; change `lanes`$"),
-        ({"junction": "lights", "at": 180}, "change `at`"),
+        ({"junction": "stop", "arms": 4, "at": 180}, "change `at`"),
         ({"junction": "none", "turn": "left"}, "remove one"),
         ({"turn": "left", "at": 300}, "past the end"),
     ],
