@@ -87,8 +87,7 @@ def read_scenario(path: Path, requirements: Sequence[Path] = ()) -> Scenario:
         keys = _top_keys(path)
         _refuse_original(path, keys)
         if keys:
-            option = "--agent" if keys & AGENT_KEYS else "--sampler"
-            _refuse_as_scene(path, option)
+            _refuse_as_scene(path, "--agent" if keys & AGENT_KEYS else "--sampler")
     if option := _OPTIONS_BY_SUFFIX.get(path.suffix.lower()):
         _refuse_as_scene(path, option)
     return load_scenario(path, requirements)
