@@ -1,5 +1,6 @@
-"""SUMO's cars. SUMO has them follow and give way to one another; here they learn of all that it cannot see."""
+"""SUMO's vehicles. SUMO has them follow and give way to one another; here they learn of all that it cannot see."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 
@@ -7,20 +8,28 @@ import libsumo
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import HAZARD_IDS, ActorKind, Actors, LightState
+from anticarla_ros.catalogue import usual_model
+from anticarla_ros.model import ActorClass, ActorKind, Actors, LightState
 
 from .beat import BEAT, SHARES
-from .boxes import SIZES, Boxes, Floats, gaps, moving_actors
+from .boxes import Boxes, Floats, gaps, moving_actors
+from .lane_changes import BEATS_BETWEEN_THOUGHTS, LaneChange, LaneChooser, Surroundings
 from .obstacles import Obstacle
 from .tracks import BRAKING, SPACING, Tracks
-from .trips import TOP_SPEED, Trip
+from .trips import TOP_SPEED, Router, Trip
 
-_FIRST_ID = HAZARD_IDS.stop
-_ACCELERATION = 2.6  # m/s²
+_ACCELERATIONS = {  # m/s²
+    ActorClass.CAR: 2.6,
+    ActorClass.VAN: 2.0,
+    ActorClass.TRUCK: 1.3,
+    ActorClass.BUS: 1.3,
+    ActorClass.BICYCLE: 1.2,
+}
 _FIRM_BRAKING = 4.5  # m/s², the hardest with which a driver gives way or stops for a light
 _EMERGENCY_BRAKING = 7.5  # m/s²
 _REACTION = BEAT / 2 + 0.2  # s; half of the step in which the speed changes, and a margin
 _HEADWAY = 0.9  # s
+_CAUTION, _TRUST = 1.3, 0.2  # s more at speed: behind the ego or a scripted actor, and behind traffic
 _STANDING = 0.1  # m/s
 _TINY = 1e-6  # spares a division by zero
 _LINE_GAP = 1.0  # m short of a stop line
@@ -29,46 +38,70 @@ _STANDSTILL_GAP = 2.0  # m behind an obstacle
 _SIDE_GAP = 0.3  # m beside a body
 _CLAIM_GAP = 0.6  # m beside a claim
 _CLOSING = 0.05  # m; a car that is already too near a body may drive on while it gets no nearer than this
-_NEARBY = 12.0  # m
+_NEARBY = 7.4  # m, and the car's own length
+_JUNCTION_SURROUNDS = 25.0  # m
 _BODY_STRIDE, _CLAIM_STRIDE = 2, 4  # rows of a track
+_SETTLING = 2.0  # s after the start, and after a lane change, in which a car keeps its lane
+_CHANGERS_APART = 30.0  # m, and 2 s; two cars could otherwise take the same gap
+_STUCK = 30.0  # s; a car that has stood in a junction for so long leaves the scene
 _OBEY_ALL_BUT_BRAKING_LIMIT = 0b11011  # SUMO's speed mode; braking is limited here instead
-_KEEP_LANE = 0  # SUMO's lane change mode
+_ONLY_WHEN_TOLD = 0  # SUMO's lane change mode
 
-CAR_TYPE = {
-    "id": "car",
-    "length": SIZES[ActorKind.VEHICLE][0],
-    "width": SIZES[ActorKind.VEHICLE][1],
-    "maxSpeed": TOP_SPEED,
-    "accel": _ACCELERATION,
-    "decel": _FIRM_BRAKING,
-    "tau": _HEADWAY,
-    "minGap": _STANDSTILL_GAP,
-    "emergencyDecel": _EMERGENCY_BRAKING,
-    # No draws of SUMO's own: they share one stream, so that each car would change all the others.
-    "sigma": 0,
-    "speedDev": 0,
-    # A car that cannot stop for a light that has just turned red drives on, instead of halting on the spot.
-    "jmDriveAfterRedTime": 0,
-}
+VEHICLE_TYPES = [
+    {
+        "id": actor_class.name,
+        "vClass": "bicycle" if actor_class is ActorClass.BICYCLE else "passenger",
+        "length": usual_model(actor_class).length,
+        "width": usual_model(actor_class).width,
+        "maxSpeed": TOP_SPEED,
+        "desiredMaxSpeed": TOP_SPEED,
+        "accel": acceleration,
+        "decel": _FIRM_BRAKING,
+        "tau": _HEADWAY,
+        "minGap": _STANDSTILL_GAP,
+        "emergencyDecel": _EMERGENCY_BRAKING,
+        # No draws of SUMO's own: they share one stream, so that each car would change all the others.
+        "sigma": 0,
+        "speedDev": 0,
+        # A car that cannot stop for a light that has just turned red drives on, instead of halting on the spot.
+        "jmDriveAfterRedTime": 0,
+    }
+    for actor_class, acceleration in _ACCELERATIONS.items()
+]
 
 
 class Cars:
-    """Every array has a place for each trip, also once its car has left."""
+    """All vehicles that drive, cyclists too. Every array has a place for each trip, also once its car has left."""
 
-    def __init__(self, trips: Sequence[Trip]) -> None:
-        self._trips = trips
-        self._tracks = Tracks(trips)
-        self._names = {car: str(_FIRST_ID + car) for car in range(len(trips))}
+    def __init__(self, trips: Sequence[Trip], router: Router, ego: Obstacle) -> None:
+        self._trips = list(trips)
+        self._tracks = Tracks(self._trips)
+        self._closing = router.ways.closing
+        self._chooser = LaneChooser(router)
+        self._changes: dict[int, LaneChange] = {}
+        self._has_changed = False
+        self._beat = 0
+        self._settled = [_SETTLING] * len(trips)
+        self._last_moved = np.zeros(len(trips))
+        self._names = {car: str(trip.actor) for car, trip in enumerate(trips)}
+        self._numbers = {trip.actor: car for car, trip in enumerate(trips)}
+        self._fields = {"id": np.array([trip.actor for trip in trips])} | {
+            name: np.array([getattr(trip.model, name) for trip in trips]) for name in ("length", "width", "height")
+        }
         self._present = np.ones(len(trips), bool)
         self._departures = np.array([trip.departure for trip in trips])
         self._distances = self._departures.copy()
-        self._speeds = np.zeros(len(trips))
         self._orders = np.full(len(trips), -1.0)
         self._stops: Floats = np.full(len(trips), np.inf)
         self._halts = [deque(trip.halts()) for trip in trips]
-        self._centres = np.zeros(len(trips), np.complex128)
+        self._ends = [self._end_of(trip) for trip in trips]
+        # The first frame needs the step before it.
+        poses = self._tracks.poses(self._departures - np.array([[TOP_SPEED * BEAT], [0.0]]))
+        self._centres, self._heights, self._headings = (rows[-1] for rows in poses)
+        self._speeds = self._first_speeds(ego)
+        self._distances -= self._speeds * BEAT
         for car, trip in enumerate(trips):
-            add_car(self._names[car], trip)
+            add_car(self._names[car], trip, self._speeds.item(car))
 
     def remove(self, actor: int) -> None:
         if (name := self._forget(actor)) is not None:
@@ -84,40 +117,154 @@ class Cars:
         speeds[self._present] = list(map(libsumo.vehicle.getSpeed, self._names.values()))
         between = self._distances + _driven(np.maximum(distances - self._distances, 0.0), self._speeds, speeds)
         centres, heights, headings = self._tracks.poses(between)
-        self._distances, self._speeds, self._centres = between[-1], speeds, centres[-1]
-        return moving_actors(ActorKind.VEHICLE, _FIRST_ID, centres, heights, headings).compress(self._present, axis=1)
+        if self._has_changed:
+            # Smoothing reaches back from a new path, and moves the present place by up to a centimetre.
+            centres += (self._centres - centres[0]) * (1 - SHARES)
+            self._has_changed = False
+        self._distances, self._speeds = between[-1], speeds
+        self._centres, self._heights, self._headings = centres[-1], heights[-1], headings[-1]
+        actors = moving_actors(ActorKind.VEHICLE, 0, centres, heights, headings)
+        for name, values in self._fields.items():
+            actors[name] = values
+        return actors.compress(self._present, axis=1)
 
     def look(self, obstacles: Sequence[Obstacle], lights: NDArray[np.uint8]) -> None:
         """Finds where each car must next be able to stop, and tells SUMO how fast it may therefore go."""
+        self._beat += 1
+        free = self._tracks.free_speeds(self._distances + self._speeds * BEAT)
+        if self._beat % BEATS_BETWEEN_THOUGHTS == 0:
+            self._remove_the_stuck()
+            self._choose_lanes(obstacles, free)
         states = lights.tolist()
         motions = enumerate(zip(self._distances.tolist(), self._speeds.tolist(), strict=True))
         self._stops = np.array([self._stop_line(car, distance, speed, states) for car, (distance, speed) in motions])
-        reaches = self._speeds * (2 * BEAT + self._speeds / (2 * BRAKING)) + _NEARBY
+        reaches = self._speeds * (2 * BEAT + self._speeds / (2 * BRAKING)) + _NEARBY + self._fields["length"]
         for obstacle in obstacles:
             if len(cars := self._within(reaches, obstacle.body)):
-                self._keep_clear(cars, reaches[cars].max(), obstacle)
+                self._keep_clear(cars, reaches[cars].max(), obstacle, _CAUTION)
             if obstacle.claim is not None and len(cars := self._within(reaches, obstacle.claim)):
-                self._give_way(cars, reaches[cars].max(), obstacle.claim)
-        self._limit_speeds()
+                self._give_way(cars, reaches[cars].max(), obstacle.claim, obstacle.yields_to)
+            if obstacle.goes_before:
+                self._wait_at_junctions(reaches, obstacle.goes_before)
+        self._mind_the_old_lanes(reaches)
+        self._limit_speeds(free)
 
-    def _limit_speeds(self) -> None:
+    def _first_speeds(self, ego: Obstacle) -> Floats:
+        """On a fast road a car starts as fast as it may drive behind what is ahead of it. Elsewhere it stands."""
+        speeds = np.zeros(len(self._trips))
+        rolling = [car for car, trip in enumerate(self._trips) if trip.starts_rolling]
+        if not rolling:
+            return speeds
+        speeds[rolling] = self._tracks.free_speeds(self._departures)[rolling]
+        everybody = Boxes(*(column[:, None] for column in self._surroundings([ego], speeds).boxes))
+        followers = []
+        for car in rolling:
+            trip = self._trips[car]
+            distances, boxes = self._tracks.ahead(np.array([car]), self._departures, self._tracks.sight, _CLAIM_STRIDE)
+            blocked = gaps(boxes, everybody) < _SIDE_GAP
+            blocked[car] = False
+            ahead = trip.movements(trip.departure, distances[0, -1])
+            stops = [entry for entry, way in ahead if any(conflict.gives_way for conflict in way.conflicts)]
+            stops += [self._ends[car], *(line for line, _ in self._halts[car] if line > trip.departure)]
+            speeds[car] = min(speeds[car], _safe_speed(min(stops) - _LINE_GAP - trip.departure, 0.0))
+            rooms = distances[0, blocked.argmax(axis=1)] - trip.departure - 2 * _STANDSTILL_GAP
+            followers += [(car, leader, rooms.item(leader)) for leader in blocked.any(axis=1).nonzero()[0].tolist()]
+        paces = [*speeds.tolist(), abs(ego.velocity)]
+        headings = [*self._headings.tolist(), ego.body.heading]
+        for _ in rolling:
+            before = paces.copy()
+            for car, leader, room in followers:
+                leading = paces[leader] * ((headings[leader] / headings[car]).real > 0)
+                paces[car] = min(paces[car], _safe_speed(room, leading))
+            if paces == before:
+                break
+        return np.floor(np.array(paces[:-1]) * 10) / 10
+
+    def _limit_speeds(self, free: Floats) -> None:
         room = np.maximum(self._stops - self._distances, 0.0)
         left = np.maximum(room - self._speeds * BEAT / 2, 0.0)
         safe = np.sqrt((BRAKING * _REACTION) ** 2 + 2 * BRAKING * left) - BRAKING * _REACTION
         # Only what a car would otherwise overrun deserves more than firm braking.
         needed = self._speeds**2 / (2 * (room + _LINE_GAP))
         slowest = self._speeds - np.clip(needed, _FIRM_BRAKING, _EMERGENCY_BRAKING) * BEAT
-        free = self._tracks.free_speeds(self._distances + self._speeds * BEAT)
         orders = np.maximum(np.minimum(safe, free), slowest).round(2)
         for car in ((orders != self._orders) & self._present).nonzero()[0].tolist():
             libsumo.vehicle.setSpeed(self._names[car], orders.item(car))
         self._orders = orders
 
     def _forget(self, actor: int) -> str | None:
-        name = self._names.pop(actor - _FIRST_ID, None)
+        car = self._numbers.get(actor, -1)
+        name = self._names.pop(car, None)
         if name is not None:
-            self._present[actor - _FIRST_ID] = False
+            self._present[car] = False
+            self._changes.pop(car, None)
         return name
+
+    def _remove_the_stuck(self) -> None:
+        """The last resort against gridlock."""
+        now = self._beat * BEAT
+        self._last_moved[self._speeds > _STANDING] = now
+        for car in ((self._last_moved < now - _STUCK) & self._present).nonzero()[0].tolist():
+            trip = self._trips[car]
+            if trip.junction_entry(self._distances.item(car) - _AT_THE_LINE) is not None:
+                self.remove(trip.actor)
+
+    def _choose_lanes(self, obstacles: Sequence[Obstacle], free: Floats) -> None:
+        now, around = self._beat * BEAT, None
+        distances, speeds, wanted = self._distances.tolist(), self._speeds.tolist(), free.tolist()
+        for car in self._names:
+            trip = self._trips[car]
+            if now < self._settled[car] or not (
+                wishes := self._chooser.wish(trip, distances[car], speeds[car], wanted[car])
+            ):
+                continue
+            apart = (abs(self._centres[other] - self._centres[car]) for other in self._changes)
+            if min(apart, default=math.inf) < _CHANGERS_APART + 2 * speeds[car]:
+                continue
+            around = around or self._surroundings(obstacles, self._speeds)
+            if change := self._chooser.change(car, trip, distances[car], wanted[car], wishes, around):
+                self._begin(car, change)
+
+    def _begin(self, car: int, change: LaneChange) -> None:
+        """For SUMO the car is in its new lane at once."""
+        trip, distance = change.trip, self._distances.item(car)
+        self._trips[car], self._changes[car], self._settled[car], self._has_changed = trip, change, math.inf, True
+        self._halts[car] = deque(halt for halt in trip.halts() if halt.distance > distance)
+        self._ends[car] = self._end_of(trip)
+        self._tracks.fill(car, distance)
+        streets = [str(street) for street, _ in trip.lanes[trip.leg_at(distance) // 2 :]]
+        libsumo.vehicle.setRoute(self._names[car], streets)
+        libsumo.vehicle.changeLane(self._names[car], change.lane, BEAT)
+
+    def _mind_the_old_lanes(self, reaches: Floats) -> None:
+        """While a car changes lane, it keeps behind its old leader, and its old followers keep behind it."""
+        for car, change in list(self._changes.items()):
+            if self._distances[car] > change.end:
+                del self._changes[car]
+                self._settled[car] = self._beat * BEAT + _SETTLING
+                continue
+            behind = (self._centres[car] - self._centres) * self._headings.conjugate()
+            follows = (behind.real > 0) & (np.abs(behind) < reaches + self._fields["length"][car]) & self._present
+            if len(cars := follows.nonzero()[0]):
+                self._keep_clear(cars, reaches[cars].max(), self._as_obstacle(car), _TRUST)
+            if change.leader in self._names:
+                self._keep_clear(np.array([car]), reaches[car], self._as_obstacle(change.leader), _TRUST)
+
+    def _as_obstacle(self, car: int) -> Obstacle:
+        size, heading = (self._tracks.half_lengths[car], self._tracks.half_widths[car]), self._headings.item(car)
+        return Obstacle(Boxes(self._centres[car], heading, *size, self._heights[car]), heading * self._speeds.item(car))
+
+    def _surroundings(self, obstacles: Sequence[Obstacle], speeds: Floats) -> Surroundings:
+        heights = np.where(self._present, self._heights, np.inf)
+        cars = Boxes(self._centres, self._headings, self._tracks.half_lengths, self._tracks.half_widths, heights)
+        others = zip(*(obstacle.body for obstacle in obstacles), strict=True)
+        velocities = np.append(self._headings * speeds, [obstacle.velocity for obstacle in obstacles])
+        return Surroundings(Boxes(*map(np.append, cars, others)), velocities, len(speeds))
+
+    def _end_of(self, trip: Trip) -> float:
+        """Where a car waits for a gap, if its trip ends on a lane that closes."""
+        is_closing = trip.lanes[-1] in self._closing and trip.model.actor_class is not ActorClass.BICYCLE
+        return trip.starts[-2] + self._closing[trip.lanes[-1]] if is_closing else math.inf
 
     def _stop_line(self, car: int, distance: float, speed: float, lights: list[int]) -> float:
         halts = self._halts[car]
@@ -127,15 +274,15 @@ class Cars:
             must_stop = light is None or (
                 lights[light] in (LightState.RED, LightState.YELLOW) and _can_stop(speed, line - distance)
             )
-            if must_stop or line - distance > TOP_SPEED**2 / BRAKING:
-                return line - _LINE_GAP
-        return np.inf
+            if must_stop or line - distance > self._tracks.sight:
+                return min(line - _LINE_GAP, self._ends[car])
+        return self._ends[car]
 
     def _within(self, reaches: Floats, boxes: Boxes) -> NDArray[np.intp]:
         nearest = np.abs(self._centres[:, None] - boxes.centre).min(axis=1) - boxes.half_length
         return ((nearest < reaches) & self._present).nonzero()[0]
 
-    def _keep_clear(self, cars: NDArray[np.intp], reach: float, obstacle: Obstacle) -> None:
+    def _keep_clear(self, cars: NDArray[np.intp], reach: float, obstacle: Obstacle, caution: float) -> None:
         distances, boxes = self._tracks.ahead(cars, self._distances, reach, _BODY_STRIDE)
         room = gaps(boxes, obstacle.body)
         blocked = room < np.minimum(room[:, :1] - _CLOSING, _SIDE_GAP)
@@ -143,22 +290,31 @@ class Cars:
             car, first = cars[row], blocked[row].argmax()
             # What drives the same way will have moved on by its own braking distance.
             leading = max((obstacle.velocity / boxes.heading[row, first]).real, 0.0)
-            stop = distances[row, first - 1] - _STANDSTILL_GAP + leading**2 / (4 * _FIRM_BRAKING)
-            self._stops[car] = min(self._stops[car], stop)
+            moved_on = max(leading**2 / (4 * _FIRM_BRAKING), leading * (leading / (2 * BRAKING) - caution))
+            self._stops[car] = min(self._stops[car], distances[row, first - 1] - _STANDSTILL_GAP + moved_on)
 
-    def _give_way(self, cars: NDArray[np.intp], reach: float, claim: Boxes) -> None:
+    def _give_way(self, cars: NDArray[np.intp], reach: float, claim: Boxes, exempt: frozenset[int]) -> None:
         distances, boxes = self._tracks.ahead(cars, self._distances, reach, _CLAIM_STRIDE)
-        columns = boxes._replace(centre=boxes.centre[..., None], heading=boxes.heading[..., None], z=boxes.z[..., None])
-        claimed = (gaps(columns, claim) < _CLAIM_GAP).any(axis=2)
+        claimed = (gaps(Boxes(*(column[..., None] for column in boxes)), claim) < _CLAIM_GAP).any(axis=2)
         # A car that is in the claim already does best to drive out of it.
         for row in (claimed.any(axis=1) & ~claimed[:, 0]).nonzero()[0]:
             car = cars[row]
-            edge = distances[row, claimed[row].argmax() - 1]
-            entry = self._trips[car].junction_entry(edge)
+            trip, edge = self._trips[car], distances[row, claimed[row].argmax() - 1]
+            if exempt and any(way.index in exempt for _, way in trip.movements(edge - _JUNCTION_SURROUNDS, edge + 10)):
+                continue
+            entry = trip.junction_entry(edge)
             for stop in (edge,) if entry is None else (entry, edge):
                 if _can_stop(self._speeds[car], stop - self._distances[car] + SPACING):
                     self._stops[car] = min(self._stops[car], stop - _LINE_GAP)
                     break
+
+    def _wait_at_junctions(self, reaches: Floats, movements: frozenset[int]) -> None:
+        """Cars whose way is one of these stay out of the junction, if they still can."""
+        distances, speeds, ahead = self._distances.tolist(), self._speeds.tolist(), reaches.tolist()
+        for car in self._names:
+            for entry, way in self._trips[car].movements(distances[car], distances[car] + ahead[car]):
+                if way.index in movements and _can_stop(speeds[car], entry - distances[car] + SPACING):
+                    self._stops[car] = min(self._stops[car], entry - _LINE_GAP)
 
 
 def _driven(distances: Floats, first_speeds: Floats, last_speeds: Floats) -> Floats:
@@ -166,6 +322,12 @@ def _driven(distances: Floats, first_speeds: Floats, last_speeds: Floats) -> Flo
     means = (first_speeds + last_speeds) / 2 + _TINY
     shares = np.minimum(SHARES / np.clip(distances / (means * BEAT), _TINY, 1.0), 1.0)
     return distances * shares * (means + (shares - 1) * (last_speeds - first_speeds) / 2) / means
+
+
+def _safe_speed(room: float, leading: float) -> float:
+    """From which a car can follow in comfort what is `room` ahead and drives at `leading`."""
+    delay = BRAKING * (_HEADWAY + BEAT)
+    return math.sqrt(delay**2 + leading**2 + 2 * BRAKING * max(room, 0.0)) - delay
 
 
 def _can_stop(speed: float, room: float) -> bool:
@@ -176,8 +338,9 @@ def _has_stopped_at_sign(line: float, light: int | None, distance: float, speed:
     return light is None and speed < _STANDING and line - distance < _LINE_GAP + _AT_THE_LINE
 
 
-def add_car(name: str, trip: Trip) -> None:
+def add_car(name: str, trip: Trip, speed: float = 0.0) -> None:
     libsumo.route.add(name, [str(street) for street, _ in trip.lanes])
-    libsumo.vehicle.add(name, name, "car", departLane=str(trip.lanes[0][1]), departPos=str(trip.departure))
+    start = {"departLane": str(trip.lanes[0][1]), "departPos": str(trip.departure), "departSpeed": str(speed)}
+    libsumo.vehicle.add(name, name, trip.model.actor_class.name, **start)
     libsumo.vehicle.setSpeedMode(name, _OBEY_ALL_BUT_BRAKING_LIMIT)
-    libsumo.vehicle.setLaneChangeMode(name, _KEEP_LANE)
+    libsumo.vehicle.setLaneChangeMode(name, _ONLY_WHEN_TOLD)

@@ -17,6 +17,8 @@ class Subject(IntEnum):
     LIGHTS = 0
     CAR = 1
     WALKER = 2
+    CYCLIST = 3
+    MODEL = 4
 
 
 def stream(seed: int, subject: Subject, number: int) -> np.random.Generator:

@@ -3,7 +3,7 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import networkx as nx
 import numpy as np
@@ -18,6 +18,7 @@ _JOINING_DISTANCE = 1.5  # m between the ends of two pavements
 _KERB_DISTANCE = 0.7  # m; a pavement whose middle is nearer than this to a lane has no room for a pedestrian
 _CROSSING_REACH = 5.0  # m from the end of a crossing to its pavement
 _SHORTEST_CROSSING = 4.0  # m
+_FASTEST_CROSSED = 20.0  # m/s; no crossing is made up for a road with a higher limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,17 +29,24 @@ class Footway:
     is_crossing: bool = False
 
 
+def mirror_of(road_map: RoadMap) -> Floats:
+    """What x, y and z are multiplied by on their way to SUMO and back, so that its traffic always keeps right."""
+    return np.array([1.0, -1.0 if road_map.left_hand else 1.0, 1.0])
+
+
 def find_footways(road_map: RoadMap) -> list[Footway]:
-    """In a town without pavements people walk on the shoulders."""
+    """In SUMO's frame. In a town without pavements people walk on the shoulders."""
+    mirror = mirror_of(road_map)
     kind = "sidewalk" if any(lane.kind == "sidewalk" for lane in road_map.lanes) else "shoulder"
     lanes = [lane for lane in road_map.lanes if lane.kind == kind and _is_clear_of_traffic(road_map, lane)]
-    pavements = _joined(lanes) if lanes else []
+    pavements = _joined([replace(lane, centre=lane.centre * mirror) for lane in lanes]) if lanes else []
     if not pavements:
         return []
     points = np.concatenate(pavements)
     tree = KDTree(points)
     crossings = set()
-    for ends in map(_long_axis, road_map.crosswalks) if road_map.crosswalks else _junction_mouths(road_map, lanes):
+    axes = [_long_axis(corners * mirror) for corners in road_map.crosswalks]
+    for ends in axes or [mouth * mirror for mouth in _junction_mouths(road_map, lanes)]:
         distances, nearest = tree.query(ends)
         first, second = points[nearest]
         if distances.max() < _CROSSING_REACH and np.linalg.norm(second - first) > _SHORTEST_CROSSING:
@@ -87,7 +95,7 @@ def _junction_mouths(road_map: RoadMap, pavements: list[Lane]) -> Iterator[Float
     for lane in road_map.lanes:
         beside = sides[lane.road_id, lane.section_id]
         enters = lane.junction is None and any(road_map.lanes[index].junction is not None for index in lane.successors)
-        if enters and len(beside) == 2:
+        if enters and len(beside) == 2 and lane.speed_limit < _FASTEST_CROSSED:
             yield np.array([beside[lane.lane_id < 0].centre[-1], beside[lane.lane_id > 0].centre[0]])
 
 

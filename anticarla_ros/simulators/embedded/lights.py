@@ -24,9 +24,10 @@ class Lights:
     """At each junction the groups take turns, from a seeded point of the cycle. Lights change between SUMO's steps."""
 
     def __init__(self, signals: Sequence[Signal], seed: int) -> None:
-        junctions: dict[int | None, list[Signal]] = defaultdict(list)
+        junctions: dict[tuple[int | None, int], list[Signal]] = defaultdict(list)
         for signal in signals:
-            junctions[signal.junction].append(signal)
+            # A light between junctions takes turns with no other.
+            junctions[signal.junction, signal.group if signal.junction is None else 0].append(signal)
         self._green, self._cycle, self._offset = np.zeros((3, len(signals)), np.int64)
         self._beat: int | None = None
         self._cycled = np.zeros(len(signals), np.uint8)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model import Actors, Ego, Frame, LightState
-from anticarla_ros.roads import Course, RouteStop
+from anticarla_ros.roads import Course, RouteMovement, RouteStop
 
 from .boxes import Boxes, ego_velocity, velocities
 
@@ -23,6 +23,9 @@ _ON_ROUTE_OFFSET = 2.0  # m
 _ON_ROUTE_ANGLE = math.radians(45)
 _OVERSHOOT = 2.5  # m past a line, within which an ego that stands is still waiting at it
 _CRAWL = 2.0  # m/s
+_ACCEPTED_GAP = 6.0  # s until the ego arrives, for a car that has to give way to it
+_EGO_BRAKING = 4.5  # m/s²; an ego that would need more to give way is plainly not going to
+_UNCLEAR = ("side", "all_way_stop", "lights")  # reasons for which no car insists on its right of way
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Obstacle:
     body: Boxes
     velocity: complex
     claim: Boxes | None = None
+    yields_to: frozenset[int] = frozenset()
+    """The movements that have the right of way over it. Cars on them ignore the claim."""
+    goes_before: frozenset[int] = frozenset()
+    """The movements that have to wait for it now."""
 
 
 def obstacles_among(actors: Actors) -> Iterator[Obstacle]:
@@ -52,7 +59,8 @@ def straight_claim(body: Boxes, velocity: complex) -> Boxes | None:
 class EgoWatch:
     """Sees the ego as other drivers do. The route stands in for its indicators, for as long as it keeps to it."""
 
-    def __init__(self, course: Course, stops: Sequence[RouteStop], start: float) -> None:
+    def __init__(self, course: Course, stops: Sequence[RouteStop], ways: Sequence[RouteMovement], start: float) -> None:
+        self._ways = [way for way in ways if way.movement.conflicts]
         self._course = course
         self._stops = stops
         self._s = start
@@ -73,11 +81,28 @@ class EgoWatch:
             return Obstacle(body, velocity, straight_claim(body, velocity))
         if frame.time - self._last_moved > _PATIENCE:
             return Obstacle(body, velocity)
-        return Obstacle(body, velocity, self._claim(ego, frame.lights))
+        room = self._room_to_stop_line(ego, frame.lights)
+        return Obstacle(body, velocity, self._claim(ego, room), *self._right_of_way(ego, room))
 
-    def _claim(self, ego: Ego, lights: NDArray[np.uint8]) -> Boxes | None:
+    def _right_of_way(self, ego: Ego, room: float) -> tuple[frozenset[int], frozenset[int]]:
+        """The movements that the ego has to give way to while it still can, and those that have to wait for it."""
+        first, after = [], []
+        nose, speed = self._s + ego.body.length / 2, max(ego.speed, 0.0)
+        for way in self._ways:
+            if way.start - nose > _LONGEST_CLAIM + speed * _ACCEPTED_GAP:
+                break
+            for conflict in way.movement.conflicts if way.end > self._s else ():
+                ahead = way.start + conflict.s - nose
+                if conflict.gives_way:
+                    if conflict.reason not in _UNCLEAR and speed**2 < 2 * _EGO_BRAKING * (ahead - 1):
+                        first.append(conflict.other)
+                elif conflict.reason not in _UNCLEAR[1:] and 0 < ahead < min(speed * _ACCEPTED_GAP, room):
+                    after.append(conflict.other)
+        return frozenset(first), frozenset(after)
+
+    def _claim(self, ego: Ego, room: float) -> Boxes | None:
         least = _CLAIM_OF_A_MOVING_EGO if ego.speed > _STANDING else _SHORTEST_CLAIM
-        reach = min(max(ego.speed * _FORESIGHT, least), _LONGEST_CLAIM, self._room_to_stop_line(ego, lights))
+        reach = min(max(ego.speed * _FORESIGHT, least), _LONGEST_CLAIM, room)
         span = slice(*self._stations.searchsorted((self._s + _CLAIM_SPACING / 2, self._s + reach)))
         if span.start >= span.stop:
             return None

@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import ActorKind
-
-from .boxes import SIZES, Boxes, Complexes, Floats
-from .trips import TOP_SPEED, Trip
+from .boxes import Boxes, Complexes, Floats
+from .trips import Trip
 
 SPACING = 0.5  # m between rows
-SIGHT = 90.0  # m; every table reaches at least this far ahead of its car
 BRAKING = 3.0  # m/s², for what a driver sees coming
 
-_ROWS = 640
-_MARGIN = 36  # rows at either end that smoothing and the axles use up
-_FRONT_AXLE, _REAR_AXLE = 2, 7  # rows behind the front bumper
+_SHORTEST_SIGHT = 90.0  # m
+_SIGHT_TIME = 1.5  # s, on top of the braking distance
+_REFILL = 230.0  # m that a car drives on one table
+_MARGIN = 48  # rows at either end that smoothing and the axles use up
+_AXLES = (0.2, 0.8)  # shares of a vehicle's length behind its bumper; these two points keep to the lane
 _SHAPE_SMOOTHING = np.hanning(9) / np.hanning(9).sum()
 _PACE_SMOOTHING = np.hanning(41) / np.hanning(41).sum()
 _CORNERING = 2.5  # m/s²
@@ -32,15 +31,21 @@ class Tracks:
 
     def __init__(self, trips: Sequence[Trip]) -> None:
         self._trips = trips
-        self._first_rows = np.arange(len(trips)) * _ROWS
+        fastest = max((trip.top_speed for trip in trips), default=0.0)
+        self.sight = max(_SHORTEST_SIGHT, fastest * (_SIGHT_TIME + fastest / (2 * BRAKING)))
+        """Every table reaches at least this far ahead of its car."""
+        self.half_lengths = np.array([trip.model.length / 2 for trip in trips])
+        self.half_widths = np.array([trip.model.width / 2 for trip in trips])
+        self._rows = math.ceil((self.sight + _REFILL + 2) / SPACING)
+        self._first_rows = np.arange(len(trips)) * self._rows
         self._origins = np.full(len(trips), -np.inf)
-        self._centres, self._headings = np.zeros((2, len(trips) * _ROWS), np.complex128)
-        self._heights, self._speeds = np.zeros((2, len(trips) * _ROWS))
+        self._centres, self._headings = np.zeros((2, len(trips) * self._rows), np.complex128)
+        self._heights, self._speeds = np.zeros((2, len(trips) * self._rows))
 
     def poses(self, distances: Floats) -> tuple[Complexes, Floats, Complexes]:
         """Centres, heights and headings at distances along the trips: frames x cars. Cars never go back."""
-        for car in (distances[-1] - self._origins > _ROWS * SPACING - SIGHT - 1).nonzero()[0]:
-            self._fill(car, math.floor(distances[0, car]))
+        for car in (distances[-1] - self._origins > _REFILL).nonzero()[0]:
+            self.fill(car, distances[0, car])
         return tuple(self._look_up(distances, self._centres, self._heights, self._headings))
 
     def free_speeds(self, distances: Floats) -> Floats:
@@ -54,43 +59,49 @@ class Tracks:
         """
         origins = self._origins[cars, None]
         first = ((distances[cars, None] - origins) / SPACING).astype(np.intp)
-        steps = np.maximum(first // stride * stride + np.arange(0, int(min(reach, SIGHT) / SPACING), stride), first)
+        steps = np.maximum(
+            first // stride * stride + np.arange(0, int(min(reach, self.sight) / SPACING), stride), first
+        )
         rows = self._first_rows[cars, None] + steps
-        boxes = Boxes.of_kind(ActorKind.VEHICLE, self._centres[rows], self._headings[rows], self._heights[rows])
-        return origins + steps * SPACING, boxes
+        size = self.half_lengths[cars, None], self.half_widths[cars, None]
+        return origins + steps * SPACING, Boxes(self._centres[rows], self._headings[rows], *size, self._heights[rows])
 
     def _look_up(self, distances: Floats, *tables: NDArray[Any]) -> Any:
         shares, steps = np.modf((distances - self._origins) / SPACING)
         rows = self._first_rows + steps.astype(np.intp)
         return [table[rows] * (1 - shares) + table[rows + 1] * shares for table in tables]
 
-    def _fill(self, car: int, origin: float) -> None:
-        trip = self._trips[car]
-        bumper, heights, limits = _sample(trip, origin + np.arange(-_MARGIN, _ROWS + _MARGIN) * SPACING)
+    def fill(self, car: int, distance: float) -> None:
+        """Makes the table of a car from that distance on. Call it when the car's trip has changed."""
+        trip, origin = self._trips[car], math.floor(distance)
+        bumper, heights, limits = _sample(trip, origin + np.arange(-_MARGIN, self._rows + _MARGIN) * SPACING)
         bumper = _smoothed(bumper)
 
         def behind(values: NDArray[Any], rows: int) -> NDArray[Any]:
-            return values[_MARGIN - rows : _MARGIN - rows + _ROWS]
+            return values[_MARGIN - rows : _MARGIN - rows + self._rows]
 
-        front, rear = behind(bumper, _FRONT_AXLE), behind(bumper, _REAR_AXLE)
-        headings = np.exp(1j * np.angle(front - rear))
-        to_centre = SIZES[ActorKind.VEHICLE][0] / 2 - _FRONT_AXLE * SPACING
-        rows = slice(car * _ROWS, (car + 1) * _ROWS)
+        front, rear = (round(share * trip.model.length / SPACING) for share in _AXLES)
+        headings = np.exp(1j * np.angle(behind(bumper, front) - behind(bumper, rear)))
+        rows = slice(car * self._rows, (car + 1) * self._rows)
         self._origins[car] = origin
-        self._centres[rows] = front - headings * to_centre
+        self._centres[rows] = behind(bumper, front) - headings * (trip.model.length / 2 - front * SPACING)
         self._headings[rows] = headings
-        self._heights[rows] = (behind(heights, _FRONT_AXLE) + behind(heights, _REAR_AXLE)) / 2
-        self._speeds[rows] = _speed_profile(headings, np.minimum(behind(limits, 0), TOP_SPEED) * trip.pace)
+        self._heights[rows] = (behind(heights, front) + behind(heights, rear)) / 2
+        self._speeds[rows] = _speed_profile(headings, np.minimum(behind(limits, 0) * trip.pace, trip.top_speed))
 
 
 def _sample(trip: Trip, distances: Floats) -> tuple[Complexes, Floats, Floats]:
-    """Points, heights and speed limits along a trip."""
-    first, last = np.clip(trip.starts.searchsorted(distances[[0, -1]]) - 1, 0, len(trip.legs) - 1)
+    """Points, heights and speed limits along a trip. Before its start and after its end it goes straight on."""
+    first, last = (trip.leg_at(distance) for distance in distances[[0, -1]].tolist())
     legs = trip.legs[first : last + 1]
     known = np.concatenate([start + leg.distances for leg, start in zip(legs, trip.starts[first:], strict=False)])
     x, y, z = np.concatenate([leg.points for leg in legs]).T
     limits = np.concatenate([leg.speed_limits for leg in legs])
-    return np.interp(distances, known, x + 1j * y), np.interp(distances, known, z), np.interp(distances, known, limits)
+    line = x + 1j * y
+    inward, outward = np.exp(1j * np.angle([line[1] - line[0], line[-1] - line[-2]]))
+    points = np.interp(distances, known, line)
+    points += inward * np.minimum(distances - known[0], 0.0) + outward * np.maximum(distances - known[-1], 0.0)
+    return points, np.interp(distances, known, z), np.interp(distances, known, limits)
 
 
 def _smoothed(points: Complexes) -> Complexes:

@@ -1,7 +1,9 @@
 """One scene's run of SUMO. libsumo holds a single simulation for the whole process, so a new run ends the last."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import ClassVar
@@ -11,18 +13,31 @@ import libsumo
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import HAZARD_IDS, ActorKind, Actors, Ego, EnvironmentFailure, Frame, LightState, Scene
-from anticarla_ros.roads import Course, RoadMap, stops_on
+from anticarla_ros.model import (
+    ACTOR,
+    HAZARD_IDS,
+    ActorClass,
+    ActorKind,
+    Actors,
+    Ego,
+    EnvironmentFailure,
+    Frame,
+    LightState,
+    Scene,
+)
+from anticarla_ros.roads import Course, RoadMap, movements_on, stops_on
+from anticarla_ros.simulators.parking import ParkedVehicle, parked_vehicles
 
 from .beat import BEAT, FRAMES_IN_A_BEAT
 from .boxes import Boxes, ego_velocity, velocities
-from .cars import CAR_TYPE, Cars
+from .cars import VEHICLE_TYPES, Cars
 from .network import Network, load_network
-from .obstacles import EgoWatch, obstacles_among
-from .trips import plan_trips
+from .obstacles import EgoWatch, Obstacle, obstacles_among
+from .trips import FIRST_CYCLIST, Router, plan_trips
 from .walkers import WALKER_TYPE, Walkers
 from .walks import plan_walks
 
+_FIRST_PARKED = 70_000
 _LINK_STATES: dict[int, str] = {LightState.RED: "r", LightState.YELLOW: "y"}
 _GO_AND_GIVE_WAY = "g"
 _OPTIONS = [
@@ -38,15 +53,35 @@ _OPTIONS = [
     "--no-warnings",
 ]
 
+_log = logging.getLogger(__name__)
+
 
 class SumoTraffic:
-    """The cars and pedestrians of a scene."""
+    """The background traffic of a scene. `classes` has the class of each vehicle that is not a car."""
 
     _running: ClassVar["SumoTraffic | None"] = None
 
     def __init__(self, scene: Scene, road_map: RoadMap, course: Course, ego: Ego) -> None:
-        self._network = load_network(road_map)
-        self._watch = EgoWatch(course, stops_on(road_map, scene.route), scene.ego.start_offset)
+        self._network = network = load_network(road_map)
+        stops, ways = stops_on(road_map, scene.route), movements_on(road_map, scene.route)
+        self._watch = EgoWatch(course, stops, ways, scene.ego.start_offset)
+        router = Router(network, network.driving, scene, course)
+        trips, walks = plan_trips(network, scene, course, ego, router), plan_walks(network, scene, course, ego)
+        parked = dict(enumerate(parked_vehicles(road_map, scene, ego.body), start=_FIRST_PARKED))
+        models = {trip.actor: trip.model for trip in trips} | {actor: each.model for actor, each in parked.items()}
+        self.classes = {
+            actor: its.actor_class for actor, its in models.items() if its.actor_class is not ActorClass.CAR
+        }
+        self._parked = np.array([_standing(actor, vehicle) for actor, vehicle in parked.items()], ACTOR)
+        cyclists = sum(trip.actor >= FIRST_CYCLIST for trip in trips)
+        placed = {
+            "vehicles": len(trips) - cyclists,
+            "cyclists": cyclists,
+            "parked": len(parked),
+            "pedestrians": len(walks),
+        }
+        for name in (name for name, count in placed.items() if count < getattr(scene.traffic, name)):
+            _warn_of_no_room(road_map.town.name, name)
         self._lights = b""
         self._frames: list[Actors] = []
         self._link_states: dict[str, str] = {}
@@ -54,15 +89,15 @@ class SumoTraffic:
             SumoTraffic._running.close()
         SumoTraffic._running = self
         with self._sumo():
-            start_sumo(self._network, BEAT)
-            self._cars = Cars(plan_trips(self._network, scene, course, ego))
-            self._walkers = Walkers(self._network, plan_walks(self._network, scene, course, ego))
+            start_sumo(network, BEAT)
+            self._cars = Cars(trips, router, Obstacle(Boxes.of_ego(ego), ego_velocity(ego)))
+            self._walkers = Walkers(network, walks, self._parked)
             self._advance()
 
-    def actors(self, step: int) -> tuple[Actors, Actors]:
-        """The cars and the pedestrians in the latest frame, which has that number."""
+    def actors(self, step: int) -> tuple[Actors, Actors, Actors]:
+        """The vehicles that drive, those that are parked, and the pedestrians, in the latest frame of that number."""
         cars, walkers = self._frames
-        return cars[step % FRAMES_IN_A_BEAT - 1], walkers[step % FRAMES_IN_A_BEAT - 1]
+        return cars[step % FRAMES_IN_A_BEAT - 1], self._parked, walkers[step % FRAMES_IN_A_BEAT - 1]
 
     def step(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
         """Moves on from `frame`, under the `lights` that the next frame will show."""
@@ -78,6 +113,7 @@ class SumoTraffic:
         with self._sumo():
             self._cars.remove(actor)
             self._walkers.remove(actor)
+        self._parked = self._parked[self._parked["id"] != actor]
         self._frames = [group.compress(group["id"][0] != actor, axis=1) for group in self._frames]
 
     def close(self) -> None:
@@ -111,17 +147,27 @@ class SumoTraffic:
 
     def _look(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
         actors = frame.actors
-        vehicles = actors.compress(actors["kind"] == ActorKind.VEHICLE.value)
+        vehicles = actors.compress((actors["kind"] == ActorKind.VEHICLE.value) & (actors["id"] < _FIRST_PARKED))
         boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
         self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
         scripted = obstacles_among(actors.compress(actors["id"] < HAZARD_IDS.stop))
         self._cars.look([self._watch.obstacle(frame), *scripted, *self._walkers.obstacles()], lights)
 
 
+def _standing(actor: int, vehicle: ParkedVehicle) -> tuple[float, ...]:
+    model, pose = vehicle.model, vehicle.pose
+    return actor, ActorKind.VEHICLE, pose.x, pose.y, pose.z, pose.yaw, 0, 0, model.length, model.width, model.height
+
+
+@cache
+def _warn_of_no_room(town: str, name: str) -> None:
+    _log.warning("%s has no room for all of traffic.%s, so some or all are left out; ask for fewer", town, name)
+
+
 def start_sumo(network: Network, step: float) -> None:
-    """Loads an empty town that knows our kinds of car and pedestrian."""
+    """Loads an empty town that knows our kinds of vehicle and pedestrian."""
     types = Element("additional")
-    for attributes in (CAR_TYPE, WALKER_TYPE):
+    for attributes in (*VEHICLE_TYPES, WALKER_TYPE):
         SubElement(types, "vType", {name: str(value) for name, value in attributes.items()})
     with TemporaryDirectory() as folder:
         path = Path(folder, "types.xml")

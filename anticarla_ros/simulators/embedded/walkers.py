@@ -22,11 +22,13 @@ _LAG = 2 * BEAT  # s by which the visible pedestrian trails SUMO's, which jumps 
 _TURNING = 3.0  # s/m; how strongly a step's velocity pulls the heading round
 _FOR_EVER = 1e6  # s
 _ACCEPTED_GAP = 6.0  # s until a vehicle could be at the crossing
-_VEHICLE_CLEARANCE = 3.0  # m from a crossing to the middle of a vehicle that stands
+_VEHICLE_CLEARANCE = 0.7  # m from a crossing to the end of a vehicle that stands
 _MOVING = 0.3  # m/s
 _LOOK_AHEAD = 2.5  # m
 _SIDE_GAP = 0.15  # m
 _ARMS_LENGTH = 0.7  # m
+_BESIDE_PARKED = 0.45  # m from the side of a parked vehicle to the middle of somebody who passes it
+_SIDESTEP = (2.5, 4.5)  # m from its ends, at which that step is whole, and begins
 
 WALKER_TYPE = {
     "id": "walker",
@@ -50,7 +52,8 @@ class _Walker:
 class Walkers:
     """Every array has a place for each walk, also once its pedestrian has left."""
 
-    def __init__(self, network: Network, walks: list[Walk]) -> None:
+    def __init__(self, network: Network, walks: list[Walk], parked: Actors) -> None:
+        self._parked = Boxes.of_actors(parked)
         self._network = network
         self._walkers = {number: _Walker(str(_FIRST_ID + number), walk.speed) for number, walk in enumerate(walks)}
         self._present = np.ones(len(walks), bool)
@@ -71,7 +74,9 @@ class Walkers:
         targets = np.zeros((len(self._present), 3))
         for number, walker in self._walkers.items():
             targets[number] = libsumo.person.getPosition3D(walker.name)
-        goals, levels = targets[:, 0] + 1j * targets[:, 1], targets[:, 2]
+        goals, levels = targets[:, 0] + 1j * self._network.mirror[1] * targets[:, 1], targets[:, 2]
+        if len(self._parked.centre):
+            goals += self._sidesteps(goals, levels)
         if not self._has_begun:
             self._centres, self._heights, self._has_begun = goals, levels, True
         made = BEAT / np.maximum(np.abs(goals - self._centres) / _TOP_SPEED, _LAG)
@@ -106,6 +111,16 @@ class Walkers:
                 walker.is_held = is_held
                 libsumo.person.setSpeed(walker.name, 0.0 if is_held else walker.speed)
 
+    def _sidesteps(self, goals: Complexes, levels: NDArray[np.float64]) -> Complexes:
+        """People walk round a vehicle that is parked on the kerb, on the side away from the road."""
+        parked, side = self._parked, self._network.road_map.kerb_side
+        local = (goals[:, None] - parked.centre) * parked.heading.conjugate()
+        room = parked.half_width + _BESIDE_PARKED
+        is_near = (np.abs(local.imag) < room) & (np.abs(levels[:, None] - parked.z) < SAME_LEVEL)
+        shares = np.interp(np.abs(local.real) - parked.half_length, _SIDESTEP, (1.0, 0.0))
+        steps = (room - side * local.imag) * shares * is_near
+        return np.asarray(steps.max(axis=1) * parked.heading[steps.argmax(axis=1)] * side * 1j)
+
     def _hindered(self, vehicles: Boxes, velocities: Complexes) -> NDArray[np.bool_]:
         centres, headings = self._centres[:, None], self._headings[:, None]
         bodies = Boxes.of_kind(ActorKind.PEDESTRIAN, centres, headings, self._heights[:, None])
@@ -124,7 +139,8 @@ def _has_gap(crossing: Footpath, vehicles: Boxes, velocities: Complexes) -> bool
     to_crossing = start + shares * (end - start) - vehicles.centre
     speeds = np.abs(velocities)
     is_coming = ((to_crossing * velocities.conjugate()).real > 0) & (speeds > _MOVING)
-    is_near = np.abs(to_crossing) < _VEHICLE_CLEARANCE + is_coming * (speeds + _TOP_SPEED) * _ACCEPTED_GAP
+    clearance = _VEHICLE_CLEARANCE + vehicles.half_length
+    is_near = np.abs(to_crossing) < clearance + is_coming * (speeds + _TOP_SPEED) * _ACCEPTED_GAP
     return not (is_near & (np.abs(vehicles.z - crossing.points[0, 2]) < SAME_LEVEL)).any()
 
 

@@ -15,7 +15,7 @@ from .network import Footpath, Network
 
 _SPEEDS = (1.0, 1.6)  # m/s
 _SLOT_SPACING = 3.0  # m
-_EGO_CLEARANCE = 6.0  # m
+_EGO_CLEARANCE = 3.55  # m, and half of its length
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def plan_walks(network: Network, scene: Scene, course: Course, ego: Ego) -> list
     slots, points = _slots(network)
     if not slots:
         return []
-    odds = odds_near(course, points) * (np.hypot(*(points - (ego.x, ego.y)).T) > _EGO_CLEARANCE)
+    odds = odds_near(course, points) * (np.hypot(*(points - (ego.x, ego.y)).T) > _EGO_CLEARANCE + ego.body.length / 2)
     walks = []
     for number in range(min(scene.traffic.pedestrians, int(np.count_nonzero(odds)))):
         random = stream(scene.seed, Subject.WALKER, number)
