@@ -4,8 +4,15 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-from anticarla_ros.model import Actors, Ego, LightState, Observation, Quaternion
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import STEP, Actors, Ego, LightState, Observation, Quaternion
 from anticarla_ros.roads import Signal
+
+PLANNING_STEPS = 2
+"""It steers in each step, and plans in every second one."""
+PLANNING_PERIOD = PLANNING_STEPS * STEP
 
 
 class Perception(Protocol):
@@ -19,6 +26,9 @@ class Perception(Protocol):
     def visibility(self) -> float:
         """In metres."""
 
+    def sight(self) -> float:
+        """How far ahead of its nose the pilot would detect an obstacle, in metres."""
+
 
 @dataclass(frozen=True, eq=False)
 class Belief:
@@ -28,6 +38,15 @@ class Belief:
     obstacles: Actors
     light: LightState
     """Of the next light on the route."""
+    braking: NDArray[np.float64]
+    """How hard each obstacle brakes."""
+    sight: float = math.inf
+    hardest_braking: float = math.inf
+    """What the car's own brakes and tyres have been seen to do."""
+
+    @property
+    def rear_axle(self) -> float:
+        return self.progress - self.ego.body.wheelbase / 2
 
     @property
     def nose(self) -> float:

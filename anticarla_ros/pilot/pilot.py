@@ -1,5 +1,6 @@
-"""Perceive, plan, control."""
+"""Perceive, track, predict, plan, control."""
 
+import math
 from collections.abc import Callable, Collection
 
 from anticarla_ros.model import (
@@ -15,17 +16,16 @@ from anticarla_ros.model import (
     RuleSources,
     StackCrash,
 )
-from anticarla_ros.pilot.belief import Belief, Perception
-from anticarla_ros.pilot.control import follow
-from anticarla_ros.pilot.perception import GroundTruth, SensorPerception, choose_sensors
-from anticarla_ros.pilot.planner import Planner
+from anticarla_ros.pilot.belief import PLANNING_PERIOD, PLANNING_STEPS, Belief, Perception
+from anticarla_ros.pilot.control import Controller
+from anticarla_ros.pilot.perception import GroundTruth, MotionTracker, SensorPerception, choose_sensors
+from anticarla_ros.pilot.path import Path
+from anticarla_ros.pilot.planner import Plan, Planner
+from anticarla_ros.pilot.prediction import Predictor
 from anticarla_ros.pilot.signals import Signals
 from anticarla_ros.pilot.style import Style, perceived_variables
 from anticarla_ros.roads import Course, load_map, stops_on
 from anticarla_ros.rules import Evaluator, SituationBuilder, load_rules
-
-PLANNING_STEPS = 2
-"""It steers in each step, and plans in every second one."""
 
 
 class Pilot:
@@ -61,36 +61,47 @@ class Pilot:
 
 
 class Driver:
-    """Drives one mission. It must be given each step's observation, in order."""
+    """Drives one mission. It must be given each step's observation, in order.
+
+    Each stage is an attribute, which a subclass of `Pilot` can replace in `driver()`.
+    """
 
     def __init__(self, mission: Mission, perception: Perception, rules: Evaluator | None) -> None:
         road_map = load_map(mission.town)
-        self._perception = perception
-        self._course = Course(mission.route)
-        self._signals = Signals(stops_on(road_map, mission.route))
-        self._planner = Planner(self._course, self._signals)
-        self._style = Style(cruise_speed=mission.target_speed)
+        self._course = course = Course(mission.route)
+        stops = stops_on(road_map, mission.route)
+        self.style = Style.of(mission)
+        self.perception = perception
+        self.tracker = MotionTracker()
+        self.predictor = Predictor(course)
+        self.signals = Signals(stops)
+        self.planner = Planner(road_map, mission.route, course, stops)
+        self.controller = Controller(course)
         self._rules = (SituationBuilder(road_map, mission.route), rules) if rules else None
         self._progress = 0.0
-        self._acceleration = 0.0
+        self._plan = Plan(Path(), 0.0)
 
     def drive(self, observation: Observation) -> Control:
-        ego = self._perception.update(observation)
+        ego = self.perception.update(observation)
         self._progress, _ = self._course.project(ego.x, ego.y, self._progress)
         if observation.step % PLANNING_STEPS == 0:
             belief = self._believe(ego)
-            self._acceleration = self._planner.acceleration(belief, self._style_for(belief))
-        return follow(self._course, self._progress, ego, self._acceleration)
+            style = self._style_for(belief)
+            users = self.predictor.predict(belief)
+            self._plan = self.planner.plan(belief, users, list(self.signals.limits(belief, style)), style)
+        return self.controller.follow(self._plan, self._progress, ego)
 
     def _believe(self, ego: Ego) -> Belief:
-        signal = self._signals.next_light(self._progress)
-        light = self._perception.light(signal) if signal else LightState.UNKNOWN
-        return Belief(ego, self._progress, self._perception.obstacles(), light)
+        signal = self.signals.next_light(self._progress, ego.speed)
+        light = self.perception.light(signal) if signal else LightState.UNKNOWN
+        obstacles, braking = self.tracker.update(self.perception.obstacles(), PLANNING_PERIOD)
+        sight = self.perception.sight() if self.style.slow_for_sight else math.inf
+        return Belief(ego, self._progress, obstacles, light, braking, sight, self.controller.hardest_braking)
 
     def _style_for(self, belief: Belief) -> Style:
         if self._rules is None:
-            return self._style
+            return self.style
         situations, evaluator = self._rules
-        weather = {"visibility": self._perception.visibility()}
+        weather = {"visibility": self.perception.visibility()}
         situation = situations.build(belief.progress, belief.ego, belief.obstacles, belief.light, weather)
-        return self._style.under(evaluator.step(situation))
+        return self.style.under(evaluator.step(situation))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from anticarla_ros.model import LightState
 from anticarla_ros.pilot.belief import Belief
-from anticarla_ros.pilot.limit import Limit
+from anticarla_ros.pilot.limit import COMFORTABLE_BRAKING, Limit
 from anticarla_ros.pilot.style import Style
 from anticarla_ros.roads import RouteStop, Signal
 
@@ -24,11 +24,12 @@ class Signals:
         self._signs = deque(stop for stop in stops if stop.kind == "stop_sign")
         self._is_stopping = False
 
-    def next_light(self, progress: float) -> Signal | None:
+    def next_light(self, progress: float, speed: float = 0.0) -> Signal | None:
         while self._lights and self._lights[0].s < progress:
             self._lights.popleft()
             self._is_stopping = False
-        return self._lights[0].signal if self._lights and self._lights[0].s - progress < _LIGHT_RANGE else None
+        reach = max(_LIGHT_RANGE, speed**2 / (2 * COMFORTABLE_BRAKING))
+        return self._lights[0].signal if self._lights and self._lights[0].s - progress < reach else None
 
     def limits(self, belief: Belief, style: Style) -> Iterator[Limit]:
         speed = belief.ego.speed

@@ -1,100 +1,105 @@
-"""Keeping clear of what is on the route, and giving way to what is about to cross it."""
+"""Keeping clear of what is on the path, and giving way to what is about to cross it or join it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
-import numpy as np
-
-from anticarla_ros.model import ActorKind
+from anticarla_ros.model import ActorKind, Body
 from anticarla_ros.pilot.belief import Belief
-from anticarla_ros.pilot.limit import Limit
+from anticarla_ros.pilot.limit import COMFORTABLE_BRAKING, Limit
+from anticarla_ros.pilot.path import Path, axle_to_nose, shortest_shift
+from anticarla_ros.pilot.prediction import MOVING, RoadUser
 from anticarla_ros.pilot.style import Style
-from anticarla_ros.roads import Course
 
-_RANGE = 60.0  # m
-_SAME_LEVEL = 3.0  # m of height
 _OTHERS_BRAKING = 5.0  # m/s²
-_MOVING = 0.5  # m/s
+_LONGEST_HEADWAY = 2.2  # s
 _PEDESTRIAN_BERTH = 0.7  # m more beside somebody who walks towards the route
+_CYCLIST_BERTH = 0.5  # m more
 _PEDESTRIAN_FORESIGHT = 4.0  # s
+_CYCLIST_FORESIGHT = 3.0  # s
 _VEHICLE_FORESIGHT = 1.5  # s, and more for one that is too fast to stop
+_MERGING_FORESIGHT = 2.0  # s
+_ONCOMING_FORESIGHT = 6.0  # s
+_NEXT_LANE = 2.2  # m between two bodies
 _PULLING_AWAY = 3.0  # m/s, with which a car that stands reckons its arrival
 _TIME_GAP = 1.0  # s
+_LANE_WIDTH = 3.5  # m
+_ROOM_OF_A_CAR = 5.0  # m that a car's path to the next lane takes beyond its nose
 
 
-@dataclass(frozen=True, slots=True)
-class _Other:
-    """An obstacle in the route's coordinates. `gap` and `aside` are between the bodies."""
-
-    is_pedestrian: bool
-    gap: float
-    aside: float
-    length: float
-    """Of the stretch in which the two would touch."""
-    width: float
-    speed: float
-    """Along the route."""
-    closing: float
-    """Towards the route."""
-
-
-def traffic_limits(course: Course, belief: Belief, style: Style) -> Iterator[Limit]:
-    for other in _along_route(course, belief):
-        approaches = other.closing > _MOVING
-        berth = style.lat_buffer_dist + _PEDESTRIAN_BERTH * (other.is_pedestrian and approaches)
-        if other.aside < berth:
-            yield _behind(other, style)
-        elif approaches and (gap := _gap_to_crossing(other, berth, belief.ego.speed)) is not None:
-            yield Limit(gap - style.yield_dist)
+def traffic_limits(users: Sequence[RoadUser], path: Path, belief: Belief, style: Style) -> Iterator[Limit]:
+    body, pace = belief.ego.body, max(belief.ego.speed, _PULLING_AWAY)
+    for user in (user for user in users if user.s > belief.progress):
+        aside, closing = beside(user, path, body)
+        approaches = closing > MOVING
+        berth = berth_for(user, style) + _PEDESTRIAN_BERTH * (user.kind == ActorKind.PEDESTRIAN and approaches)
+        if aside >= berth and not approaches:
+            continue
+        gap = user.s - user.half_length - belief.nose
+        if aside < berth:
+            is_gone_in_time = closing < -MOVING and (aside - berth) / closing + _TIME_GAP < gap / (
+                pace + max(-user.speed, 0)
+            )
+            if user.is_vulnerable or not is_gone_in_time:
+                yield from _behind(user, gap, belief, style)
+        elif user.kind == ActorKind.VEHICLE and user.speed > 3 * closing:
+            if aside < _NEXT_LANE and (aside - berth) / closing < _MERGING_FORESIGHT:
+                yield from _behind(user, max(gap, 0.0), belief, style)
+        elif (room := _room_to_crossing(user, gap, aside - berth, closing, berth, belief)) is not None:
+            yield Limit(room - style.yield_dist)
 
 
-def _behind(other: _Other, style: Style) -> Limit:
+def beside(user: RoadUser, path: Path, body: Body) -> tuple[float, float]:
+    """The room between a road user and our side as we pass, and the speed at which it closes that room."""
+    right, left = path.span(user.s - user.half_length, user.s + user.half_length, body)
+    room = max(user.offset - left, right - user.offset) - user.half_width - body.width / 2
+    return room, -user.lateral_speed if 2 * user.offset > left + right else user.lateral_speed
+
+
+def berth_for(user: RoadUser, style: Style) -> float:
+    """What is nearer than this to our side is in our way."""
+    is_riding = user.is_vulnerable and user.kind == ActorKind.VEHICLE and user.speed > MOVING
+    return style.lat_buffer_dist + _CYCLIST_BERTH * is_riding
+
+
+def _behind(user: RoadUser, gap: float, belief: Belief, style: Style) -> Iterator[Limit]:
     """Keeps room to stop even if the other brakes."""
-    if other.speed < _MOVING:
-        return Limit(other.gap - style.dynamic_obstacle_stop_dist)
-    return Limit(other.gap - style.follow_dist + other.speed**2 / (2 * _OTHERS_BRAKING), receding=other.speed)
+    body, speed = belief.ego.body, user.speed
+    if speed <= -MOVING:
+        # It is oncoming or reversing: stop before the place where we would meet.
+        pace = max(belief.ego.speed, _PULLING_AWAY)
+        if (meeting := gap / (pace - speed)) < _ONCOMING_FORESIGHT:
+            yield Limit(max(pace * meeting, gap - user.stopping_distance) - style.dynamic_obstacle_stop_dist)
+    elif speed < MOVING:
+        # A long vehicle stays further back, so that it can still pull out.
+        pulling_out = max(shortest_shift(_LANE_WIDTH, body) - axle_to_nose(body) - _ROOM_OF_A_CAR, 0.0)
+        yield Limit(gap - style.dynamic_obstacle_stop_dist - min(pulling_out, max(gap - _stop(belief), 0.0)))
+    else:
+        moves_on = speed * max(speed / (2 * _OTHERS_BRAKING), speed / (2 * COMFORTABLE_BRAKING) - _LONGEST_HEADWAY)
+        yield Limit(gap - style.follow_dist + moves_on, receding=speed)
+        if user.braking > COMFORTABLE_BRAKING:
+            yield Limit(gap - style.follow_dist + user.stopping_distance)
 
 
-def _gap_to_crossing(other: _Other, berth: float, speed: float) -> float | None:
-    """Where the other will be on the route when we are there too, if it keeps its velocity."""
-    enters = (other.aside - berth) / other.closing
-    leaves = (other.aside + other.width + berth) / other.closing
-    too_fast_to_stop = other.closing / _OTHERS_BRAKING
-    if enters > (_PEDESTRIAN_FORESIGHT if other.is_pedestrian else max(_VEHICLE_FORESIGHT, too_fast_to_stop)):
+def _stop(belief: Belief) -> float:
+    return belief.ego.speed**2 / (2 * _OTHERS_BRAKING)
+
+
+def _room_to_crossing(
+    user: RoadUser, gap: float, aside: float, closing: float, berth: float, belief: Belief
+) -> float | None:
+    """To where the other will be on the path when we are there too, if it keeps its velocity."""
+    body = belief.ego.body
+    enters = aside / closing
+    leaves = (aside + 2 * (user.half_width + berth) + body.width) / closing
+    if user.kind == ActorKind.PEDESTRIAN:
+        foresight = max(_PEDESTRIAN_FORESIGHT, belief.ego.speed / _OTHERS_BRAKING)
+    elif user.stopping_distance * closing / abs(user.velocity) < aside:
         return None
-    gap = other.gap + other.speed * enters
-    pace = max(speed, _PULLING_AWAY)
-    we_pass_first = (gap + other.length) / pace < enters - _TIME_GAP
+    else:
+        foresight = max(_CYCLIST_FORESIGHT if user.is_vulnerable else _VEHICLE_FORESIGHT, closing / _OTHERS_BRAKING)
+    gap += user.speed * enters
+    pace = max(belief.ego.speed, _PULLING_AWAY)
+    we_pass_first = (gap + 2 * user.half_length + body.length) / pace < enters - _TIME_GAP
     it_passes_first = gap / pace > leaves + _TIME_GAP
-    if we_pass_first or it_passes_first or gap < 0:
+    if enters > foresight or we_pass_first or it_passes_first or gap < 0:
         return None
-    return gap + max(other.speed, 0.0) ** 2 / (2 * _OTHERS_BRAKING)
-
-
-def _along_route(course: Course, belief: Belief) -> Iterator[_Other]:
-    """The obstacles that are ahead of the car's centre. Points are complex numbers."""
-    ego, obstacles = belief.ego, belief.obstacles
-    near = obstacles[np.hypot(obstacles["x"] - ego.x, obstacles["y"] - ego.y) < _RANGE]
-    progress = min(max(belief.progress, 0.0), course.length)
-    first, last = course.s.searchsorted((progress, progress + _RANGE))
-    offsets = (near["x"] + 1j * near["y"])[:, None] - course.xy[first:last] @ (1, 1j)
-    nearest = np.abs(offsets).argmin(axis=1)
-    at = first + nearest
-    to_route = np.exp(-1j * course.yaw[at])
-    place = offsets[np.arange(len(near)), nearest] * to_route
-    velocity = (near["vx"] + 1j * near["vy"]) * to_route
-    heading = np.exp(1j * near["yaw"]) * to_route
-    cos, sin = np.abs(heading.real), np.abs(heading.imag)
-    length = near["length"] * cos + near["width"] * sin + ego.body.length
-    # In a bend the car's corners swing out.
-    swing = np.abs(course.curvature[at]) * ego.body.length**2 / 4
-    width = near["length"] * sin + near["width"] * cos + ego.body.width + swing
-    ahead = course.s[at] + place.real - belief.progress
-    columns = (
-        near["kind"] == ActorKind.PEDESTRIAN,
-        ahead - length / 2,
-        np.abs(place.imag) - width / 2,
-        *(length, width, velocity.real, -velocity.imag * np.sign(place.imag)),
-    )
-    counts = (ahead > 0) & (np.abs(near["z"] - course.z[at]) < _SAME_LEVEL)
-    return (_Other(*row) for row in np.array(columns).T[counts].tolist())
+    return gap + max(user.speed, 0.0) ** 2 / (2 * _OTHERS_BRAKING)

@@ -13,8 +13,12 @@ class GroundTruth:
 
     def update(self, observation: Observation) -> Ego:
         self._latest = observation
-        odometry = observation.odometry
-        return Ego(*odometry.position, *yaw_and_pitch(odometry.orientation), observation.speed, body=self._body)
+        x, y, z = observation.odometry.position
+        yaw, pitch = yaw_and_pitch(observation.odometry.orientation)
+        # Odometry is at the body's origin, and the pilot reckons from its middle.
+        level, rise = self._body.origin * math.cos(pitch), self._body.origin * math.sin(pitch)
+        middle = x - level * math.cos(yaw), y - level * math.sin(yaw), z + rise
+        return Ego(*middle, yaw, pitch, observation.speed, body=self._body)
 
     def obstacles(self) -> Actors:
         return self._latest.objects
@@ -23,4 +27,7 @@ class GroundTruth:
         return LightState(self._latest.lights[signal.index])
 
     def visibility(self) -> float:
+        return math.inf
+
+    def sight(self) -> float:
         return math.inf

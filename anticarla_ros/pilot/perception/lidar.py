@@ -13,7 +13,7 @@ from anticarla_ros.pilot.perception.rig import Placement
 from anticarla_ros.pilot.perception.road_surface import RoadSurface
 
 _LOWEST, _HIGHEST = 0.35, 1.4  # m above the road: over kerbs, and under car roofs, whose echoes move with us
-_BEHIND = 5.0  # m
+_BEHIND = 30.0  # m; enough to check a gap in town
 _CELL = 0.6  # m
 _UNSEEN = 0.25  # m of an obstacle that lie between the rays
 _LARGEST_PERSON = 0.9  # m

@@ -57,7 +57,7 @@ def rotation_of(mount: Mount) -> Rotation:
 
 
 class Placement:
-    """A sensor's pose on the car."""
+    """A sensor's pose on the car. A mount is measured from the body's origin."""
 
     def __init__(self, mount: Mount) -> None:
         self._axes = rotation_of(mount).as_matrix()
@@ -67,4 +67,4 @@ class Placement:
         """The sensor's origin, and its axes as columns."""
         cos, sin, level, dip = math.cos(ego.yaw), math.sin(ego.yaw), math.cos(ego.pitch), math.sin(ego.pitch)
         car = np.array([[cos * level, -sin, cos * dip], [sin * level, cos, sin * dip], [-dip, 0.0, level]])
-        return car @ self._origin + (ego.x, ego.y, ego.z), car @ self._axes
+        return car @ self._origin + car[:, 0] * ego.body.origin + (ego.x, ego.y, ego.z), car @ self._axes

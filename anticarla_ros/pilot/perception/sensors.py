@@ -11,6 +11,8 @@ from anticarla_ros.pilot.perception.road_surface import RoadSurface
 from anticarla_ros.pilot.perception.tracking import Tracker
 from anticarla_ros.roads import Signal, load_map
 
+_SEEN_OF_VISIBILITY = 0.5  # a pulse crosses the fog twice
+
 
 class SensorPerception:
     def __init__(self, rig: Rig, mission: Mission) -> None:
@@ -18,13 +20,14 @@ class SensorPerception:
         self._rig = rig
         self._localiser = Localiser(rig, mission, road_map)
         self._lidar = LidarDetector(rig.lidar, RoadSurface(road_map, mission.route))
-        self._lights = LightReader(rig.camera)
-        self._tracker = Tracker()
+        self._lights = LightReader(rig.camera, mission.light_boxes)
+        self.tracker = Tracker()
+        self._to_nose = mission.body.length / 2 - mission.body.origin - rig.lidar.mount.x
         self._obstacles: Actors = np.empty(0, ACTOR)
         self._scanned = self._tracked = -1
 
     def update(self, observation: Observation) -> Ego:
-        ego = self._localiser.update(observation)
+        self._ego = ego = self._localiser.update(observation)
         if isinstance(cloud := observation.readings.get(self._rig.lidar.id), np.ndarray):
             self._lidar.add(cloud, ego)
             self._scanned = observation.step
@@ -34,7 +37,8 @@ class SensorPerception:
 
     def obstacles(self) -> Actors:
         if self._scanned > self._tracked:
-            self._obstacles = self._tracker.update(self._lidar.detect(), (self._scanned - self._tracked) * STEP)
+            seconds = (self._scanned - self._tracked) * STEP
+            self._obstacles = self.tracker.update(self._lidar.detect(), seconds, self._ego)
             self._tracked = self._scanned
         return self._obstacles
 
@@ -43,3 +47,7 @@ class SensorPerception:
 
     def visibility(self) -> float:
         return self._lidar.visibility()
+
+    def sight(self) -> float:
+        reach = min(self._rig.lidar.number("range"), _SEEN_OF_VISIBILITY * self._lidar.visibility())
+        return max(reach - self._to_nose, 0.0)

@@ -1,0 +1,210 @@
+"""Which line to drive: passing what blocks the lane, and waiting for a gap before any lane change."""
+
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from anticarla_ros.model import ActorKind, LightState, Manoeuvre, Route
+from anticarla_ros.pilot.belief import PLANNING_PERIOD, Belief
+from anticarla_ros.pilot.limit import Limit
+from anticarla_ros.pilot.path import Path, axle_to_nose, shortest_shift
+from anticarla_ros.pilot.prediction import MOVING, RoadUser
+from anticarla_ros.pilot.style import Style
+from anticarla_ros.pilot.traffic import berth_for, beside
+from anticarla_ros.roads import Course, RoadMap, distances_along
+
+_CLEARANCE = 0.45  # m, on top of the berth
+_SLOW = 7.0  # m/s; it overtakes cyclists and pedestrians who are slower
+_WORTHWHILE = 2.0  # m/s
+_FAST_ROAD = 20.5  # m/s
+_PATIENCE = 3.0  # s behind a vehicle or a person that stands
+_LONG_PATIENCE = 15.0  # s, if that may be a queue, or if there is a solid line
+_QUEUE_LENGTH = 60.0  # m before a junction or a stop line
+_BEFORE_JUNCTION = 8.0  # m in which it is back in its lane
+_NOTICE, _NOTICE_TIME = 12.0, 5.0  # m and s
+_SAME_BLOCK = 15.0  # m between two obstacles that are passed in one go
+_CHANGE_TIME = 3.5  # s for the width of a lane
+_LANE_WIDTH = 3.5  # m
+_PAST_THE_CORNER = 2.5  # m beyond an obstacle's rear by which the rear axle is all the way across
+_ACCELERATION, _BRAKING = 1.5, 2.5  # m/s²
+_HEADWAY, _LEAST_GAP = 0.7, 2.0  # s and m
+_ONCOMING_MARGIN = 2.0  # s
+_DRIFT_TIME = 1.5  # s
+_BRAKING_TO_WAIT = 3.5  # m/s²
+_SIDES = {Manoeuvre.CHANGE_LEFT: 1, Manoeuvre.CHANGE_RIGHT: -1}
+
+
+class Passing:
+    """`busy` holds the stretches of the route that are junctions or stop lines."""
+
+    def __init__(self, road_map: RoadMap, route: Route, course: Course, busy: Sequence[tuple[float, float]]) -> None:
+        self._road_map, self._course, self._busy = road_map, course, busy
+        self._changes = deque(_lane_changes(route))
+        self._waited = 0.0
+        self.path = Path()
+
+    def update(self, users: Sequence[RoadUser], belief: Belief, style: Style) -> None:
+        """Chooses the `path`. Once it has begun to move across, it finishes that first."""
+        path = self.path
+        if belief.rear_axle < path.end:
+            return
+        if path.after and self._return(users, belief, style):
+            return
+        block = _block(users, path, belief, style)
+        is_waiting = belief.ego.speed < MOVING and belief.light not in {LightState.RED, LightState.YELLOW}
+        self._waited = self._waited + PLANNING_PERIOD * is_waiting if block and block[0].is_standing else 0.0
+        if block:
+            self._pass(block, users, belief, style)
+
+    def limits(self, users: Sequence[RoadUser], belief: Belief) -> Iterator[Limit]:
+        """Where the route itself changes lane, the pilot holds back until the other lane is free."""
+        while self._changes and self._changes[0][0] + _LEAST_GAP < belief.progress:
+            self._changes.popleft()
+        if self._changes:
+            start, side = self._changes[0]
+            limit, near = Limit(start - belief.progress), [user for user in users if user.s < start + 2 * _LEAST_GAP]
+            can_wait = limit.braking_needed(belief.ego.speed) < _BRAKING_TO_WAIT
+            if can_wait and not _is_free(side * _LANE_WIDTH, near, belief, belief.nose, 0.0):
+                yield limit
+
+    def _return(self, users: Sequence[RoadUser], belief: Belief, style: Style) -> bool:
+        speed = max(belief.ego.speed, 0.0)
+        length = _comfortable(self.path.after, belief)
+        if _block(users, Path(), belief, style, _SAME_BLOCK) or not _is_free(0.0, users, belief, belief.nose, 0.0):
+            return False
+        ahead = (user for user in users if user.s > belief.progress and beside(user, self.path, belief.ego.body)[0] < 0)
+        if (first := next(ahead, None)) and first.speed < speed:
+            length = max(
+                min(length, _available(first, belief)), shortest_shift(self.path.after, belief.ego.body, speed)
+            )
+        self.path = Path(belief.rear_axle, length, self.path.after, 0.0)
+        return True
+
+    def _pass(self, block: Sequence[RoadUser], users: Sequence[RoadUser], belief: Belief, style: Style) -> None:
+        body, first, speed = belief.ego.body, block[0], max(belief.ego.speed, 0.0)
+        beyond = block[-1].s + block[-1].half_length + body.length + _LEAST_GAP - belief.nose
+        seconds = _time_to_gain(beyond, speed, first.speed, max(style.top_speed, speed))
+        until = belief.nose + beyond + first.speed * seconds + _comfortable(_LANE_WIDTH, belief) / 2
+        to_junction = min((start - until for start, end in self._busy if end > belief.progress), default=math.inf)
+        for offset, patience, is_oncoming_lane in self._lines_past(block, belief, style):
+            if to_junction < _BEFORE_JUNCTION or (patience and to_junction < _QUEUE_LENGTH):
+                patience = _LONG_PATIENCE  # noqa: PLW2901
+            if self._waited < patience or (is_oncoming_lane and first.speed < -MOVING):
+                continue
+            shift = offset - self.path.after
+            length = min(_comfortable(shift, belief), _available(first, belief))
+            path = Path(belief.rear_axle, length, self.path.after, offset)
+            is_clear = not first.is_standing or beside(first, path, body)[0] > berth_for(first, style)
+            others = [user for user in users if user not in block and not _is_following(user, self.path, belief)]
+            if (
+                is_clear
+                and length >= shortest_shift(shift, body, speed)
+                and _is_free(offset, others, belief, until, seconds)
+            ):
+                self.path = path
+                return
+
+    def _lines_past(self, block: Sequence[RoadUser], belief: Belief, style: Style) -> list[tuple[float, float, bool]]:
+        """The offsets at which the road has room, best first. Each has the wait before it, and whether it is oncoming."""
+        pose, first, half = self._course.pose_at(block[0].s), block[0], belief.ego.body.width / 2
+        at = self._road_map.locate(pose.x, pose.y, pose.z, pose.yaw)
+        lane, lines = at.lane, []
+        # A vehicle or a person that stands may well move on.
+        may_move_on = first.is_standing and first.kind != ActorKind.STATIC and lane.speed_limit < _FAST_ROAD
+        for side in (-self._road_map.kerb_side, self._road_map.kerb_side):
+            needed = (
+                max(side * user.offset + user.half_width + berth_for(user, style) for user in block) + half + _CLEARANCE
+            )
+            edge = at.width / 2 - side * at.offset
+            if needed + half - _CLEARANCE / 2 <= edge:
+                lines.insert(0, (side * min(needed, edge - half), 0.0, False))
+                continue
+            same_way, marking = (lane.left, lane.left_marking) if side > 0 else (lane.right, lane.right_marking)
+            adjacent = lane.beside_left if side > 0 else lane.beside_right
+            if (index := same_way if same_way is not None or adjacent != lane.oncoming else adjacent) is None:
+                continue
+            width = float(
+                np.interp(
+                    at.s if same_way is not None else lane.length - at.s, lane.s, self._road_map.lanes[index].widths
+                )
+            )
+            if needed + half <= edge + width:
+                patience = _LONG_PATIENCE if not marking.is_crossable else _PATIENCE * may_move_on
+                lines.append(
+                    (side * (needed if same_way is None else max(needed, edge + width / 2)), patience, same_way is None)
+                )
+        return sorted(lines, key=lambda line: line[2])
+
+
+def _block(users: Sequence[RoadUser], path: Path, belief: Belief, style: Style, reach: float = 0.0) -> list[RoadUser]:
+    """The next road user on a path, if it is near and worth passing, and those that follow it closely."""
+    block: list[RoadUser] = []
+    for user in users:
+        if user.s < belief.progress or beside(user, path, belief.ego.body)[0] >= berth_for(user, style):
+            continue
+        if block:
+            if user.s - user.half_length > block[-1].s + block[-1].half_length + _SAME_BLOCK:
+                break
+            block.append(user)
+            continue
+        is_slow = user.speed < (min(_SLOW, style.top_speed - _WORTHWHILE) if user.is_vulnerable else MOVING)
+        notice = reach + _NOTICE + _NOTICE_TIME * max(belief.ego.speed - user.speed, 0.0)
+        if not is_slow or abs(user.lateral_speed) > MOVING or user.s - user.half_length - belief.nose > notice:
+            break
+        block.append(user)
+    return block
+
+
+def _is_following(user: RoadUser, path: Path, belief: Belief) -> bool:
+    return user.s < belief.progress and abs(user.offset - path.after) < belief.ego.body.width / 2
+
+
+def _is_free(offset: float, users: Sequence[RoadUser], belief: Belief, until: float, seconds: float) -> bool:
+    """Whether the pilot can move to that offset, and drive there up to `until`, which takes it `seconds`."""
+    body, speed = belief.ego.body, max(belief.ego.speed, 0.0)
+    for user in users:
+        now, soon = user.offset - offset, user.offset + user.lateral_speed * _DRIFT_TIME - offset
+        if now * soon > 0 and min(abs(now), abs(soon)) > user.half_width + body.width / 2 + _CLEARANCE:
+            continue
+        gap = abs(user.s - belief.progress) - user.half_length - body.length / 2
+        if user.s < belief.progress:
+            closing = max(user.speed - speed, 0.0)
+            needed = (
+                _LEAST_GAP + _HEADWAY * user.speed + closing * (1 + closing / _BRAKING) if user.speed > MOVING else 0
+            )
+        elif user.speed < -MOVING:
+            needed = until - belief.nose - user.speed * (seconds + _ONCOMING_MARGIN)
+        else:
+            needed = _LEAST_GAP + _HEADWAY * speed + max(speed**2 - user.speed**2, 0.0) / (2 * _BRAKING)
+            needed = max(needed, until - belief.nose - user.speed * seconds)
+        if gap < needed:
+            return False
+    return True
+
+
+def _comfortable(shift: float, belief: Belief) -> float:
+    """The length of road for an unhurried move to the side."""
+    at_speed = belief.ego.speed * _CHANGE_TIME * math.sqrt(abs(shift) / _LANE_WIDTH)
+    return max(at_speed, 1.5 * shortest_shift(shift, belief.ego.body))
+
+
+def _available(user: RoadUser, belief: Belief) -> float:
+    """The length of road in which the pilot has to be across, to pass this road user."""
+    gap = user.s - user.half_length - belief.nose
+    return gap + user.speed * _CHANGE_TIME / 2 + axle_to_nose(belief.ego.body) + _PAST_THE_CORNER
+
+
+def _time_to_gain(distance: float, speed: float, other: float, top: float) -> float:
+    """How long the pilot takes to gain that distance on another, as it speeds up."""
+    gain = max(top - other, _WORTHWHILE)
+    return distance / gain + (top - speed) ** 2 / (2 * _ACCELERATION * gain) + (speed < MOVING) * _ONCOMING_MARGIN
+
+
+def _lane_changes(route: Route) -> Iterator[tuple[float, int]]:
+    """Where each of a route's lane changes begins, and its side."""
+    along = distances_along(np.array([(point.x, point.y) for point in route.waypoints])).tolist()
+    for s, before, point in zip(along[1:], route.waypoints, route.waypoints[1:], strict=False):
+        if point.manoeuvre != before.manoeuvre and point.manoeuvre in _SIDES:
+            yield s, _SIDES[point.manoeuvre]

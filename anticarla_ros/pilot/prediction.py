@@ -1,0 +1,94 @@
+"""Where the other road users are along the route, and where they are going. Points are complex numbers."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from anticarla_ros.model import ActorKind
+from anticarla_ros.pilot.belief import Belief
+from anticarla_ros.pilot.limit import COMFORTABLE_BRAKING
+from anticarla_ros.roads import Course
+
+MOVING = 0.5  # m/s
+
+_RANGES = (150.0, 300.0)  # m; the longer one at motorway speed
+_BEHIND = 0.5  # of the range
+_POINTS = 110  # of the route, to which each road user is compared
+_SAME_LEVEL = 3.0  # m of height
+_BESIDE, _FORESIGHT = 9.0, 8.0  # m and s; what will not come this near the route within this time does not matter
+_NARROW = 1.0  # m
+
+
+class RoadUser(NamedTuple):
+    """An obstacle in the route's coordinates, in which it is expected to keep its velocity.
+
+    So a car that follows its lane round a bend is expected to stay in that lane.
+    """
+
+    kind: int
+    is_vulnerable: bool
+    """A person, an animal, or a vehicle on two wheels."""
+    s: float
+    offset: float
+    half_length: float
+    half_width: float
+    """Of the box around it that lies along the route."""
+    speed: float
+    """Along the route."""
+    lateral_speed: float
+    braking: float
+    point: complex
+    velocity: complex
+    """In the map."""
+
+    @property
+    def is_standing(self) -> bool:
+        return abs(self.velocity) < MOVING
+
+    @property
+    def stopping_distance(self) -> float:
+        """If it goes on braking as it does."""
+        return abs(self.velocity) ** 2 / (2 * self.braking) if self.braking > 1.0 else math.inf
+
+
+class Predictor:
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        self._points = course.xy @ (1, 1j)
+        self._to_route = np.exp(-1j * course.yaw)
+
+    def predict(self, belief: Belief) -> list[RoadUser]:
+        """Those that matter, in their order along the route."""
+        course, ego = self._course, belief.ego
+        reach = min(max(ego.speed**2 / (2 * COMFORTABLE_BRAKING) + 2 * ego.speed, _RANGES[0]), _RANGES[1])
+        points = belief.obstacles["x"] + 1j * belief.obstacles["y"]
+        is_near = np.abs(points - complex(ego.x, ego.y)) < reach
+        if not is_near.any():
+            return []
+        progress = min(max(belief.progress, 0.0), course.length)
+        first, last = course.s.searchsorted((progress - _BEHIND * reach, progress + reach)).tolist()
+        stride = (last - first) // _POINTS + 1
+        at = first + stride * np.abs(points[is_near, None] - self._points[first:last:stride]).argmin(axis=1)
+        route = (self._points[at], self._to_route[at], course.s[at], course.z[at], course.curvature[at])
+        columns = (belief.obstacles.compress(is_near), belief.braking[is_near], *route)
+        users = []
+        for row, braking, origin, to_route, s, level, curvature in zip(
+            *(each.tolist() for each in columns), strict=True
+        ):
+            _, kind, x, y, z, yaw, vx, vy, length, width, _ = row
+            point, velocity = complex(x, y), complex(vx, vy)
+            place, motion = (point - origin) * to_route, velocity * to_route
+            if abs(place.imag) > _BESIDE + length + abs(velocity) * _FORESIGHT or abs(z - level) > _SAME_LEVEL:
+                continue
+            heading = complex(math.cos(yaw), math.sin(yaw)) * to_route
+            cos, sin = abs(heading.real), abs(heading.imag)
+            # In a bend our own corners swing out, which is as if the other were wider.
+            swing = abs(curvature) * ego.body.length**2 / 4
+            size = (length * cos + width * sin) / 2, (length * sin + width * cos + swing) / 2
+            is_vulnerable = kind == ActorKind.PEDESTRIAN or (
+                kind == ActorKind.VEHICLE and width < _NARROW < length < 2.5
+            )
+            where = (s + place.real, place.imag, *size)
+            users.append(RoadUser(kind, is_vulnerable, *where, motion.real, motion.imag, braking, point, velocity))
+        return sorted(users, key=lambda user: user.s)
