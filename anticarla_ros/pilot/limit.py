@@ -6,6 +6,7 @@ from dataclasses import dataclass
 COMFORTABLE_BRAKING = 2.5  # m/s²
 SPEED_GAIN = 1.5  # 1/s
 _ARRIVED = 0.2  # m
+_FIRM_BRAKING = 3.5  # m/s²
 _HOLDING = 3.0  # m/s², at least, once there
 
 
@@ -29,3 +30,8 @@ class Limit:
             return COMFORTABLE_BRAKING * min(self.receding / speed, 1.0) - needed
         allowed = math.sqrt(self.speed**2 + 2 * COMFORTABLE_BRAKING * max(self.room, _ARRIVED))
         return SPEED_GAIN * (allowed - speed) - COMFORTABLE_BRAKING * max(speed - self.receding, 0.0) / allowed
+
+
+def short_of(room: float, gap: float, speed: float) -> Limit:
+    """A stop `gap` before the end of `room`. It gives up some of the gap rather than braking hard for it."""
+    return Limit(max(room - gap, min(room, speed**2 / (2 * _FIRM_BRAKING))))

@@ -3,8 +3,11 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from anticarla_ros.model import ActorKind, LightState, Manoeuvre, Route
 from anticarla_ros.pilot.belief import PLANNING_PERIOD, Belief
@@ -13,16 +16,17 @@ from anticarla_ros.pilot.path import Path, axle_to_nose, shortest_shift
 from anticarla_ros.pilot.prediction import MOVING, RoadUser
 from anticarla_ros.pilot.style import Style
 from anticarla_ros.pilot.traffic import berth_for, beside
-from anticarla_ros.roads import Course, RoadMap, distances_along
+from anticarla_ros.roads import Course, LanePosition, RoadMap, distances_along
 
 _CLEARANCE = 0.45  # m, on top of the berth
 _SLOW = 7.0  # m/s; it overtakes cyclists and pedestrians who are slower
 _WORTHWHILE = 2.0  # m/s
 _FAST_ROAD = 20.5  # m/s
 _PATIENCE = 3.0  # s behind a vehicle or a person that stands
-_LONG_PATIENCE = 15.0  # s, if that may be a queue, or if there is a solid line
-_QUEUE_LENGTH = 60.0  # m before a junction or a stop line
-_BEFORE_JUNCTION = 8.0  # m in which it is back in its lane
+_PATIENCE_AT_A_SOLID_LINE = 15.0  # s
+_PATIENCE_IN_A_QUEUE = 45.0  # s, not counting red lights
+_QUEUE_LENGTH = 40.0  # m before a junction or a stop line
+_CROSSING_BACK = 12.0  # m more of broken line, for the way back
 _NOTICE, _NOTICE_TIME = 12.0, 5.0  # m and s
 _SAME_BLOCK = 15.0  # m between two obstacles that are passed in one go
 _CHANGE_TIME = 3.5  # s for the width of a lane
@@ -33,7 +37,16 @@ _HEADWAY, _LEAST_GAP = 0.7, 2.0  # s and m
 _ONCOMING_MARGIN = 2.0  # s
 _DRIFT_TIME = 1.5  # s
 _BRAKING_TO_WAIT = 3.5  # m/s²
+_ON_A_LINE = 0.8  # m from one of its points, which are a metre apart
 _SIDES = {Manoeuvre.CHANGE_LEFT: 1, Manoeuvre.CHANGE_RIGHT: -1}
+
+
+class _Line(NamedTuple):
+    """An offset at which the road has room, and that of the lane's edge that is crossed to get there, if any."""
+
+    offset: float
+    edge: float | None = None
+    is_oncoming: bool = False
 
 
 class Passing:
@@ -55,7 +68,8 @@ class Passing:
         block = _block(users, path, belief, style)
         is_waiting = belief.ego.speed < MOVING and belief.light not in {LightState.RED, LightState.YELLOW}
         self._waited = self._waited + PLANNING_PERIOD * is_waiting if block and block[0].is_standing else 0.0
-        if block:
+        # A cyclist who follows a car is not worth overtaking.
+        if block and (block[0].speed < MOVING or all(user.is_vulnerable for user in block)):
             self._pass(block, users, belief, style)
 
     def limits(self, users: Sequence[RoadUser], belief: Belief) -> Iterator[Limit]:
@@ -84,58 +98,62 @@ class Passing:
 
     def _pass(self, block: Sequence[RoadUser], users: Sequence[RoadUser], belief: Belief, style: Style) -> None:
         body, first, speed = belief.ego.body, block[0], max(belief.ego.speed, 0.0)
+        top = max(style.top_speed, speed)
         beyond = block[-1].s + block[-1].half_length + body.length + _LEAST_GAP - belief.nose
-        seconds = _time_to_gain(beyond, speed, first.speed, max(style.top_speed, speed))
-        until = belief.nose + beyond + first.speed * seconds + _comfortable(_LANE_WIDTH, belief) / 2
-        to_junction = min((start - until for start, end in self._busy if end > belief.progress), default=math.inf)
-        for offset, patience, is_oncoming_lane in self._lines_past(block, belief, style):
-            if to_junction < _BEFORE_JUNCTION or (patience and to_junction < _QUEUE_LENGTH):
-                patience = _LONG_PATIENCE  # noqa: PLW2901
-            if self._waited < patience or (is_oncoming_lane and first.speed < -MOVING):
-                continue
-            shift = offset - self.path.after
+        seconds = _time_to_gain(beyond + _HEADWAY * max(first.speed, 0.0), speed, first.speed, top)
+        until = belief.nose + beyond + first.speed * (seconds + _HEADWAY) + top * _CHANGE_TIME / 2
+        pose = self._course.pose_at(first.s)
+        at = self._road_map.locate(pose.x, pose.y, pose.z, pose.yaw)
+        others = [user for user in users if user not in block and not _is_following(user, self.path, belief)]
+        for line in self._lines_past(block, at, body.width / 2, style):
+            shift = line.offset - self.path.after
             length = min(_comfortable(shift, belief), _available(first, belief))
-            path = Path(belief.rear_axle, length, self.path.after, offset)
-            is_clear = not first.is_standing or beside(first, path, body)[0] > berth_for(first, style)
-            others = [user for user in users if user not in block and not _is_following(user, self.path, belief)]
+            path = Path(belief.rear_axle, length, self.path.after, line.offset)
             if (
-                is_clear
-                and length >= shortest_shift(shift, body, speed)
-                and _is_free(offset, others, belief, until, seconds)
+                length >= shortest_shift(shift, body, speed)
+                and not (line.is_oncoming and first.speed < -MOVING)
+                and (not first.is_standing or beside(first, path, body)[0] > berth_for(first, style))
+                and _is_free(line.offset, others, belief, until, seconds)
+                and self._waited >= self._patience(first, line, at, belief.rear_axle, until)
             ):
                 self.path = path
                 return
 
-    def _lines_past(self, block: Sequence[RoadUser], belief: Belief, style: Style) -> list[tuple[float, float, bool]]:
-        """The offsets at which the road has room, best first. Each has the wait before it, and whether it is oncoming."""
-        pose, first, half = self._course.pose_at(block[0].s), block[0], belief.ego.body.width / 2
-        at = self._road_map.locate(pose.x, pose.y, pose.z, pose.yaw)
+    def _patience(self, first: RoadUser, line: _Line, at: LanePosition, start: float, end: float) -> float:
+        """How long the pilot has to have stood behind an obstacle before it takes this line."""
+        to_junction = min((begin - end for begin, finish in self._busy if finish > start), default=math.inf)
+        # In town, a vehicle or a person that stands may well move on.
+        may_move_on = first.is_standing and first.kind != ActorKind.STATIC and at.lane.speed_limit < _FAST_ROAD
+        if may_move_on and to_junction < (0.0 if line.edge is None else _QUEUE_LENGTH):
+            return _PATIENCE_IN_A_QUEUE
+        if line.edge is not None:
+            poses = [self._course.pose_at(s, line.edge) for s in np.arange(start, end + _CROSSING_BACK, 2.0).tolist()]
+            if _solid_lines(self._road_map).query([(at.x, at.y, at.z) for at in poses])[0].min() < _ON_A_LINE:
+                return _PATIENCE_AT_A_SOLID_LINE
+        return _PATIENCE if to_junction < 0 or (may_move_on and line.edge is not None) else 0.0
+
+    def _lines_past(self, block: Sequence[RoadUser], at: LanePosition, half: float, style: Style) -> list[_Line]:
+        """Best first: within the lane, in another lane of this direction, and in the oncoming lane."""
         lane, lines = at.lane, []
-        # A vehicle or a person that stands may well move on.
-        may_move_on = first.is_standing and first.kind != ActorKind.STATIC and lane.speed_limit < _FAST_ROAD
         for side in (-self._road_map.kerb_side, self._road_map.kerb_side):
-            needed = (
-                max(side * user.offset + user.half_width + berth_for(user, style) for user in block) + half + _CLEARANCE
-            )
             edge = at.width / 2 - side * at.offset
+            needed = half + _CLEARANCE + max(side * it.offset + it.half_width + berth_for(it, style) for it in block)
+            same_way, adjacent = (lane.left, lane.beside_left) if side > 0 else (lane.right, lane.beside_right)
             if needed + half - _CLEARANCE / 2 <= edge:
-                lines.insert(0, (side * min(needed, edge - half), 0.0, False))
-                continue
-            same_way, marking = (lane.left, lane.left_marking) if side > 0 else (lane.right, lane.right_marking)
-            adjacent = lane.beside_left if side > 0 else lane.beside_right
-            if (index := same_way if same_way is not None or adjacent != lane.oncoming else adjacent) is None:
-                continue
-            width = float(
-                np.interp(
-                    at.s if same_way is not None else lane.length - at.s, lane.s, self._road_map.lanes[index].widths
-                )
-            )
-            if needed + half <= edge + width:
-                patience = _LONG_PATIENCE if not marking.is_crossable else _PATIENCE * may_move_on
-                lines.append(
-                    (side * (needed if same_way is None else max(needed, edge + width / 2)), patience, same_way is None)
-                )
-        return sorted(lines, key=lambda line: line[2])
+                lines.append(_Line(side * min(needed, edge - half)))
+            elif adjacent is not None and adjacent in {same_way, lane.oncoming}:
+                widths = self._road_map.lanes[adjacent].widths
+                width = float(np.interp(at.s, lane.s, widths if adjacent == same_way else widths[::-1]))
+                offset = max(needed, edge + width / 2) if adjacent == same_way else needed
+                if needed + half <= edge + width:
+                    lines.append(_Line(side * offset, side * edge, adjacent != same_way))
+        return sorted(lines, key=lambda line: (line.edge is not None, line.is_oncoming))
+
+
+@lru_cache(1)
+def _solid_lines(road_map: RoadMap) -> KDTree:
+    lines = [line.points for line in road_map.markings if not (line.marking.is_crossable or line.in_junction)]
+    return KDTree(np.vstack([np.empty((0, 3)), *lines]))
 
 
 def _block(users: Sequence[RoadUser], path: Path, belief: Belief, style: Style, reach: float = 0.0) -> list[RoadUser]:

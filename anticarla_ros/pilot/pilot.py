@@ -18,8 +18,8 @@ from anticarla_ros.model import (
 )
 from anticarla_ros.pilot.belief import PLANNING_PERIOD, PLANNING_STEPS, Belief, Perception
 from anticarla_ros.pilot.control import Controller
-from anticarla_ros.pilot.perception import GroundTruth, MotionTracker, SensorPerception, choose_sensors
 from anticarla_ros.pilot.path import Path
+from anticarla_ros.pilot.perception import GroundTruth, MotionTracker, SensorPerception, choose_sensors
 from anticarla_ros.pilot.planner import Plan, Planner
 from anticarla_ros.pilot.prediction import Predictor
 from anticarla_ros.pilot.signals import Signals
@@ -73,7 +73,7 @@ class Driver:
         self.style = Style.of(mission)
         self.perception = perception
         self.tracker = MotionTracker()
-        self.predictor = Predictor(course)
+        self.predictor = Predictor(road_map, course)
         self.signals = Signals(stops)
         self.planner = Planner(road_map, mission.route, course, stops)
         self.controller = Controller(course)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from anticarla_ros.model import LightState
 from anticarla_ros.pilot.belief import Belief
-from anticarla_ros.pilot.limit import COMFORTABLE_BRAKING, Limit
+from anticarla_ros.pilot.limit import COMFORTABLE_BRAKING, Limit, short_of
 from anticarla_ros.pilot.style import Style
 from anticarla_ros.roads import RouteStop, Signal
 
@@ -38,14 +38,9 @@ class Signals:
             can_stop = self._is_stopping or Limit(to_line).braking_needed(speed) < _BRAKING_FOR_YELLOW
             self._is_stopping = belief.light is LightState.RED or (belief.light is LightState.YELLOW and can_stop)
             if self._is_stopping:
-                yield Limit(_short_of(to_line, style.traffic_light_stop_dist, speed))
+                yield short_of(to_line, style.traffic_light_stop_dist, speed)
         if self._signs:
             to_line = self._signs[0].s - belief.nose
             yield Limit(to_line - _SIGN_GAP)
             if (to_line < _AT_THE_SIGN and speed < _STANDING) or self._signs[0].s < belief.progress:
                 self._signs.popleft()
-
-
-def _short_of(line: float, gap: float, speed: float) -> float:
-    """Gives up some of the gap rather than braking hard for it."""
-    return max(line - gap, min(line, speed**2 / (2 * _BRAKING_FOR_YELLOW)))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from anticarla_ros.model import ActorKind, Body
 from anticarla_ros.pilot.belief import Belief
-from anticarla_ros.pilot.limit import COMFORTABLE_BRAKING, Limit
+from anticarla_ros.pilot.limit import COMFORTABLE_BRAKING, Limit, short_of
 from anticarla_ros.pilot.path import Path, axle_to_nose, shortest_shift
 from anticarla_ros.pilot.prediction import MOVING, RoadUser
 from anticarla_ros.pilot.style import Style
@@ -44,7 +44,11 @@ def traffic_limits(users: Sequence[RoadUser], path: Path, belief: Belief, style:
             if aside < _NEXT_LANE and (aside - berth) / closing < _MERGING_FORESIGHT:
                 yield from _behind(user, max(gap, 0.0), belief, style)
         elif (room := _room_to_crossing(user, gap, aside - berth, closing, berth, belief)) is not None:
-            yield Limit(room - style.yield_dist)
+            yield (
+                Limit(room - style.yield_dist)
+                if user.is_vulnerable
+                else short_of(room, style.yield_dist, belief.ego.speed)
+            )
 
 
 def beside(user: RoadUser, path: Path, body: Body) -> tuple[float, float]:
@@ -67,20 +71,18 @@ def _behind(user: RoadUser, gap: float, belief: Belief, style: Style) -> Iterato
         # It is oncoming or reversing: stop before the place where we would meet.
         pace = max(belief.ego.speed, _PULLING_AWAY)
         if (meeting := gap / (pace - speed)) < _ONCOMING_FORESIGHT:
-            yield Limit(max(pace * meeting, gap - user.stopping_distance) - style.dynamic_obstacle_stop_dist)
+            room = max(pace * meeting, gap - user.stopping_distance)
+            yield short_of(room, style.dynamic_obstacle_stop_dist, belief.ego.speed)
     elif speed < MOVING:
         # A long vehicle stays further back, so that it can still pull out.
         pulling_out = max(shortest_shift(_LANE_WIDTH, body) - axle_to_nose(body) - _ROOM_OF_A_CAR, 0.0)
-        yield Limit(gap - style.dynamic_obstacle_stop_dist - min(pulling_out, max(gap - _stop(belief), 0.0)))
+        room = gap - style.dynamic_obstacle_stop_dist
+        yield short_of(room, pulling_out, belief.ego.speed)
     else:
         moves_on = speed * max(speed / (2 * _OTHERS_BRAKING), speed / (2 * COMFORTABLE_BRAKING) - _LONGEST_HEADWAY)
         yield Limit(gap - style.follow_dist + moves_on, receding=speed)
         if user.braking > COMFORTABLE_BRAKING:
             yield Limit(gap - style.follow_dist + user.stopping_distance)
-
-
-def _stop(belief: Belief) -> float:
-    return belief.ego.speed**2 / (2 * _OTHERS_BRAKING)
 
 
 def _room_to_crossing(
