@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from anticarla_ros.model import ActorKind
 from anticarla_ros.pilot.belief import Belief
@@ -23,6 +22,7 @@ _TURNING = 0.25  # the least share of a vehicle's speed that is towards the rout
 _TURNING_FORESIGHT = 4.0  # s
 _IN_ITS_LANE, _ALONG_ITS_LANE = 0.8, 0.95  # m, and the cosine of an angle
 _LANES_AHEAD = 30.0  # m
+_WALKING_PACE = 2.0  # m/s
 _CLEAR_OF_US = 1.5  # m from our side to the middle of another lane
 
 
@@ -61,8 +61,6 @@ class RoadUser(NamedTuple):
 class Predictor:
     def __init__(self, road_map: RoadMap, course: Course) -> None:
         self._road_map, self._course = road_map, course
-        self._route = shapely.LineString(course.xy)
-        self._distances: dict[int, float] = {}
         self._points = course.xy @ (1, 1j)
         self._to_route = np.exp(-1j * course.yaw)
 
@@ -99,25 +97,27 @@ class Predictor:
             )
             is_turning_in = -motion.imag * place.imag > max(_TURNING * abs(motion), MOVING) * abs(place.imag)
             if kind == ActorKind.VEHICLE and is_turning_in and abs(place.imag / motion.imag) < _TURNING_FORESIGHT:
-                is_passing_by = self._nearest_approach(point, z, velocity) > ego.body.width / 2 + _CLEAR_OF_US
+                is_passing_by = self._nearest_approach(point, z, velocity, belief) > ego.body.width / 2 + _CLEAR_OF_US
                 motion = complex(motion.real, 0.0 if is_passing_by else motion.imag)
             where = (s + place.real, place.imag, *size)
             users.append(RoadUser(kind, is_vulnerable, *where, motion.real, motion.imag, braking, point, velocity))
         return sorted(users, key=lambda user: user.s)
 
-    def _nearest_approach(self, point: complex, z: float, velocity: complex) -> float:
-        """How near a vehicle comes to the route if it follows its lane. It is 0 for one that follows no lane."""
+    def _nearest_approach(self, point: complex, z: float, velocity: complex, belief: Belief) -> float:
+        """How near a vehicle comes to the route ahead if it follows its lane. It is 0 for one that follows no lane."""
         yaw, lanes = math.atan2(velocity.imag, velocity.real), self._road_map.lanes
         at = self._road_map.locate(point.real, point.imag, z, yaw)
         if abs(at.offset) > _IN_ITS_LANE or math.cos(at.yaw - yaw) < _ALONG_ITS_LANE:
             return 0.0
-        ahead = {at.lane.index: at.lane.length - at.s}
-        pending = list(ahead)
+        starts = {at.lane.index: -at.s}
+        pending, parts = list(starts), []
         for index in pending:
-            for onward in lanes[index].successors if ahead[index] < _LANES_AHEAD else ():
-                if onward not in ahead:
-                    ahead[onward] = ahead[index] + lanes[onward].length
+            lane, along = lanes[index], lanes[index].s + starts[index]
+            parts.append(lane.centre[(along >= -1.0) & (along < _LANES_AHEAD), :2] @ (1, 1j))
+            for onward in lane.successors if along[-1] < _LANES_AHEAD else ():
+                if onward not in starts:
+                    starts[onward] = along[-1]
                     pending.append(onward)
-        for index in ahead.keys() - self._distances.keys():
-            self._distances[index] = self._route.distance(shapely.LineString(lanes[index].centre[:, :2]))
-        return min(self._distances[index] for index in ahead)
+        end = belief.nose + _TURNING_FORESIGHT * max(belief.ego.speed, _WALKING_PACE)
+        route = self._points[slice(*self._course.s.searchsorted((belief.progress, end)))]
+        return float(np.abs(np.concatenate(parts)[:, None] - route).min(initial=math.inf))

@@ -1,7 +1,6 @@
 """SUMO's vehicles. SUMO has them follow and give way to one another; here they learn of all that it cannot see."""
 
 import math
-from collections import deque
 from collections.abc import Sequence
 
 import libsumo
@@ -9,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.catalogue import usual_model
-from anticarla_ros.model import ActorClass, ActorKind, Actors, LightState
+from anticarla_ros.model import ActorClass, ActorKind, Actors
 
 from .beat import BEAT, SHARES
 from .boxes import Boxes, Floats, gaps, moving_actors
 from .lane_changes import BEATS_BETWEEN_THOUGHTS, LaneChange, LaneChooser, Surroundings
 from .obstacles import Obstacle
+from .stopping import AT_THE_LINE, FIRM_BRAKING, LINE_GAP, STANDING, StopLines, can_stop
 from .tracks import BRAKING, SPACING, Tracks
 from .trips import TOP_SPEED, Router, Trip
 
@@ -25,15 +25,11 @@ _ACCELERATIONS = {  # m/s²
     ActorClass.BUS: 1.3,
     ActorClass.BICYCLE: 1.2,
 }
-_FIRM_BRAKING = 4.5  # m/s², the hardest with which a driver gives way or stops for a light
 _EMERGENCY_BRAKING = 7.5  # m/s²
 _REACTION = BEAT / 2 + 0.2  # s; half of the step in which the speed changes, and a margin
 _HEADWAY = 0.9  # s
 _CAUTION, _TRUST = 1.3, 0.2  # s more at speed: behind the ego or a scripted actor, and behind traffic
-_STANDING = 0.1  # m/s
 _TINY = 1e-6  # spares a division by zero
-_LINE_GAP = 1.0  # m short of a stop line
-_AT_THE_LINE = 0.5  # m
 _STANDSTILL_GAP = 2.0  # m behind an obstacle
 _SIDE_GAP = 0.3  # m beside a body
 _CLAIM_GAP = 0.6  # m beside a claim
@@ -56,7 +52,7 @@ VEHICLE_TYPES = [
         "maxSpeed": TOP_SPEED,
         "desiredMaxSpeed": TOP_SPEED,
         "accel": acceleration,
-        "decel": _FIRM_BRAKING,
+        "decel": FIRM_BRAKING,
         "tau": _HEADWAY,
         "minGap": _STANDSTILL_GAP,
         "emergencyDecel": _EMERGENCY_BRAKING,
@@ -76,7 +72,7 @@ class Cars:
     def __init__(self, trips: Sequence[Trip], router: Router, ego: Obstacle) -> None:
         self._trips = list(trips)
         self._tracks = Tracks(self._trips)
-        self._closing = router.ways.closing
+        self._lines = StopLines(self._trips, router.ways.closing, self._tracks.sight)
         self._chooser = LaneChooser(router)
         self._changes: dict[int, LaneChange] = {}
         self._has_changed = False
@@ -93,8 +89,6 @@ class Cars:
         self._distances = self._departures.copy()
         self._orders = np.full(len(trips), -1.0)
         self._stops: Floats = np.full(len(trips), np.inf)
-        self._halts = [deque(trip.halts()) for trip in trips]
-        self._ends = [self._end_of(trip) for trip in trips]
         # The first frame needs the step before it.
         poses = self._tracks.poses(self._departures - np.array([[TOP_SPEED * BEAT], [0.0]]))
         self._centres, self._heights, self._headings = (rows[-1] for rows in poses)
@@ -135,9 +129,7 @@ class Cars:
         if self._beat % BEATS_BETWEEN_THOUGHTS == 0:
             self._remove_the_stuck()
             self._choose_lanes(obstacles, free)
-        states = lights.tolist()
-        motions = enumerate(zip(self._distances.tolist(), self._speeds.tolist(), strict=True))
-        self._stops = np.array([self._stop_line(car, distance, speed, states) for car, (distance, speed) in motions])
+        self._stops = self._lines.places(self._distances.tolist(), self._speeds.tolist(), lights.tolist())
         reaches = self._speeds * (2 * BEAT + self._speeds / (2 * BRAKING)) + _NEARBY + self._fields["length"]
         for obstacle in obstacles:
             if len(cars := self._within(reaches, obstacle.body)):
@@ -165,8 +157,8 @@ class Cars:
             blocked[car] = False
             ahead = trip.movements(trip.departure, distances[0, -1])
             stops = [entry for entry, way in ahead if any(conflict.gives_way for conflict in way.conflicts)]
-            stops += [self._ends[car], *(line for line, _ in self._halts[car] if line > trip.departure)]
-            speeds[car] = min(speeds[car], _safe_speed(min(stops) - _LINE_GAP - trip.departure, 0.0))
+            room = min([self._lines.first(car), *stops]) - LINE_GAP - trip.departure
+            speeds[car] = min(speeds[car], _safe_speed(room, 0.0))
             rooms = distances[0, blocked.argmax(axis=1)] - trip.departure - 2 * _STANDSTILL_GAP
             followers += [(car, leader, rooms.item(leader)) for leader in blocked.any(axis=1).nonzero()[0].tolist()]
         paces = [*speeds.tolist(), abs(ego.velocity)]
@@ -185,8 +177,8 @@ class Cars:
         left = np.maximum(room - self._speeds * BEAT / 2, 0.0)
         safe = np.sqrt((BRAKING * _REACTION) ** 2 + 2 * BRAKING * left) - BRAKING * _REACTION
         # Only what a car would otherwise overrun deserves more than firm braking.
-        needed = self._speeds**2 / (2 * (room + _LINE_GAP))
-        slowest = self._speeds - np.clip(needed, _FIRM_BRAKING, _EMERGENCY_BRAKING) * BEAT
+        needed = self._speeds**2 / (2 * (room + LINE_GAP))
+        slowest = self._speeds - np.clip(needed, FIRM_BRAKING, _EMERGENCY_BRAKING) * BEAT
         orders = np.maximum(np.minimum(safe, free), slowest).round(2)
         for car in ((orders != self._orders) & self._present).nonzero()[0].tolist():
             libsumo.vehicle.setSpeed(self._names[car], orders.item(car))
@@ -198,15 +190,16 @@ class Cars:
         if name is not None:
             self._present[car] = False
             self._changes.pop(car, None)
+            self._lines.forget(car)
         return name
 
     def _remove_the_stuck(self) -> None:
         """The last resort against gridlock."""
         now = self._beat * BEAT
-        self._last_moved[self._speeds > _STANDING] = now
+        self._last_moved[self._speeds > STANDING] = now
         for car in ((self._last_moved < now - _STUCK) & self._present).nonzero()[0].tolist():
             trip = self._trips[car]
-            if trip.junction_entry(self._distances.item(car) - _AT_THE_LINE) is not None:
+            if trip.junction_entry(self._distances.item(car) - AT_THE_LINE) is not None:
                 self.remove(trip.actor)
 
     def _choose_lanes(self, obstacles: Sequence[Obstacle], free: Floats) -> None:
@@ -229,8 +222,7 @@ class Cars:
         """For SUMO the car is in its new lane at once."""
         trip, distance = change.trip, self._distances.item(car)
         self._trips[car], self._changes[car], self._settled[car], self._has_changed = trip, change, math.inf, True
-        self._halts[car] = deque(halt for halt in trip.halts() if halt.distance > distance)
-        self._ends[car] = self._end_of(trip)
+        self._lines.renew(car, distance)
         self._tracks.fill(car, distance)
         streets = [str(street) for street, _ in trip.lanes[trip.leg_at(distance) // 2 :]]
         libsumo.vehicle.setRoute(self._names[car], streets)
@@ -261,23 +253,6 @@ class Cars:
         velocities = np.append(self._headings * speeds, [obstacle.velocity for obstacle in obstacles])
         return Surroundings(Boxes(*map(np.append, cars, others)), velocities, len(speeds))
 
-    def _end_of(self, trip: Trip) -> float:
-        """Where a car waits for a gap, if its trip ends on a lane that closes."""
-        is_closing = trip.lanes[-1] in self._closing and trip.model.actor_class is not ActorClass.BICYCLE
-        return trip.starts[-2] + self._closing[trip.lanes[-1]] if is_closing else math.inf
-
-    def _stop_line(self, car: int, distance: float, speed: float, lights: list[int]) -> float:
-        halts = self._halts[car]
-        while halts and (halts[0].distance < distance or _has_stopped_at_sign(*halts[0], distance, speed)):
-            halts.popleft()
-        for line, light in halts:
-            must_stop = light is None or (
-                lights[light] in (LightState.RED, LightState.YELLOW) and _can_stop(speed, line - distance)
-            )
-            if must_stop or line - distance > self._tracks.sight:
-                return min(line - _LINE_GAP, self._ends[car])
-        return self._ends[car]
-
     def _within(self, reaches: Floats, boxes: Boxes) -> NDArray[np.intp]:
         nearest = np.abs(self._centres[:, None] - boxes.centre).min(axis=1) - boxes.half_length
         return ((nearest < reaches) & self._present).nonzero()[0]
@@ -290,7 +265,7 @@ class Cars:
             car, first = cars[row], blocked[row].argmax()
             # What drives the same way will have moved on by its own braking distance.
             leading = max((obstacle.velocity / boxes.heading[row, first]).real, 0.0)
-            moved_on = max(leading**2 / (4 * _FIRM_BRAKING), leading * (leading / (2 * BRAKING) - caution))
+            moved_on = max(leading**2 / (4 * FIRM_BRAKING), leading * (leading / (2 * BRAKING) - caution))
             self._stops[car] = min(self._stops[car], distances[row, first - 1] - _STANDSTILL_GAP + moved_on)
 
     def _give_way(self, cars: NDArray[np.intp], reach: float, claim: Boxes, exempt: frozenset[int]) -> None:
@@ -304,8 +279,8 @@ class Cars:
                 continue
             entry = trip.junction_entry(edge)
             for stop in (edge,) if entry is None else (entry, edge):
-                if _can_stop(self._speeds[car], stop - self._distances[car] + SPACING):
-                    self._stops[car] = min(self._stops[car], stop - _LINE_GAP)
+                if can_stop(self._speeds[car], stop - self._distances[car] + SPACING):
+                    self._stops[car] = min(self._stops[car], stop - LINE_GAP)
                     break
 
     def _wait_at_junctions(self, reaches: Floats, movements: frozenset[int]) -> None:
@@ -313,8 +288,8 @@ class Cars:
         distances, speeds, ahead = self._distances.tolist(), self._speeds.tolist(), reaches.tolist()
         for car in self._names:
             for entry, way in self._trips[car].movements(distances[car], distances[car] + ahead[car]):
-                if way.index in movements and _can_stop(speeds[car], entry - distances[car] + SPACING):
-                    self._stops[car] = min(self._stops[car], entry - _LINE_GAP)
+                if way.index in movements and can_stop(speeds[car], entry - distances[car] + SPACING):
+                    self._stops[car] = min(self._stops[car], entry - LINE_GAP)
 
 
 def _driven(distances: Floats, first_speeds: Floats, last_speeds: Floats) -> Floats:
@@ -328,14 +303,6 @@ def _safe_speed(room: float, leading: float) -> float:
     """From which a car can follow in comfort what is `room` ahead and drives at `leading`."""
     delay = BRAKING * (_HEADWAY + BEAT)
     return math.sqrt(delay**2 + leading**2 + 2 * BRAKING * max(room, 0.0)) - delay
-
-
-def _can_stop(speed: float, room: float) -> bool:
-    return speed**2 <= 2 * _FIRM_BRAKING * room
-
-
-def _has_stopped_at_sign(line: float, light: int | None, distance: float, speed: float) -> bool:
-    return light is None and speed < _STANDING and line - distance < _LINE_GAP + _AT_THE_LINE
 
 
 def add_car(name: str, trip: Trip, speed: float = 0.0) -> None:

@@ -18,6 +18,7 @@ _DURATION = 3.8  # s
 _SHORTEST = 3.0  # lengths of the vehicle
 _LEAD_IN = 2.5  # m from the bumper to where the new path parts from the old
 _AFTER_JUNCTION, _BEFORE_JUNCTION = 10.0, 20.0  # m in which nobody changes lane by choice
+_ROOM_TO_PASS = 20.0  # m behind something that stands
 _RANGE = 200.0  # m
 _HELD_UP = 0.88  # of the speed that a driver wants
 _WORTHWHILE = 1.5  # m/s
@@ -137,8 +138,8 @@ class LaneChooser:
         leader = next(iter(view.lane(0.0)[0]), None)
         # A car that came to a halt half way across would block both lanes.
         is_too_close = leader and leader.gap + leader.speed * _DURATION / 2 < _LEAD_IN + 0.75 * length
-        is_queueing = leader and leader.user < around.cars and leader.speed < _CRAWL and not is_forced
-        if is_too_close or is_queueing or s + _LEAD_IN + length > leg.length:
+        is_queueing = leader and leader.speed < _CRAWL and (leader.user < around.cars or leader.gap < _ROOM_TO_PASS)
+        if is_too_close or (is_queueing and not is_forced) or s + _LEAD_IN + length > leg.length:
             return None
         rows = slice(leg.distances.searchsorted(s), leg.distances.searchsorted(s + _LEAD_IN + length) + 1)
         for side, must_be_faster in wishes:
@@ -194,7 +195,7 @@ def _is_safe(speed: float, ahead: list[_Neighbour], behind: list[_Neighbour]) ->
 
     # The car needs room to get all the way across, also behind one that stands.
     return all(
-        other.gap > max(needed(speed, other.speed, _HEADWAY_AHEAD), _BEFORE_JUNCTION - other.speed * _DURATION)
+        other.gap > max(needed(speed, other.speed, _HEADWAY_AHEAD), _ROOM_TO_PASS - other.speed * _DURATION)
         for other in ahead
     ) and all(other.gap > needed(other.speed, speed, _HEADWAY_BEHIND) for other in behind)
 

@@ -12,7 +12,6 @@ from anticarla_ros.roads import Conflict, Movement, RoadMap
 from .streets import LaneId, Streets, Turn
 
 _APART = 2.8  # m between two paths on which even trucks do not touch
-_LEFT_TO_SUMO = ("lights", "all_way_stop")  # any fixed order will do, and SUMO's never forms a circle
 
 
 def movements_along(road_map: RoadMap, turn: Turn) -> tuple[Movement, ...]:
@@ -71,10 +70,12 @@ def _correct(foes: nx.DiGraph, yields: nx.DiGraph, turns: Sequence[Turn], road_m
             if paths[one].distance(paths[other]) > _APART:
                 foes.remove_edges_from(both)
                 yields.remove_edges_from(both)
-        elif conflict.reason not in _LEFT_TO_SUMO or not foes.has_edge(one, other):
+        elif conflict.reason != "lights" or not foes.has_edge(one, other):
             foes.add_edges_from(both)
             yields.remove_edges_from(both)
-            yields.add_edge(*both[not conflict.gives_way])
+            # At an all-way stop the order of arrival decides, which SUMO is told car by car.
+            if conflict.reason != "all_way_stop":
+                yields.add_edge(*both[not conflict.gives_way])
 
 
 def _conflict(own: Sequence[Movement], others: Sequence[Movement]) -> Conflict | None:

@@ -77,9 +77,14 @@ def test_cars_touch_nobody(recording):
     assert not any(frame.collisions for frame in recording.frames)
 
 
-def test_cars_keep_to_their_lanes(recording):
-    for car in recording.cars[::40].flat:
-        assert abs(recording.road_map.locate(*(float(car[name]) for name in ("x", "y", "z", "yaw"))).offset) < 0.7
+def test_cars_keep_to_their_lanes_or_are_between_two_of_their_direction(recording):
+    places = [
+        recording.road_map.locate(*(float(car[name]) for name in ("x", "y", "z", "yaw")))
+        for car in recording.cars[::40].flat
+    ]
+    off_centre = [at for at in places if abs(at.offset) >= 0.7]
+    assert len(off_centre) < 0.03 * len(places)
+    assert all((at.lane.left if at.offset > 0 else at.lane.right) is not None for at in off_centre)
 
 
 @pytest.mark.parametrize("recording", ["midtown", "Town07"], indirect=True)
