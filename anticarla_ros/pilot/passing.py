@@ -122,15 +122,16 @@ class Passing:
     def _patience(self, first: RoadUser, line: _Line, at: LanePosition, start: float, end: float) -> float:
         """How long the pilot has to have stood behind an obstacle before it takes this line."""
         to_junction = min((begin - end for begin, finish in self._busy if finish > start), default=math.inf)
-        # In town, a vehicle or a person that stands may well move on.
-        may_move_on = first.is_standing and first.kind != ActorKind.STATIC and at.lane.speed_limit < _FAST_ROAD
+        may_move_on = first.is_standing and first.kind != ActorKind.STATIC
         if may_move_on and to_junction < (0.0 if line.edge is None else _QUEUE_LENGTH):
             return _PATIENCE_IN_A_QUEUE
         if line.edge is not None:
             poses = [self._course.pose_at(s, line.edge) for s in np.arange(start, end + _CROSSING_BACK, 2.0).tolist()]
             if _solid_lines(self._road_map).query([(at.x, at.y, at.z) for at in poses])[0].min() < _ON_A_LINE:
                 return _PATIENCE_AT_A_SOLID_LINE
-        return _PATIENCE if to_junction < 0 or (may_move_on and line.edge is not None) else 0.0
+        # On a fast road it would be dangerous to stop and wait.
+        has_time = line.edge is not None and (line.is_oncoming or at.lane.speed_limit < _FAST_ROAD)
+        return _PATIENCE if to_junction < 0 or (may_move_on and has_time) else 0.0
 
     def _lines_past(self, block: Sequence[RoadUser], at: LanePosition, half: float, style: Style) -> list[_Line]:
         """Best first: within the lane, in another lane of this direction, and in the oncoming lane."""

@@ -18,6 +18,7 @@ _POINTS = 110  # of the route, to which each road user is compared
 _SAME_LEVEL = 3.0  # m of height
 _BESIDE, _FORESIGHT = 9.0, 8.0  # m and s; what will not come this near the route within this time does not matter
 _NARROW = 1.0  # m
+_BENT = 1.0  # m; eight times the distance by which the route leaves a straight line beside a road user
 _TURNING = 0.25  # the least share of a vehicle's speed that is towards the route, for its lane to be looked up
 _TURNING_FORESIGHT = 4.0  # s
 _IN_ITS_LANE, _ALONG_ITS_LANE = 0.8, 0.95  # m, and the cosine of an angle
@@ -91,7 +92,9 @@ class Predictor:
             cos, sin = abs(heading.real), abs(heading.imag)
             # In a bend our own corners swing out, which is as if the other were wider.
             swing = abs(curvature) * ego.body.length**2 / 4
-            size = (length * cos + width * sin) / 2, (length * sin + width * cos + swing) / 2
+            where = s + place.real, place.imag, (length * cos + width * sin) / 2, (length * sin + width * cos) / 2
+            if abs(curvature) * length**2 > _BENT and abs(place.imag) < length + ego.body.width:
+                where = self._round_the_bend(point, heading / to_route, length, width, where[0])
             is_vulnerable = kind == ActorKind.PEDESTRIAN or (
                 kind == ActorKind.VEHICLE and width < _NARROW < length < 2.5
             )
@@ -99,9 +102,18 @@ class Predictor:
             if kind == ActorKind.VEHICLE and is_turning_in and abs(place.imag / motion.imag) < _TURNING_FORESIGHT:
                 is_passing_by = self._nearest_approach(point, z, velocity, belief) > ego.body.width / 2 + _CLEAR_OF_US
                 motion = complex(motion.real, 0.0 if is_passing_by else motion.imag)
-            where = (s + place.real, place.imag, *size)
-            users.append(RoadUser(kind, is_vulnerable, *where, motion.real, motion.imag, braking, point, velocity))
+            box = (*where[:3], where[3] + swing / 2)
+            users.append(RoadUser(kind, is_vulnerable, *box, motion.real, motion.imag, braking, point, velocity))
         return sorted(users, key=lambda user: user.s)
+
+    def _round_the_bend(
+        self, point: complex, heading: complex, length: float, width: float, s: float
+    ) -> tuple[float, float, float, float]:
+        """The middle and the half sizes of a box along a route that bends, from points on its outline."""
+        outline = [point + heading * complex(x * length, y * width) for x in (-0.5, 0, 0.5) for y in (-0.5, 0.5)]
+        along, aside = zip(*(self._course.project(each.real, each.imag, s) for each in outline), strict=True)
+        (rear, front), (right, left) = (min(along), max(along)), (min(aside), max(aside))
+        return (rear + front) / 2, (right + left) / 2, (front - rear) / 2, (left - right) / 2
 
     def _nearest_approach(self, point: complex, z: float, velocity: complex, belief: Belief) -> float:
         """How near a vehicle comes to the route ahead if it follows its lane. It is 0 for one that follows no lane."""

@@ -29,12 +29,14 @@ _EMERGENCY_BRAKING = 7.5  # m/s²
 _REACTION = BEAT / 2 + 0.2  # s; half of the step in which the speed changes, and a margin
 _HEADWAY = 0.9  # s
 _CAUTION, _TRUST = 1.3, 0.2  # s more at speed: behind the ego or a scripted actor, and behind traffic
+_LAST_ROLL = 0.2  # m
 _TINY = 1e-6  # spares a division by zero
 _STANDSTILL_GAP = 2.0  # m behind an obstacle
 _SIDE_GAP = 0.3  # m beside a body
 _CLAIM_GAP = 0.6  # m beside a claim
 _CLOSING = 0.05  # m; a car that is already too near a body may drive on while it gets no nearer than this
 _NEARBY = 7.4  # m, and the car's own length
+_PULLING_AWAY = 3.0  # m/s; a car that stands looks as far, or it would stop and start by turns
 _JUNCTION_SURROUNDS = 25.0  # m
 _BODY_STRIDE, _CLAIM_STRIDE = 2, 4  # rows of a track
 _SETTLING = 2.0  # s after the start, and after a lane change, in which a car keeps its lane
@@ -109,7 +111,9 @@ class Cars:
         distances[self._present] = list(map(libsumo.vehicle.getDistance, self._names.values()))
         distances[self._present] += self._departures[self._present]
         speeds[self._present] = list(map(libsumo.vehicle.getSpeed, self._names.values()))
-        between = self._distances + _driven(np.maximum(distances - self._distances, 0.0), self._speeds, speeds)
+        # SUMO may end a slow roll on the spot.
+        least = np.minimum(self._speeds**2 / (2 * _EMERGENCY_BRAKING), _LAST_ROLL)
+        between = self._distances + _driven(np.maximum(distances - self._distances, least), self._speeds, speeds)
         centres, heights, headings = self._tracks.poses(between)
         if self._has_changed:
             # Smoothing reaches back from a new path, and moves the present place by up to a centimetre.
@@ -130,7 +134,8 @@ class Cars:
             self._remove_the_stuck()
             self._choose_lanes(obstacles, free)
         self._stops = self._lines.places(self._distances.tolist(), self._speeds.tolist(), lights.tolist())
-        reaches = self._speeds * (2 * BEAT + self._speeds / (2 * BRAKING)) + _NEARBY + self._fields["length"]
+        paces = np.maximum(self._speeds, _PULLING_AWAY)
+        reaches = paces * (2 * BEAT + paces / (2 * BRAKING)) + _NEARBY + self._fields["length"]
         for obstacle in obstacles:
             if len(cars := self._within(reaches, obstacle.body)):
                 self._keep_clear(cars, reaches[cars].max(), obstacle, _CAUTION)
@@ -144,7 +149,7 @@ class Cars:
     def _first_speeds(self, ego: Obstacle) -> Floats:
         """On a fast road a car starts as fast as it may drive behind what is ahead of it. Elsewhere it stands."""
         speeds = np.zeros(len(self._trips))
-        rolling = [car for car, trip in enumerate(self._trips) if trip.starts_rolling]
+        rolling = [car for car, trip in enumerate(self._trips) if trip.legs[0].is_fast]
         if not rolling:
             return speeds
         speeds[rolling] = self._tracks.free_speeds(self._departures)[rolling]

@@ -13,12 +13,12 @@ from scipy.spatial import KDTree
 from anticarla_ros.roads import Lane, RoadMap
 
 from .boxes import SAME_LEVEL, Floats
+from .streets import is_fast_road
 
 _JOINING_DISTANCE = 1.5  # m between the ends of two pavements
 _KERB_DISTANCE = 0.7  # m; a pavement whose middle is nearer than this to a lane has no room for a pedestrian
 _CROSSING_REACH = 5.0  # m from the end of a crossing to its pavement
 _SHORTEST_CROSSING = 4.0  # m
-_FASTEST_CROSSED = 20.0  # m/s; no crossing is made up for a road with a higher limit
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def _junction_mouths(road_map: RoadMap, pavements: list[Lane]) -> Iterator[Float
     for lane in road_map.lanes:
         beside = sides[lane.road_id, lane.section_id]
         enters = lane.junction is None and any(road_map.lanes[index].junction is not None for index in lane.successors)
-        if enters and len(beside) == 2 and lane.speed_limit < _FASTEST_CROSSED:
+        if enters and len(beside) == 2 and not is_fast_road([lane]):
             yield np.array([beside[lane.lane_id < 0].centre[-1], beside[lane.lane_id > 0].centre[0]])
 
 

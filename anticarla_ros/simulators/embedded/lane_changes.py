@@ -10,7 +10,7 @@ from anticarla_ros.model import ActorClass
 from .beat import BEAT
 from .boxes import SAME_LEVEL, Boxes, Complexes
 from .network import NARROWEST_LANE, Leg
-from .trips import FAST_ROAD, Router, Trip
+from .trips import Router, Trip
 
 BEATS_BETWEEN_THOUGHTS = 2
 
@@ -114,11 +114,10 @@ class LaneChooser:
             or s + _length(trip, speed) > leg.length - _BEFORE_JUNCTION
         ):
             return []
-        is_fast_road = leg.speed_limits.item(0) > FAST_ROAD
-        if is_fast_road and lane[1] >= 1 and trip.model.actor_class in {ActorClass.TRUCK, ActorClass.BUS}:
+        if leg.is_fast and lane[1] >= 1 and trip.model.actor_class in {ActorClass.TRUCK, ActorClass.BUS}:
             sides = [side for side in sides if side == _TO_KERB]
         draw = trip.random.random() / (BEATS_BETWEEN_THOUGHTS * BEAT)
-        if is_fast_road:
+        if leg.is_fast:
             wishes = [(_TO_MIDDLE, True)] * (speed < _HELD_UP * wanted)
             wishes += [(_TO_KERB, False)] * (draw < _KEEPING_TO_THE_KERB)
             return [wish for wish in wishes if wish[0] in sides]

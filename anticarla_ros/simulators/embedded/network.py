@@ -18,7 +18,7 @@ from .boxes import Floats
 from .footways import mirror_of
 from .netconvert import CROSSING, PAVEMENT, is_intact, network_file
 from .precedence import ends_of, movements_along, street_connections
-from .streets import LaneId, Run, Streets, find_streets, joined, moved_between, normals
+from .streets import LaneId, Run, Streets, find_streets, is_fast_road, joined, moved_between, normals
 
 NARROWEST_LANE = 2.2  # m; lanes that open or close are narrower
 
@@ -26,7 +26,6 @@ _CACHED_NETWORKS = 8
 _TINY = 1e-3  # m
 _LIGHT_REACH = 25.0  # m; a light whose line is this near the end of a street governs the junction there
 _KERB_DISTANCE = 0.7  # m from the edge of a lane to the middle of a cyclist
-_FASTEST_FOR_CYCLISTS = 20.0  # m/s; where the limit is higher they use only cycle lanes
 _ROOM_TO_MERGE = 18.0  # m that a car needs to leave a lane from a standstill
 
 
@@ -48,6 +47,8 @@ class Leg:
     widths: Floats
     is_dashed: NDArray[np.bool_]
     """Points x 2: whether the line on the side of the kerb, and the one on the other side, may be crossed."""
+    is_fast: bool = False
+    """On a fast road, traffic starts at speed and keeps to the kerb's side, and cyclists need a cycle lane."""
     is_junction: bool = False
     movements: tuple[Movement, ...] = ()
 
@@ -151,7 +152,7 @@ class Network:
         for lane, leg in self._lanes.items():
             if self.streets.is_cycle_lane(lane):
                 lanes[lane] = leg
-            elif lane[1] == 0 and leg.speed_limits.max() < _FASTEST_FOR_CYCLISTS and leg.widths.min() > NARROWEST_LANE:
+            elif lane[1] == 0 and not leg.is_fast and leg.widths.min() > NARROWEST_LANE:
                 offsets = self.road_map.kerb_side * (leg.widths / 2 - _KERB_DISTANCE)
                 lanes[lane] = replace(leg, points=leg.points + normals(leg.points) * offsets[:, None])
         exits = {
@@ -184,7 +185,8 @@ class Network:
             lines = [stretch.lane.right_marking.is_crossable, stretch.lane.left_marking.is_crossable]
             dashed.append(np.tile(lines[::-1] if stretch.lane.left_hand else lines, (len(stretch.centre), 1)))
         distances = _stretched(points, length)
-        return Leg(points, distances, *self._rules(run, distances), widths, joined(dashed).astype(bool))
+        is_fast = run[0].lane.kind == "driving" and is_fast_road([stretch.lane for stretch in run])
+        return Leg(points, distances, *self._rules(run, distances), widths, joined(dashed).astype(bool), is_fast)
 
     def _joint(self, length: float, via: Run, points: Floats, approach: Leg) -> Leg:
         distances = _stretched(points, length)

@@ -13,6 +13,8 @@ from .boxes import Floats
 _MOST_LANES_IN_A_JUNCTION = 40  # in a row; ends the search in a junction that has a loop
 _NARROWEST_CYCLE_LANE = 0.8  # m
 _LARGEST_STEP = 0.7  # m between the end of one lane and the start of the next; more is a lane that opens or closes
+_FAST, _MOTORWAY_SPEED = 20.5, 30.0  # m/s
+_OPEN_ROAD = 400.0  # m between junctions
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,13 @@ class Streets:
             meetings.add_edge(arrival, (turn.target[0], "from"))
             meetings.add_edges_from((arrival, (stretch.lane.junction, "junction")) for stretch in turn.via)
         return [sorted(end for end in ends if end[1] != "junction") for ends in nx.connected_components(meetings)]
+
+
+def is_fast_road(lanes: Sequence[Lane]) -> bool:
+    """Whether these lanes, one after another, are a motorway or a main road. Some maps give town streets 90 km/h."""
+    limit = max(lane.speed_limit for lane in lanes)
+    is_open = any(lane.road_type == "motorway" for lane in lanes) or sum(lane.length for lane in lanes) > _OPEN_ROAD
+    return limit > (_FAST if is_open else _MOTORWAY_SPEED)
 
 
 def points_of(run: Run) -> Floats:

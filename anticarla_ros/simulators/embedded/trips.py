@@ -20,7 +20,6 @@ from .network import NARROWEST_LANE, Halt, Leg, Network, Ways
 from .streets import LaneId
 
 TOP_SPEED = 38.0  # m/s; it stands in for the limit where a map has none
-FAST_ROAD = 20.5  # m/s; where the limit is higher, traffic starts at speed and keeps to the kerb's side
 FIRST_CAR, FIRST_CYCLIST = HAZARD_IDS.stop, 50_000
 
 _HEAVY = {ActorClass.VAN: 0.5, ActorClass.TRUCK: 0.35, ActorClass.BUS: 0.15}  # shares of the heavy vehicles
@@ -63,11 +62,6 @@ class Trip:
     def starts(self) -> list[float]:
         """The distance at which each leg begins, and then the one at which the last ends."""
         return list(accumulate((leg.length for leg in self.legs), initial=0.0))
-
-    @property
-    def starts_rolling(self) -> bool:
-        leg = self.legs[0]
-        return bool(np.interp(self.departure, leg.distances, leg.speed_limits) > FAST_ROAD)
 
     def leg_at(self, distance: float) -> int:
         return min(max(bisect_right(self.starts, distance) - 1, 0), len(self.legs) - 1)
@@ -183,15 +177,15 @@ class _Slots:
 
     def __init__(self, router: Router, scene: Scene, course: Course, ego: Ego) -> None:
         self._router = router
-        self._lanes, self._fronts, points, self._limits = _slots(router.ways)
-        self._room = np.minimum(self._fronts - _END_CLEARANCE, _room_by_ego(points, self._limits, scene, course, ego))
+        self._lanes, self._fronts, points, self._speeds = _slots(router.ways)
+        self._room = np.minimum(self._fronts - _END_CLEARANCE, _room_by_ego(points, self._speeds, scene, course, ego))
         self._odds = odds_near(course, points[:, :2])
         self._odds *= [(lane not in router.closed) * (lane in router.lasting or _DEAD_END_ODDS) for lane in self._lanes]
 
     def draw(self, actor: int, model: ActorModel, random: np.random.Generator) -> Trip | None:
         odds = self._odds * (self._room > model.length)
         if model.actor_class in {ActorClass.TRUCK, ActorClass.BUS}:
-            odds *= np.where(self._limits > FAST_ROAD, [0.1**index for _, index in self._lanes], 1.0)
+            odds *= np.where(self._speeds > 0, [0.1**index for _, index in self._lanes], 1.0)
         if not odds.any():
             return None
         slot, ways = pick(random, odds), self._router.ways
@@ -205,14 +199,17 @@ class _Slots:
 
     def take(self, trip: Trip) -> None:
         rows = slice(bisect_left(self._lanes, trip.lanes[0]), bisect_right(self._lanes, trip.lanes[0]))
-        gap, ahead = _ROLLING_GAP if trip.starts_rolling else _STANDING_GAP, self._fronts[rows] - trip.departure
+        gap, ahead = _ROLLING_GAP if trip.legs[0].is_fast else _STANDING_GAP, self._fronts[rows] - trip.departure
         self._room[rows] = np.minimum(self._room[rows], np.where(ahead > -trip.model.length - gap, ahead - gap, np.inf))
-        self._odds[rows] *= 1.0 if trip.starts_rolling else _CROWDING
+        self._odds[rows] *= 1.0 if trip.legs[0].is_fast else _CROWDING
 
 
 @lru_cache(2)
 def _slots(ways: Ways) -> tuple[list[LaneId], Floats, Floats, Floats]:
-    """For each place: its lane, the distance of a car's front bumper, the point of its middle, and the speed limit."""
+    """For each place: its lane, the distance of a front bumper, the point of a middle, and the speed of traffic.
+
+    That speed is 0 where traffic starts at rest.
+    """
     lanes, rows = [], [np.empty((0, 5))]
     for lane, leg in ways.lanes.items():
         last = ways.closing.get(lane, leg.length) - _END_CLEARANCE
@@ -221,16 +218,16 @@ def _slots(ways: Ways) -> tuple[list[LaneId], Floats, Floats, Floats]:
         # A cycle lane is narrow all along.
         is_wide = leg.widths[middles] >= min(NARROWEST_LANE, 0.9 * leg.widths.max())
         lanes += [lane] * int(is_wide.sum())
-        rows.append(np.column_stack([fronts, leg.points[middles], leg.speed_limits[middles]])[is_wide])
+        rows.append(np.column_stack([fronts, leg.points[middles], leg.speed_limits[middles] * leg.is_fast])[is_wide])
     table = np.concatenate(rows)
     return lanes, table[:, 0], table[:, 1:4], table[:, 4]
 
 
-def _room_by_ego(points: Floats, limits: Floats, scene: Scene, course: Course, ego: Ego) -> NDArray[np.float64]:
+def _room_by_ego(points: Floats, speeds: Floats, scene: Scene, course: Course, ego: Ego) -> NDArray[np.float64]:
     """The longest vehicle that leaves the ego clear at each place. It is 0 where the ego could not stop for one."""
     places = points[:, 0] + 1j * points[:, 1]
     around = _EGO_CLEARANCE + (ego.body.length + _USUAL_LENGTH) / 2
-    rolling = np.where(limits > FAST_ROAD, _SLOWEST_ROLLING * np.minimum(limits, TOP_SPEED), 0.0)
+    rolling = _SLOWEST_ROLLING * np.minimum(speeds, TOP_SPEED)
     needed = around + abs(ego.speed) * _EGO_REACTION + np.maximum(ego.speed**2 - rolling**2, 0.0) / (2 * _EGO_BRAKING)
     stations = np.arange(0.0, needed.max(initial=around), 2.0)
     ahead = [course.pose_at(scene.ego.start_offset + s, scene.ego.lateral_offset) for s in stations.tolist()]
