@@ -68,7 +68,7 @@ class _Checker:
         if self._maps:
             picture = draw_map(self._maps[0], _first_routes(self._maps[0], self._routes))
         else:
-            scenes = _scenes_by_track(*self._scenarios.values(), self._routes)
+            scenes = _scenes_by_track(next(iter(self._scenarios.values())), self._routes)
             routes = dict.fromkeys(scene.route for scene in scenes if scene.town == scenes[0].town)
             picture = draw_map(roads.load_map(scenes[0].town), list(routes))
         try:

@@ -107,7 +107,7 @@ def _cross_traffic(road_map: RoadMap, movement: Movement) -> set[str]:
 
 def _ways_round(road_map: RoadMap, movement: Movement) -> Iterator[list[int]]:
     """The shortest way to each lane that leaves the ring, and is outside a junction."""
-    ways, seen = [list(movement.lanes)], set(movement.lanes)
+    ways, seen = [[movement.lanes[0]]], {movement.lanes[0]}
     for way in ways:
         lane = road_map.lanes[way[-1]]
         if lane.junction is None and lane.index not in road_map.roundabout_lanes:

@@ -117,7 +117,11 @@ class CubicCurve:
         inside = np.clip(p, parameters[1] / 100, parameters[-1] - parameters[1] / 100)
         velocity = b + inside * (2 * c + inside * 3 * d)
         curvatures = (velocity.conj() * (2 * c + 6 * d * inside)).imag / np.maximum(np.abs(velocity), 1e-9) ** 3
-        return Trace(np.asarray(polynomial.polyval(p, self.coefficients), complex), np.angle(velocity), curvatures)
+        return Trace(
+            np.asarray(polynomial.polyval(p, self.coefficients), complex),
+            np.asarray(np.angle(velocity), float),
+            curvatures,
+        )
 
     @property
     def true_length(self) -> float:
@@ -152,6 +156,10 @@ class ReferenceLine:
     def __init__(self, pieces: Sequence[Geometry]) -> None:
         self._pieces = sorted(pieces, key=lambda piece: piece.s)
         self._starts = np.array([piece.s for piece in self._pieces])
+
+    @property
+    def length(self) -> float:
+        return sum(piece.shape.length for piece in self._pieces)
 
     def trace(self, s: Floats) -> Trace:
         """At values of s that rise."""

@@ -9,6 +9,7 @@ import shapely
 from anticarla_ros.roads.lanes import Lane, Point
 
 _USED_KINDS = ("driving", "bidirectional", "parking", "sidewalk", "biking", "shoulder")
+_PIECE = 100  # points, so that a query beside a long lane stays quick
 _POST_CLEARANCE = 0.5  # m from any lane
 _SEARCH_RADII = np.arange(0.5, 30.0, 0.5)  # m
 _SEARCH_BEARINGS = np.linspace(0.0, math.tau, 16, endpoint=False)
@@ -18,8 +19,12 @@ class Ground:
     """The footprint, seen from above, of every lane that is driven or walked on."""
 
     def __init__(self, lanes: Sequence[Lane]) -> None:
-        outlines = [np.vstack([lane.edge(1), lane.edge(-1)[::-1]])[:, :2] for lane in lanes if lane.kind in _USED_KINDS]
-        self._tree = shapely.STRtree([shapely.Polygon(outline) for outline in outlines])
+        pieces = []
+        for lane in (lane for lane in lanes if lane.kind in _USED_KINDS):
+            left, right = lane.edge(1)[:, :2], lane.edge(-1)[:, :2]
+            spans = [slice(at, at + _PIECE + 1) for at in range(0, len(left) - 1, _PIECE)]
+            pieces += [shapely.polygons(np.vstack([left[span], right[span][::-1]])) for span in spans]
+        self._tree = shapely.STRtree(pieces)
 
     def is_clear(self, shape: shapely.Geometry, margin: float) -> bool:
         return not len(self._tree.query(shape, "dwithin", margin))

@@ -76,7 +76,7 @@ def ways_through(lanes: Sequence[Lane]) -> Iterator[tuple[int | None, tuple[int,
         entries: list[int | None] = [i for i in first.predecessors if lanes[i].junction != first.junction]
         if not entries and first.predecessors:
             continue
-        ways = [(first.index,)]
+        ways: list[tuple[int, ...]] = [(first.index,)]
         for count, way in enumerate(ways):
             onward = lanes[way[-1]].successors
             if count < _MAX_WAYS * len(way):
@@ -86,8 +86,8 @@ def ways_through(lanes: Sequence[Lane]) -> Iterator[tuple[int | None, tuple[int,
                 yield from ((entry, way, after) for entry in entries or [None] for after in exits or [None])
 
 
-def roundabout_lanes(lanes: Sequence[Lane]) -> set[int]:
-    """The lanes of one-way rings that are short and round. OpenDRIVE seldom says that a road is a roundabout."""
+def roundabout_lanes(lanes: Sequence[Lane], declared: frozenset[int]) -> set[int]:
+    """The lanes of one-way rings that are short and round, or whose junctions are `declared` a roundabout."""
     one_way = {lane.index for lane in lanes if lane.kind == "driving" and lane.twin is None}
     one_way -= {lane.index for lane in lanes if lane.junction is None and lane.oncoming is not None}
     one_way -= {
@@ -96,7 +96,7 @@ def roundabout_lanes(lanes: Sequence[Lane]) -> set[int]:
     ring: set[int] = set()
     for start in sorted(one_way):
         if start not in ring and lanes[start].junction is not None and len(lanes[start].predecessors) > 0:
-            ring.update(_ring_from(start, lanes, one_way))
+            ring.update(_ring_from(start, lanes, one_way, declared))
     for index in list(ring):
         lane = lanes[index]
         if lane.junction is None:
@@ -104,7 +104,7 @@ def roundabout_lanes(lanes: Sequence[Lane]) -> set[int]:
     return ring
 
 
-def _ring_from(start: int, lanes: Sequence[Lane], one_way: set[int]) -> tuple[int, ...]:
+def _ring_from(start: int, lanes: Sequence[Lane], one_way: set[int], declared: frozenset[int]) -> tuple[int, ...]:
     inwards = -1 if lanes[start].left_hand else 1
     pending: list[tuple[tuple[int, ...], float, float]] = [((start,), 0.0, 0.0)]
     for _ in range(_MAX_RING_SEARCH):
@@ -116,8 +116,10 @@ def _ring_from(start: int, lanes: Sequence[Lane], one_way: set[int]) -> tuple[in
         length, turned = length + last.length, turned + turn
         if turn < -0.2 or length > _MAX_RING_LENGTH or turned > 1.2 * math.tau:
             continue
-        if start in last.successors and _is_round([lanes[index] for index in path], length):
-            return path
+        if start in last.successors:
+            ring = [lanes[index] for index in path]
+            if {lane.junction for lane in ring} - {None} <= declared or _is_round(ring, length):
+                return path
         pending += [((*path, i), length, turned) for i in last.successors if i in one_way and i not in path]
     return ()
 

@@ -141,7 +141,7 @@ class _SectionTracer:
 
     def _lane(self, index: int, number: int, kind: str, forward: bool) -> TracedLane:
         road, record = self._road, self._section.lanes[number]
-        t, slope = sum(self._edges[number]) / np.float64(2)
+        t, slope = np.add(*self._edges[number]) / 2
         yaws = self._line.headings + np.arctan2(slope, np.maximum(1.0 - self._line.curvatures * t, _MIN_STRETCH))
         centre = self._points(t)
         if kind == "driving":

@@ -36,6 +36,8 @@ class Document:
     junctions: frozenset[str]
     connections: tuple[Connection, ...]
     priorities: frozenset[tuple[str, str]]
+    roundabouts: frozenset[str]
+    """The junctions that the file calls parts of roundabouts."""
     settings: dict[str, Element]
     """Our own <userData> records, by their code without "anticarla:"."""
     omissions: list[Omission]
@@ -63,7 +65,7 @@ def read_document(text: str) -> Document:
         omissions.append(Omission(line_of(root), "the map", problem))
     reader = RoadReader(_numbered(elements), _numbered(junctions), keeps_left, omissions)
     roads = {name: reader.read(road) for name, road in elements.items()}
-    for tag in ("include", "switch", "station"):
+    for tag in ("include", "switch", "station", "tunnel", "bridge", "objectReference"):
         problem = "left out, because such elements are not read"
         omissions += [Omission(line_of(each), f"<{tag}>", problem) for each in root.iter(tag)]
     own = root.findall("userData") + root.findall("header/userData")
@@ -74,6 +76,9 @@ def read_document(text: str) -> Document:
         junctions=frozenset(each.get("id", "").strip() for each in root.findall("junction")),
         connections=tuple(each for junction in root.findall("junction") for each in _connections(junction, omissions)),
         priorities=frozenset(_priorities(root, roads, omissions)),
+        roundabouts=frozenset(
+            each.get("junction", "") for each in root.iterfind("junctionGroup[@type='roundabout']/junctionReference")
+        ),
         settings={code[2]: each for each in own if (code := each.get("code", "").partition(":"))[0] == "anticarla"},
         omissions=omissions,
     )

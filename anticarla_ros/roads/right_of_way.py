@@ -40,7 +40,7 @@ class RightOfWay:
     def __init__(self, survey: Survey) -> None:
         self._lanes = survey.lanes
         self._survey = survey
-        self.ring = roundabout_lanes(survey.lanes)
+        self.ring = roundabout_lanes(survey.lanes, survey.roundabouts)
         signals: dict[Control, Sequence[Signal]] = {
             "yield_sign": survey.yield_signs,
             "stop_sign": survey.stop_signs,
@@ -97,7 +97,7 @@ class RightOfWay:
                 continue
             merge = one.exit == other.exit and one.exit is not None
             first = {one.index: int(near.any(axis=1).argmax()), other.index: int(near.any(axis=0).argmax())}
-            yielder, reason = self._yielder(one, other, members)
+            yielder, reason = self._yielder(one, other, members, first)
             for this, that in ((one, other), (other, one)):
                 x, y, _ = paths[this.index][first[this.index]].tolist()
                 s, other_s = (along[each.index].item(first[each.index]) for each in (this, that))
@@ -106,8 +106,10 @@ class RightOfWay:
                 )
         return [replace(each, conflicts=tuple(conflicts[each.index])) for each in members]
 
-    def _yielder(self, one: Movement, other: Movement, members: Sequence[Movement]) -> tuple[Movement | None, Reason]:
-        """The one that gives way, by the first rule that tells them apart."""
+    def _yielder(
+        self, one: Movement, other: Movement, members: Sequence[Movement], first: dict[int, int]
+    ) -> tuple[Movement | None, Reason]:
+        """The one that gives way, by the first rule that tells them apart. They meet at their points `first`."""
         lights = [self._survey.lights[each.light] for each in (one, other) if each.light is not None]
         if len(lights) == 2 and lights[0].group != lights[1].group:
             return None, "lights"
@@ -117,7 +119,7 @@ class RightOfWay:
         ranks: list[tuple[Reason, tuple[float, ...], tuple[float, ...]]] = [
             ("priority", (self._outranks(one, other),), (self._outranks(other, one),)),
             ("sign", (_RANKS[one.control],), (_RANKS[other.control],)),
-            ("roundabout", (one.circulating,), (other.circulating,)),
+            ("roundabout", (self._circulates(one, first[one.index]),), (self._circulates(other, first[other.index]),)),
             # A lane without a light at a junction with lights is a slip lane.
             ("sign", (one.light is not None,), (other.light is not None,)),
         ]
@@ -133,6 +135,11 @@ class RightOfWay:
         ranks.append(("side", (-one.index,), (-other.index,)))
         reason, own, others = next(rank for rank in ranks if rank[1] != rank[2])
         return one if own < others else other, "all_way_stop" if stopped and reason != "priority" else reason
+
+    def _circulates(self, movement: Movement, point: int) -> bool:
+        """Whether it is on a ring at one of its points. Some files make a whole roundabout one junction."""
+        lanes = np.repeat(movement.lanes, [len(self._lanes[index].centre) for index in movement.lanes])
+        return movement.circulating or lanes[point] in self.ring
 
     def _heading(self, movement: Movement) -> float:
         return self._lanes[movement.lanes[0]].yaws.item(0)
@@ -162,7 +169,7 @@ class RightOfWay:
         kind: JunctionKind = "uncontrolled"
         if "light" in controls:
             kind = "lights"
-        elif any(each.circulating for each in members):
+        elif any(each.circulating or self.ring.intersection(each.lanes) for each in members):
             kind = "roundabout"
         elif controls == {"stop_sign"}:
             kind = "all_way_stop"

@@ -18,7 +18,7 @@ from anticarla_ros.roads.survey import Survey
 from anticarla_ros.roads.vetting import vet_for_carla, vetted_survey
 
 if TYPE_CHECKING:
-    import carla
+    from carla import Map as CarlaMap
 
 _CACHED_MAPS = 8
 _EDGE_MARGIN = 0.2  # m
@@ -77,7 +77,7 @@ class RoadMap:
         return RightOfWay(self.survey)
 
     @cached_property
-    def carla(self) -> "carla.Map":
+    def carla(self) -> "CarlaMap":
         """CARLA's own view of the map, in CARLA's left-handed frame. Raises `MapError` if CARLA cannot read it."""
         import carla
 
@@ -132,7 +132,7 @@ class RoadMap:
         return place.x, -place.y, place.z
 
     @cached_property
-    def _projection(self) -> "carla.Map":
+    def _projection(self) -> "CarlaMap":
         """A map with no roads, because CARLA's parser crashes on some."""
         import carla
 

@@ -15,6 +15,7 @@ from anticarla_ros.roads.xml_tree import line_of, optional_number, required_numb
 METRES_A_SECOND = {"m/s": 1.0, "km/h": 1 / 3.6, "mph": 0.44704}
 _MAX_LANES = 100  # in one section
 _MAX_TURN = 1000.0  # rad in one spiral
+_MAX_LENGTH_ERROR = 1.0  # m
 _MIN_GEOMETRY = 1e-6  # m
 _DRIVEN = "driving entry exit onramp offramp connectingramp sliplane mwyentry mwyexit"
 _KINDS = dict.fromkeys(_DRIVEN.split(), "driving") | {"walking": "sidewalk"}
@@ -46,6 +47,10 @@ class RoadReader:
         self._note_unread(element, name)
         offsets = _cubics(element.iterfind("lanes/laneOffset"), "s")
         types = _ordered(element.findall("type"), "s")
+        reference = _reference_line(element.findall("planView/geometry"))
+        if abs(reference.length - length) > _MAX_LENGTH_ERROR:
+            problem = "its length is not that of its geometry, so it is cut short or goes on straight"
+            self._omissions.append(Omission(line_of(element), f"road {name}", problem))
         return Road(
             name=name,
             id=self._numbers[name],
@@ -54,7 +59,7 @@ class RoadReader:
             junction=self._junctions.get(element.get("junction", "").strip()),
             # netconvert states no rule. It marks left-hand traffic by putting lanes with negative ids in <left>.
             left_hand=left_hand or (not rule and element.find("lanes/laneSection/left/lane[@id='-1']") is not None),
-            reference=_reference_line(element.findall("planView/geometry")),
+            reference=reference,
             elevation=_cubics(element.iterfind("elevationProfile/elevation"), "s"),
             lane_offset=Cubics([(0.0,) * 5, *offsets.rows]) if offsets and offsets.rows[0][0] > 0.01 else offsets,
             sections=self._sections(element, name, length, left_hand),

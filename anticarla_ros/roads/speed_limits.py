@@ -51,10 +51,10 @@ def with_speed_limits(traced: Sequence[TracedLane], signs: Sequence[Sign], defau
         lane = lanes[pending.pop()]
         state = leaving(lane.index)
         for successor in (lanes[index] for index in lane.successors):
-            sign = state.sign if _carries_signs(lane, successor, lanes) else None
+            carried = state.sign if _carries_signs(lane, successor, lanes) else None
             beside = [i for i in (successor.left, successor.right) if i is not None and not lanes[i].predecessors]
             for index in (successor.index, *beside):
-                merged = _State(entering[index].record or state.record, entering[index].sign or sign)
+                merged = _State(entering[index].record or state.record, entering[index].sign or carried)
                 if merged != entering[index]:
                     entering[index] = merged
                     pending.append(index)

@@ -23,6 +23,8 @@ class Survey:
     """Pairs of roads' names. The first has priority over the second."""
     priority_lanes: frozenset[int] = frozenset()
     """The lanes that a priority sign gives the right of way at the junction after them."""
+    roundabouts: frozenset[int] = frozenset()
+    """The junctions that the file calls parts of roundabouts."""
     omissions: tuple[Omission, ...] = ()
     origin: tuple[float, float] = (0.0, 0.0)
     geo_origin: tuple[float, float] = (0.0, 0.0)

@@ -54,6 +54,11 @@ def survey_map(opendrive: str) -> Survey:
         yield_signs=yield_signs,
         priorities=document.priorities,
         priority_lanes=priority_lanes(signs, lanes),
+        roundabouts=frozenset(
+            road.junction
+            for name, road in document.roads.items()
+            if road.junction is not None and document.elements[name].get("junction") in document.roundabouts
+        ),
         omissions=tuple(sorted(set(document.omissions))),
         origin=(x, y),
         geo_origin=geo_origin,

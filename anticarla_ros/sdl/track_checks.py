@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 
 from anticarla_ros import roads
-from anticarla_ros.model import Constant, Expression, InputError, Operation, Operator, Values, Variable
+from anticarla_ros.model import Constant, Expression, InputError, Operation, Operator, Value, Values, Variable
 from anticarla_ros.sdl.defaults import defaults_for
 from anticarla_ros.sdl.feasibility import Feasibility
 from anticarla_ros.sdl.properties import NO_KIND
@@ -32,7 +32,7 @@ def check_tracks(specification: Specification, tracks: Tracks, feasibility: Feas
         _check_hazard(specification, hazard, longest)
 
 
-def _variants(specification: Specification, tracks: Tracks) -> Iterator[Values]:
+def _variants(specification: Specification, tracks: Tracks) -> Iterator[dict[str, Value]]:
     """Each track with each combination of what its route is to contain. Of a range of metres, the two ends."""
     options = {
         name: statement.bounds if specification.properties[name].unit else statement.values

@@ -303,3 +303,17 @@ def test_a_damaged_map_is_read_or_refused_with_its_line():
     for number in range(200):
         text = damaged(texts[number % len(texts)], rng)
         assert read_or_refuse(text), text
+
+
+def test_in_a_roundabout_that_is_one_junction_the_car_that_enters_gives_way():
+    text = (CASES / "roundabout-gridlock" / "map.xodr").read_text()
+    town = read(re.sub(r'junction="9\d"', 'junction="90"', text.replace('"2" junction="-1"', '"2" junction="90"')))
+    assert [(junction.kind, junction.arms) for junction in town.junctions.values()] == [("roundabout", 4)]
+    # Each enters, passes the next arm, and leaves by the opposite one.
+    across = {town.lanes[each.entry].road_name: each for each in town.movements if len(each.lanes) == 5}
+    rules = {
+        town.lanes[town.movements[c.other].entry].road_name: c.gives_way
+        for c in across["2"].conflicts
+        if town.movements[c.other] in across.values()
+    }
+    assert rules == {"1": True, "3": False}
