@@ -18,6 +18,8 @@ from anticarla_ros.processes.supervisor import Child, Supervisor, describe_exit
 
 TOOLS = ("_ros2cli", "rviz", "rqt", "rosbag2", "foxglove")
 """How the names of nodes begin that only watch. They are no part of the stack."""
+LAUNCHED_NODE = "the stack's node"
+"""How the message about a node that has died under `ros2 launch` begins."""
 _WHEELS_GUARD = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
 """The ROS wheels set this when they have put their libraries on LD_LIBRARY_PATH."""
 _LAUNCH_ERROR = re.compile(
@@ -46,7 +48,7 @@ class LaunchMonitor:
                 self.failure = name, f"the stack's launch file says: {error['unloaded'].decode(errors='replace')}"
             else:
                 what = describe_exit(int(error["status"])) if error["status"] else "could not be started"
-                self.failure = name, f"the stack's node {name} {what}"
+                self.failure = name, f"{LAUNCHED_NODE} {name} {what}"
 
 
 class Processes:

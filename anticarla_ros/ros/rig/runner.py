@@ -14,6 +14,7 @@ from rclpy.node import Node
 
 from anticarla_ros.driving import Drive, conclude
 from anticarla_ros.model import EnvironmentFailure, Job, Outcome, OutsideStack, Recording, Result, Setup, Status
+from anticarla_ros.processes.stack import LAUNCHED_NODE
 from anticarla_ros.processes.supervisor import Child, ReaperLost, Supervisor
 from anticarla_ros.processes.watchdog import POLL, Watchdog
 from anticarla_ros.ros import interfaces
@@ -24,6 +25,7 @@ from anticarla_ros.ros.interfaces import BAGS, BeginDrive, DriveReport, GetResul
 from anticarla_ros.ros.rig.action import DriveSceneServer, Goal
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spinning
+from anticarla_ros.scoring import with_stack_crash
 
 _CANCELLED = "the drive was cancelled"
 _PATIENCE_TO_BEGIN = 600.0
@@ -124,7 +126,7 @@ class Rig:
             outcome, folder = self._run(job)
             self._quota.settle(folder, outcome)
         files = {str(path.relative_to(folder)): str(path) for path in folder.rglob("*") if path.is_file()}
-        return replace(outcome, files=files)
+        return replace(_with_node_death(outcome, job), files=files)
 
     def close(self) -> None:
         self._resources.close()
@@ -231,6 +233,15 @@ class Rig:
         if report.drive == self._drive:
             self._driven = report.driven
             self._reported.set()
+
+
+def _with_node_death(outcome: Outcome, job: Job) -> Outcome:
+    """A launched node that dies fails the test at once. A second drive could pass, and hide a crash that is rare."""
+    if not (outcome.stack_crashed and outcome.interruption.startswith(LAUNCHED_NODE)):
+        return outcome
+    last = outcome.trace.track[-1]
+    result = with_stack_crash(outcome.result, job.scene, float(last["x"]), float(last["y"]), outcome.interruption)
+    return replace(outcome, result=result, interruption="")
 
 
 def _claim_domain(setup: Setup, worker: int) -> tuple[int, socket.socket]:

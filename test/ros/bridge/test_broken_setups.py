@@ -3,14 +3,15 @@
 import re
 import shutil
 import subprocess
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 from carla_msgs.msg import CarlaEgoVehicleControl
 from rclpy.node import Node
 
 from anticarla_ros.campaign.attempts import settle
-from anticarla_ros.model import EventKind, Status
+from anticarla_ros.model import EventKind, Setup, Status
+from anticarla_ros.nodes import open_rig
 
 COMMAND = "/carla/ego_vehicle/vehicle_control_cmd"
 ROLLING = "ego { initial_speed: 8 m/s }"
@@ -49,6 +50,19 @@ def test_a_launched_node_that_dies_in_mid_drive_is_a_crash(plug_in, follower, jo
     outcome = bench.run(job_of(3), kill)
     assert outcome.stack_crashed
     assert outcome.interruption == "the stack's node perception-1 was ended by signal 9 (Killed)"
+
+
+@pytest.mark.slow
+def test_a_launched_node_that_dies_only_once_fails_the_test(ros_domain, agent_with, follower, job_of):
+    once = (
+        f'[ -e dead ] && exec sleep 300; until grep -q "set off" said; do sleep 0.02; done; touch dead; echo "{DIED}"'
+    )
+    commands = [["sh", "-c", '"$@" >said', "sh", *follower("--work 0.01")], ["sh", "-c", f"{once}; sleep 300"]]
+    agent = agent_with(stack={"commands": commands}, pacing={"start_timeout": 120, "deadline": 20, "hang_timeout": 60})
+    with closing(open_rig(Setup(agent), 0)) as rig:
+        result = settle(rig, job_of(15, ROLLING)).result
+    assert (result.status, result.mode) == (Status.FAILED, "stack_crash")
+    assert "perception-1" in result.first_failure.detail
 
 
 @pytest.mark.slow
