@@ -52,9 +52,9 @@ def descendants(sessions: Collection[int], marks: tuple[str, ...] = ()) -> set[p
 
 
 def is_running(process: psutil.Process) -> bool:
-    """A zombie is not. A container often has nothing that reaps them."""
+    """A zombie is not, once its other threads have gone too. A container often has nothing that reaps them."""
     with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return process.is_running() and (process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1)
     return False
 
 
@@ -128,10 +128,12 @@ def _guard(scratch: str, mark: str) -> None:
     sessions: set[int] = set()
     for line in sys.stdin:
         (sessions.add if line.startswith("+") else sessions.discard)(int(line[1:]))
-    # A child that was just starting has no mark yet, and a killed parent's memory goes a moment after its pipe.
+    # A child that was just starting has no mark yet.
     time.sleep(_SETTLE)
     end_groups(sessions, marks=(mark,))
     shutil.rmtree(scratch, ignore_errors=True)
+    # A killed process may keep its memory and its locks for a moment.
+    time.sleep(_SETTLE)
     sweep_shared_memory()
 
 

@@ -63,6 +63,7 @@ def await_rows(run, rows, folder, more):
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(900)
 def test_killing_or_freezing_each_node_in_turn_changes_no_row(endless, rows, rows_in_process, tmp_path):
     folder = tmp_path / "graph"
     await_rows(endless, rows, folder, 1)
