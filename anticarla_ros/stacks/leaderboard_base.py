@@ -87,9 +87,9 @@ def supply_what_is_missing() -> None:
             for depth in range(1, len(parts) + 1):
                 package = ".".join(parts[:depth])
                 if package not in sys.modules:
-                    module = Supplied(package)
-                    module.__path__ = _folders(package) if depth == 1 else []
-                    sys.modules[package] = module
+                    supplied = Supplied(package)
+                    supplied.__path__ = _folders(package) if depth == 1 else []
+                    sys.modules[package] = supplied
                 module = sys.modules[package]
                 if depth > 1:
                     setattr(sys.modules[package.rpartition(".")[0]], parts[depth - 1], module)
