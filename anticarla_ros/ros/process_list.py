@@ -8,10 +8,10 @@ SERVERS = ("sampler", "scenario_generator", "rule_verifier")
 RESPAWN_DELAY = 0.2  # s
 
 OPTIONS = {
-    "scene": "The scenario, an SDL file. Default: the demo scene.",
+    "scene": "Scenario files or folders, library or library/FAMILY, separated by commas. Default: the demo scene.",
     "agent": "The agent file: the stack under test and its sensors. Default: the builtin pilot.",
     "sampler": "A sampler's name, a sampler file or a CSV file of scenes. Default: niche.",
-    "tests": "How many tests to run. Default: the sampler file's, or 100.",
+    "tests": "How many tests to run. Default: the sampler file's, or 100, or 6 for each scenario of a larger suite.",
     "seed": "The seed of the sampler and of the traffic. Default: the sampler file's, or 0.",
     "out": "The campaign's folder. Default: a new one in runs/.",
     "rules": "Rule files, separated by commas.",
@@ -29,6 +29,8 @@ OPTIONS = {
     "fail_on_findings": "true to fail when a test has failed.",
     "label": "A name for the build under test, such as a commit. The start line and the report show it.",
     "requirements": "Files of `expect` lines that hold in every test, separated by commas.",
+    "town": "A map (.xodr) on which every scenario runs in place of its own.",
+    "ego": "The entity of an OpenSCENARIO file that the stack drives.",
     "resume": "The folder of an interrupted campaign to finish, instead of beginning one.",
     "force": "true to resume with an agent file that has changed.",
 }
