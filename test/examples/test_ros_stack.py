@@ -34,6 +34,7 @@ def test_a_search_finds_that_it_hits_a_child(start, rows, tmp_path):
     assert set(failures) == {"collisions_pedestrian"}
 
 
+@pytest.mark.slow
 def test_its_gate_passes_as_it_stops_for_a_car_that_it_sees_by_lidar(start, rows, tmp_path):
     run = start("out", *WITHOUT_LAUNCH, "--tests", 1, program=[EXAMPLE / "gate.sh"])
     assert run.wait() == 0, run.output
