@@ -5,22 +5,24 @@ from anticarla_ros.campaign.attempts import settle
 from anticarla_ros.campaign.conduct import conduct
 from anticarla_ros.campaign.database import DamagedStore, resume_command
 from anticarla_ros.campaign.exits import ExitStatus, exit_status, run_to_exit
+from anticarla_ros.campaign.file_kinds import read_agent, read_scenario
 from anticarla_ros.campaign.loop import Campaign, Controls, Observer, replay_journal, seed_of
+from anticarla_ros.campaign.overview import ScenarioTally, describe_miss, tally_scenarios
 from anticarla_ros.campaign.plan import Plan, RunOptions
 from anticarla_ros.campaign.pool import Pool, open_pool
 from anticarla_ros.campaign.prepare import (
     carla_servers,
     check_setup,
     create_campaign,
-    read_agent,
     read_campaign,
-    read_scenario,
     reopen_campaign,
     sampler_settings,
 )
+from anticarla_ros.campaign.selection import check_agent, select_scenarios
 from anticarla_ros.campaign.services import OpenRunner, Services, build_sampler, open_local_runner
 from anticarla_ros.campaign.store import Store, Tell, installed_versions
-from anticarla_ros.campaign.terminal import describe_values
+from anticarla_ros.campaign.suite import Suite, restore_generator
+from anticarla_ros.campaign.terminal import describe_infraction, describe_values
 
 __all__ = [
     "Campaign",
@@ -32,16 +34,21 @@ __all__ = [
     "Plan",
     "Pool",
     "RunOptions",
+    "ScenarioTally",
     "Services",
     "Store",
+    "Suite",
     "Tell",
     "Verifier",
     "admit_rules",
     "build_sampler",
     "carla_servers",
+    "check_agent",
     "check_setup",
     "conduct",
     "create_campaign",
+    "describe_infraction",
+    "describe_miss",
     "describe_values",
     "exit_status",
     "installed_versions",
@@ -52,10 +59,13 @@ __all__ = [
     "read_scenario",
     "reopen_campaign",
     "replay_journal",
+    "restore_generator",
     "resume_command",
     "run_to_exit",
     "sampler_settings",
     "seed_of",
+    "select_scenarios",
     "settle",
+    "tally_scenarios",
     "warn_of_unheeded_rules",
 ]

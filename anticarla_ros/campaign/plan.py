@@ -1,13 +1,15 @@
 """What a campaign is asked to do, and what that comes to once its files are read."""
 
+import os
 import shlex
 import textwrap
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
 from pydantic import ConfigDict, with_config
 
+from anticarla_ros.campaign.suite import unpack_sources
 from anticarla_ros.model import OutsideStack, RuleSources, SamplerSettings, Setup, Sources
 from anticarla_ros.model.agent import AnyStack, BuiltinStack, LeaderboardStack, PassiveStack, PythonStack
 
@@ -18,9 +20,10 @@ _LONGEST_COMMANDS = 120  # characters
 class RunOptions:
     """The options of `anticarla run`, which are also the launch file's arguments. None means the default."""
 
-    scene: Path | None = None
+    scene: Path | tuple[Path, ...] | None = None
+    """Scenario files, folders of them, `library` or `library/FAMILY`."""
     agent: Path | None = None
-    sampler: str = SamplerSettings.name
+    sampler: str | None = None
     tests: int | None = None
     seed: int | None = None
     out: Path | None = None
@@ -40,6 +43,19 @@ class RunOptions:
     fail_on_findings: bool = False
     label: str = ""
     requirements: tuple[Path, ...] = ()
+    town: Path | None = None
+    """A map for every scenario, in place of its own."""
+    ego: str | None = None
+    """The entity of an OpenSCENARIO file that the stack drives."""
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """Those of `scene`. A launch argument separates them by commas."""
+        if self.scene is None or isinstance(self.scene, tuple):
+            return self.scene or ()
+        if os.path.lexists(self.scene):
+            return (Path(self.scene),)
+        return tuple(Path(os.path.expanduser(part.strip())) for part in str(self.scene).split(",") if part.strip())  # noqa: PTH111
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
@@ -59,6 +75,17 @@ class Plan:
     """The rules as they were written, where the set-up has what a policy made of them."""
     label: str = ""
     """The user's name for the build under test."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The scenarios of a suite that did not fit the agent or the map, each with the reason."""
+
+    @property
+    def is_suite(self) -> bool:
+        return bool(self.scenario.members)
+
+    @property
+    def sources_by_name(self) -> dict[str, Sources]:
+        """Of each scenario, be it one of a suite or the only one."""
+        return unpack_sources(self.scenario) or {self.name: self.scenario}
 
     @property
     def under_test(self) -> str:

@@ -1,22 +1,23 @@
 """Reads and checks all that a campaign needs, before anything is started or written."""
 
 import itertools
+import logging
 import re
 import shlex
-from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import NoReturn
 
-from anticarla_ros.agent import AGENT_KEYS, default_agent_file, load_agent
+from anticarla_ros.agent import default_agent_file, load_agent
 from anticarla_ros.campaign.admission import Verifier, admit_rules, warn_of_unheeded_rules
+from anticarla_ros.campaign.file_kinds import read_agent, top_keys
+from anticarla_ros.campaign.file_kinds import read_scenario as read_scenario  # noqa: PLC0414 - released here
 from anticarla_ros.campaign.plan import Plan, RunOptions
+from anticarla_ros.campaign.selection import select_scenarios
 from anticarla_ros.campaign.store import Store
-from anticarla_ros.files import data_path, read_text, read_yaml
+from anticarla_ros.campaign.suite import SuiteSpace
 from anticarla_ros.model import (
-    Agent,
     CarlaServer,
     InputError,
     OutsideStack,
@@ -26,36 +27,34 @@ from anticarla_ros.model import (
     Setup,
     Space,
 )
-from anticarla_ros.model.parameters import check_parameters
 from anticarla_ros.rules import read_rules, review
 from anticarla_ros.sampling import load_sampler
-from anticarla_ros.sdl import Scenario, load_scenario
 
 MAX_TESTS = 10**6
 MAX_WORKERS = 100
 """Each has a ROS domain of its own, and there are 101 of those that are safe on Linux."""
-_KEYS_OF_THE_ORIGINAL = {"scenario description", "controller", "data recorder", "samplers"}
-_OPTIONS_BY_SUFFIX = {".csv": "--sampler", ".rules": "--rules"}
+TESTS_PER_SCENARIO = 6
+"""A suite's default budget, where that is more than a single scenario's."""
+
+_log = logging.getLogger(__name__)
 
 
 def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     """A new campaign with no test done, held for writing."""
-    scenario = read_scenario(options.scene or data_path("sdl/scenes/demo.sdl"), options.requirements)
     agent_file = options.agent or default_agent_file()
     agent = read_agent(agent_file, options.simulator)
     setup = Setup(agent, options.simulator, carla_servers(options), in_process=options.in_process)
-    scenario.check_sensors(agent.sensors)
-    check_parameters(agent, scenario.property_names, str(agent_file))
+    chosen = select_scenarios(options, agent, str(agent_file))
     workers = (len(setup.servers) or None) if options.workers is None else options.workers
     check_setup(setup, 1 if workers is None else workers)
-    sampler = sampler_settings(options, scenario.space)
+    sampler = sampler_settings(options, chosen.space)
     written = read_rules(options.rules, options.repairs, options.vocabulary)
     setup = replace(setup, rules=admit_rules(written, options, verifier))
     warn_of_unheeded_rules(setup.rules, setup.agent)
     unresolved = written if options.policy else None
     label = " ".join(options.label.encode(errors="replace").decode().split())
-    plan = Plan(scenario.name, scenario.sources, sampler, setup, str(agent_file.resolve()), workers, unresolved, label)
-    return Store.create(options.out or _new_folder(scenario.name), plan)
+    plan = Plan(chosen.name, chosen.sources, sampler, setup, str(agent_file.resolve()), workers, unresolved, label)
+    return Store.create(options.out or _new_folder(chosen.name), replace(plan, left_out=chosen.left_out))
 
 
 def reopen_campaign(folder: Path, *, force: bool = False) -> Store:
@@ -81,57 +80,37 @@ def _follow_agent_file(store: Store, *, force: bool) -> None:
         store.replace_plan(replace(plan, setup=replace(plan.setup, agent=agent)))
 
 
-def read_scenario(path: Path, requirements: Sequence[Path] = ()) -> Scenario:
-    """As `load_scenario`, but it says where a file of another kind belongs."""
-    if path.suffix.lower() in {".yaml", ".yml"} and path.is_file():
-        keys = _top_keys(path)
-        _refuse_original(path, keys)
-        if keys:
-            _refuse_as_scene(path, "--agent" if keys & AGENT_KEYS else "--sampler")
-    if option := _OPTIONS_BY_SUFFIX.get(path.suffix.lower()):
-        _refuse_as_scene(path, option)
-    return load_scenario(path, requirements)
-
-
-def read_agent(path: Path, simulator: str) -> Agent:
-    """As `load_agent`, but it knows a file of the original ANTI-CARLA."""
-    try:
-        return load_agent(path, simulator)
-    except InputError:
-        _refuse_original(path, _top_keys(path))
-        raise
-
-
-def _top_keys(path: Path) -> set[str]:
-    try:
-        sections = read_yaml(path).data
-    except InputError:
-        # The original's own files repeat keys, which its reader allows.
-        return {key.lower() for key in re.findall(r"(?m)^(\w[\w ]*):", read_text(path))}
-    return {str(key).lower() for key in sections} if isinstance(sections, dict) else set()
-
-
-def _refuse_original(path: Path, keys: set[str]) -> None:
-    if keys & _KEYS_OF_THE_ORIGINAL:
-        fix = "convert its three files with `anticarla import SCENE_YML AGENT_YML SAMPLER_YML --out DIR`"
-        raise InputError(Place(str(path), 1), f"this is a file of the original ANTI-CARLA; {fix}")
-
-
-def _refuse_as_scene(path: Path, option: str) -> NoReturn:
-    fix = f"give it as `{option} {shlex.quote(str(path))}`"
-    raise InputError(Place(str(path), 1), f"this is not a scene, which is an .sdl file; {fix}")
-
-
 def sampler_settings(options: RunOptions, space: Space) -> SamplerSettings:
     """Options on the command line win over the sampler file."""
-    settings = load_sampler(options.sampler, space, read_campaign)
+    given = options.sampler or SamplerSettings.name
+    settings = _for_suite(given, space) if isinstance(space, SuiteSpace) else load_sampler(given, space, read_campaign)
     tests = settings.tests if options.tests is None else options.tests
     seed = settings.seed if options.seed is None else options.seed
     if not 1 <= tests <= MAX_TESTS:
         raise InputError(Place("--tests"), f"{tests} is out of range; use 1 to {MAX_TESTS:,}")
     if not 0 <= seed < 2**32:
         raise InputError(Place("--seed"), f"{seed} is out of range; use 0 to {2**32 - 1}")
+    if isinstance(space, SuiteSpace) and tests < len(space.spaces):
+        _log.warning("%d of the %d scenarios get no test; raise --tests", len(space.spaces) - tests, len(space.spaces))
     return replace(settings, tests=tests, seed=seed)
+
+
+def _for_suite(given: str, space: SuiteSpace) -> SamplerSettings:
+    """Every scenario gets a sampler with the same options, so they must suit each."""
+    for name, own in space.spaces.items():
+        try:
+            settings = load_sampler(given, own, read_campaign)
+        except InputError as error:
+            load_sampler(given, None, read_campaign)  # A mistake that is no scenario's doing is reported as it is.
+            raise InputError(error.place, f"{error.message} (for the scenario {name})") from error
+        if "warm_start" in map(str.lower, settings.options):
+            raise InputError(Place(given), "a warm start is for one scenario; remove it, or run that scenario alone")
+    if settings.name == "manual":
+        has_budget = Path(given).suffix.lower() != ".csv" and "tests" in top_keys(Path(given))
+        return settings if has_budget else replace(settings, tests=settings.tests * len(space.spaces))
+    if Path(given).is_file() and "tests" in top_keys(Path(given)):
+        return settings
+    return replace(settings, tests=max(settings.tests, TESTS_PER_SCENARIO * len(space.spaces)))
 
 
 def read_campaign(folder: Path) -> list[Record]:

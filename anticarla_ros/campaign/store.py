@@ -8,6 +8,7 @@ import os
 import platform
 import shutil
 import sqlite3
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -21,7 +22,9 @@ from typing import Any, BinaryIO
 from anticarla_ros import __version__
 from anticarla_ros.campaign import codec, database
 from anticarla_ros.campaign.plan import Plan
+from anticarla_ros.campaign.suite import Suite, split_values
 from anticarla_ros.model import EnvironmentFailure, InputError, Outcome, Place, Record, Scene, Status, Trace, Trial
+from anticarla_ros.sdl import Scenario
 
 _RESULTS_DEPEND_ON = ("carla", "libsumo", "numba", "numpy", "scikit-learn", "scikit-optimize", "scipy", "z3-solver")
 _BAGS = "bags/"
@@ -49,6 +52,7 @@ class Store:
         self._connection = database.connect(folder)
         self._lock = lock
         self._file = self.path.stat()
+        self._scenario_names: dict[int, str] = {}
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> "Store":
@@ -93,12 +97,31 @@ class Store:
         """Where the folder has been moved or copied along with the agent file, the stack is the one beside it."""
         with self.reading("the plan"):
             plan = codec.PLAN.validate_json(self.document("plan"))
-            for name in (plan.scenario.main, *plan.scenario.requirements):
-                plan.scenario.files[name].decode()
+            for sources in plan.sources_by_name.values():
+                for name in (sources.main, *sources.requirements):
+                    sources.files[name].decode()
             if way := self.document("way to agent"):
                 beside = Path(os.path.normpath(self.folder.resolve() / way))
                 return plan.with_agent_at(beside) if beside.is_file() else plan
             return plan
+
+    @cached_property
+    def scenarios(self) -> Suite:
+        """Each scenario by its name. A campaign that is no suite has one."""
+        return Suite(self.plan.sources_by_name)
+
+    def scenario_name(self, test: int) -> str:
+        """The key in `scenarios` of a test's own scenario. The values of its record are that scenario's."""
+        if not self.plan.is_suite:
+            return self.plan.name
+        if test not in self._scenario_names:
+            self.record(test)
+        if (name := self._scenario_names.get(test, "")) not in self.scenarios.sources:
+            raise database.unreadable(self.path, f"the scenario of test {test} is missing")
+        return name
+
+    def scenario_of(self, test: int) -> Scenario:
+        return self.scenarios[self.scenario_name(test)]
 
     def replace_plan(self, plan: Plan) -> None:
         self.put_document("plan", codec.PLAN.dump_json(plan).decode())
@@ -178,7 +201,7 @@ class Store:
             if self._is_newer_software:
                 own = (f"versions of test {trial.number}", json.dumps(installed_versions()))
                 connection.execute("REPLACE INTO documents VALUES (?, ?)", own)
-        return Record(trial.number, scene.seed, trial.values, result)
+        return Record(trial.number, scene.seed, split_values(trial.values)[1], result)
 
     @cached_property
     def _is_newer_software(self) -> bool:
@@ -209,11 +232,11 @@ class Store:
     def records(self) -> Iterator[Record]:
         """In test order."""
         with self.reading("a test's row"):
-            yield from map(_record, self._pages(_SELECT_TESTS, "test"))
+            yield from map(self._record, self._pages(_SELECT_TESTS, "test"))
 
     def record(self, test: int) -> Record:
         with self.reading(f"the row of test {test}"):
-            return _record(self._row(_SELECT_TESTS, test))
+            return self._record(self._row(_SELECT_TESTS, test))
 
     def counts(self) -> Counter[Status]:
         with self.reading("a test's status"):
@@ -250,6 +273,16 @@ class Store:
     def trace(self, test: int) -> Trace:
         with self.reading(f"the trace of test {test}"):
             return codec.unpack_trace(self._row("SELECT trace FROM drives", test)[0])
+
+    def _record(self, row: tuple[int, int, str, str, str]) -> Record:
+        test, seed, status, stored, text = row
+        result = codec.RESULT.validate_json(text)
+        if result.status != status or (result.status is Status.FAILED and not result.worst_failure):
+            raise ValueError(status)
+        name, values = split_values(codec.VALUES.validate_json(stored))
+        if name:
+            self._scenario_names[test] = sys.intern(name)
+        return Record(test, operator.index(seed), values, result)
 
     def _row(self, select: str, test: int) -> Any:
         if (row := self._connection.execute(f"{select} WHERE test = ?", (test,)).fetchone()) is None:
@@ -289,14 +322,6 @@ class Store:
 
 
 _SELECT_TESTS = 'SELECT test, seed, status, "values", result FROM tests'
-
-
-def _record(row: tuple[int, int, str, str, str]) -> Record:
-    test, seed, status, values, text = row
-    result = codec.RESULT.validate_json(text)
-    if result.status != status or (result.status is Status.FAILED and not result.worst_failure):
-        raise ValueError(status)
-    return Record(test, operator.index(seed), codec.VALUES.validate_json(values), result)
 
 
 def _way_to_agent(folder: Path, plan: Plan) -> str:

@@ -5,22 +5,38 @@ from collections.abc import Iterable
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from anticarla_ros.campaign.caveats import EventTimes, caveats_of
 from anticarla_ros.campaign.loop import Observer
+from anticarla_ros.campaign.overview import describe_miss, tally_scenarios
 from anticarla_ros.campaign.store import Store
-from anticarla_ros.model import Record, Result, Status, Values
+from anticarla_ros.model import Infraction, Record, Result, Status, Values
+from anticarla_ros.scoring import describe_kind
 
 _LINES_WITHOUT_A_TERMINAL = 20
 _TESTS_NAMED = 6
+_HITS = {
+    **{name: f"hits a {name}" for name in ("car", "van", "truck", "bus", "child", "cone", "barrier")},
+    "bicycle": "hits a cyclist",
+    "motorbike": "hits a motorcyclist",
+    "animal": "hits an animal",
+    "debris": "hits debris",
+}
 
 
 def describe_values(values: Values) -> str:
     return " ".join(
         f"{name}={value:.4g}" if isinstance(value, float) else f"{name}={value}" for name, value in values.items()
     )
+
+
+def describe_infraction(found: Infraction) -> str:
+    """As in `hits a child at 39 km/h, after 4.2 s`."""
+    deed = _HITS.get(found.other_class) or describe_kind(found.kind)
+    speed = "" if found.impact_speed is None else f" at {found.impact_speed * 3.6:.0f} km/h"
+    return f"{deed}{speed}, after {found.time:.1f} s"
 
 
 class ProgressDisplay(Observer):
@@ -40,6 +56,7 @@ class ProgressDisplay(Observer):
         self._task = self._bar.add_task("starting", total=None)
         self._counts: Counter[Status] = Counter()
         self._tests = 0
+        self._suite: Store | None = None
 
     def __enter__(self) -> "ProgressDisplay":
         self._bar.start()
@@ -54,19 +71,23 @@ class ProgressDisplay(Observer):
         self._counts = store.counts()
         self._counts[Status.ERROR] = len(store.set_apart())  # The other errors are driven again.
         search = f"{self._tests} tests by the {plan.sampler.name} sampler"
+        if plan.is_suite:
+            self._suite = store
+            search = f"{len(store.scenarios)} scenarios, {search}"
         self._console.print(f"{plan.name}: {search}, into {store.folder}, testing {plan.under_test}")
         self._advance()
 
     def finished(self, record: Record) -> None:
         result = record.result
         self._counts[result.status] += 1
+        where = (f", in {self._suite.scenario_name(record.test)}" if self._suite else "", "dim")
         if result.status is Status.FAILED:
-            what = f" {result.worst_mode} at {result.worst_failure.time:.1f} s  "
+            what = f" {result.worst_mode}: {describe_infraction(result.worst_failure)}"
             head = (f"test {record.test} failed", "bold red")
-            self._console.print(Text.assemble(head, what, (describe_values(record.values), "dim")))
+            self._console.print(Text.assemble(head, what, where))
         elif result.status is Status.ERROR:
             head = (f"test {record.test} {'set apart' if result.set_apart else 'error'}", "bold yellow")
-            self._console.print(Text.assemble(head, f" {result.error}"))
+            self._console.print(Text.assemble(head, f" {result.error}", where))
         self._advance()
 
     def _advance(self) -> None:
@@ -85,14 +106,18 @@ def print_summary(store: Store) -> None:
     events = EventTimes()
     for record in store.records():
         outcomes[record.result.status, _outcome(record.result)].append(record.test)
-        events.add(record)
+        if not store.plan.is_suite:
+            events.add(record)
         for remark in _remarks(record.result):
             remarks[remark].append(record.test)
     if retried := list(store.incidents()):
         remarks["interrupted, and driven again"] = retried
     if not outcomes:
         return
-    table = Table("Outcome", "Tests", "Which", title=Text(f"{store.plan.name} in {store.folder}"), title_justify="left")
+    title = Text(f"{store.plan.name} in {store.folder}")
+    if store.plan.is_suite:
+        Console().print(_scenario_table(store, title))
+    table = Table("Outcome", "Tests", "Which", title=None if store.plan.is_suite else title, title_justify="left")
     styles = {Status.FAILED: "red", Status.ERROR: "yellow", Status.PASSED: "green"}
     for (status, outcome), tests in sorted(
         outcomes.items(), key=lambda row: (list(styles).index(row[0][0]), -len(row[1]))
@@ -102,6 +127,20 @@ def print_summary(store: Store) -> None:
     for remark, tests in (remarks | events.summary()).items():
         table.add_row(Text(remark, "dim"), str(len(tests)), _first_few(tests))
     Console().print(table)
+
+
+def _scenario_table(store: Store, title: Text) -> Table:
+    table = Table(
+        Column("Scenario", overflow="fold"), "Tests", "Failures", "Nearest miss", title=title, title_justify="left"
+    )
+    for tally in tally_scenarios(store):
+        tests = f"{tally.tests} ({tally.errors} in error)" if tally.errors else str(tally.tests)
+        miss = describe_miss(tally.nearest_miss) if tally.nearest_miss else "-" if tally.tests else "not tested"
+        table.add_row(Text(tally.name), tests, Text(str(tally.failures), "red" if tally.failures else ""), miss)
+    table.add_section()
+    for name, reason in store.plan.left_out.items():
+        table.add_row(Text(name), "left out", "-", Text(reason), style="dim")
+    return table
 
 
 def _outcome(result: Result) -> str:

@@ -13,6 +13,7 @@ from anticarla_ros.cli import (
     explain,
     export,
     import_original,
+    library,
     reach,
     regress,
     replay,
@@ -25,6 +26,7 @@ from anticarla_ros.cli import (
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(run.run)
 app.command()(run.resume)
+app.command()(library.library)
 app.command()(check.check)
 app.command()(sample.sample)
 app.command()(export.export)

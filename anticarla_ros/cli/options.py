@@ -6,15 +6,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A campaign's folder.")]
+PATHS_HELP = "Scenario files (.sdl, .xosc), folders of them, library or library/FAMILY."
+Town = Annotated[Path | None, Option(metavar="FILE", help="A map (.xodr) for every scenario, in place of its own.")]
+Ego = Annotated[str | None, Option(metavar="NAME", help="The entity of an OpenSCENARIO file that the stack drives.")]
 Agent = Annotated[Path | None, Option(metavar="FILE", help="The agent file: the stack under test and its sensors.")]
 Sampler = Annotated[
-    str,
+    str | None,
     Option(
         metavar="NAME|FILE",
-        help="manual, random, grid, halton, rns, gbo, niche, package.module:Class, or a sampler file.",
+        help="manual, random, grid, halton, rns, gbo, niche, package.module:Class, or a sampler file. Default: niche.",
     ),
 ]
-Tests = Annotated[int | None, Option(metavar="N", help="How many tests. Default: the sampler file's, or 100.")]
+Tests = Annotated[
+    int | None,
+    Option(metavar="N", help="How many tests. Default: the sampler file's, or 100; in a suite, at least 6 a scenario."),
+]
 Seed = Annotated[int | None, Option(metavar="N", help="Fixes the samples and the traffic. Default: 0.")]
 Out = Annotated[Path | None, Option(metavar="DIR", help="The campaign's folder. Default: a new one in runs/.")]
 Rules = Annotated[list[Path] | None, Option(metavar="FILE", help="Permanent driving rules. May be repeated.")]

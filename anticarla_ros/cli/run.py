@@ -11,7 +11,9 @@ from anticarla_ros.findings import reporting
 
 
 def run(  # noqa: PLR0913
-    scene: Annotated[Path | None, Argument(metavar="[SCENE]", help="An SDL file. Default: the demo scene.")] = None,
+    scene: Annotated[
+        list[Path] | None, Argument(metavar="[PATH]...", help=f"{options.PATHS_HELP} Default: the demo scene.")
+    ] = None,
     *,
     agent: options.Agent = None,
     sampler: options.Sampler = RunOptions.sampler,
@@ -20,6 +22,7 @@ def run(  # noqa: PLR0913
     out: options.Out = None,
     label: options.Label = "",
     requirements: options.Requirements = None,
+    town: options.Town = None,
     rules: options.Rules = None,
     repairs: options.Repairs = None,
     vocabulary: options.Vocabulary = None,
@@ -38,9 +41,10 @@ def run(  # noqa: PLR0913
     cluster: options.Cluster = None,
     fail_on_findings: options.FailOnFindings = False,
 ) -> None:
-    """Search a scenario for scenes in which a stack fails."""
+    """Search one scenario, or many, for scenes in which a stack fails."""
     asked = RunOptions(
-        scene=scene,
+        scene=tuple(scene or ()),
+        town=town,
         agent=agent,
         sampler=sampler,
         tests=tests,

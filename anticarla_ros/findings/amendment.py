@@ -5,11 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from anticarla_ros.agent import default_agent_file, load_agent
-from anticarla_ros.campaign import Plan, RunOptions, admit_rules, carla_servers, read_agent, warn_of_unheeded_rules
+from anticarla_ros.campaign import (
+    Plan,
+    RunOptions,
+    Suite,
+    admit_rules,
+    carla_servers,
+    read_agent,
+    warn_of_unheeded_rules,
+)
 from anticarla_ros.model import OutsideStack, RuleSources, Setup
 from anticarla_ros.model.parameters import check_parameters
 from anticarla_ros.rules import read_rules
-from anticarla_ros.sdl import restore_scenario
 
 _log = logging.getLogger(__name__)
 
@@ -26,7 +33,8 @@ def amended_setup(plan: Plan | None, options: RunOptions, simulator: str | None)
         setup = plan.setup
         _warn_if_edited(plan)
     if plan and options.agent:
-        check_parameters(setup.agent, restore_scenario(plan.scenario).property_names, str(options.agent))
+        for scenario in Suite(plan.sources_by_name).values():
+            check_parameters(setup.agent, scenario.property_names, str(options.agent))
     if simulator or options.carla:
         setup = replace(setup, simulator=options.simulator, servers=carla_servers(options))
     if options.rules or options.repairs or options.vocabulary or options.policy:

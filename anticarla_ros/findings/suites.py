@@ -13,7 +13,7 @@ from anticarla_ros.findings.groups import modes_of
 from anticarla_ros.findings.scene_files import FLAKY_MARK
 from anticarla_ros.model import InputError, Place, Result, SamplerSettings, Scene, Sensor, Status
 from anticarla_ros.model.story import Story
-from anticarla_ros.sdl import load_scenario, restore_scenario
+from anticarla_ros.sdl import load_scenario
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,9 @@ def _playable_events(story: Story) -> set[str]:
 
 def campaign_suite(store: Store, sensors: Iterable[Sensor], passes: int) -> list[Entry]:
     """Every failure, the modes taking turns, and then a sample of the passes that is the same each time."""
-    restore_scenario(store.plan.scenario).check_sensors(sensors)
+    sensors = tuple(sensors)
+    for scenario in store.scenarios.values():
+        scenario.check_sensors(sensors)
     modes = modes_of(store)
     flaky = {test for mode in modes if mode.reproduction.flaky for test in mode.tests}
     failed = filter(None, chain.from_iterable(zip_longest(*(mode.tests for mode in modes))))

@@ -7,6 +7,16 @@ from anticarla_ros.model.agent import Agent
 
 
 @dataclass(frozen=True)
+class Member:
+    """One scenario of a suite. It has the fields of its own `Sources`, but `files` gives keys into the suite's."""
+
+    name: str
+    main: str
+    files: dict[str, str]
+    requirements: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Sources:
     """A specification file and all that it refers to, so that it loads again without the user's disk."""
 
@@ -15,6 +25,8 @@ class Sources:
     files: dict[str, bytes] = field(repr=False)
     requirements: tuple[str, ...] = ()
     """The keys in `files` of the files of `expect` lines that were given for the whole campaign."""
+    members: tuple[Member, ...] = ()
+    """The scenarios of a suite. `main` is then only its name, and `files` has each file once, by its digest."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +38,8 @@ class SamplerSettings:
     seed: int = 0
     gradual: bool = False
     options: dict[str, Any] = field(default_factory=dict)
+    listed: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
+    """In a suite: the scenes of each scenario that lists its own, by its name. They take the sampler's place."""
 
 
 @dataclass(frozen=True)

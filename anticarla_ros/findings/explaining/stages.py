@@ -1,5 +1,6 @@
 """Explains a campaign's failures, and keeps the result with it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,8 +13,7 @@ from anticarla_ros.findings.explaining.probes import DriveCache
 from anticarla_ros.findings.explanation import Explanation, Mode, load_explanation, save_explanation
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, extra_tests, silent
 from anticarla_ros.findings.wording import describe_deed
-from anticarla_ros.model import EnvironmentFailure, Result, Setup, Status
-from anticarla_ros.sdl import restore_scenario
+from anticarla_ros.model import EnvironmentFailure, Record, Result, Setup, Status
 
 
 def explain(store: Store, workers: Workers, budget: Budget, progress: Progress = silent) -> Explanation:
@@ -41,11 +41,20 @@ def explain(store: Store, workers: Workers, budget: Budget, progress: Progress =
 
 
 def _analyse(store: Store, workers: Workers, budget: Budget, progress: Progress) -> tuple[list[Finding], list[str]]:
+    records: dict[str, list[Record]] = defaultdict(list)
+    for record in store.records():
+        records[store.scenario_name(record.test)].append(record)
+    findings: list[Finding] = []
+    undone: list[str] = []
     with extra_tests(store.plan.setup, workers, budget) as tests:
-        analysis = FailureAnalysis(DriveCache(tests, restore_scenario(store.plan.scenario)), store.records(), progress)
-        analysis.run()
+        for name, own in records.items():
+            if any(record.result.status is Status.FAILED for record in own):
+                analysis = FailureAnalysis(DriveCache(tests, store.scenarios[name]), own, progress)
+                analysis.run()
+                findings += analysis.findings
+                undone += (f"{name}: {line}" if store.plan.is_suite else line for line in analysis.undone)
     budget.reserved = 0
-    return analysis.findings, analysis.undone
+    return findings, undone
 
 
 def _ask_reference(setup: Setup, findings: Sequence[Finding], workers: Workers, budget: Budget) -> None:

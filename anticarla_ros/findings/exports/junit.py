@@ -25,17 +25,21 @@ class Case:
     kind: str = ""
     """The `type` of a failure or an error."""
     remarks: str = ""
+    scenario: str = ""
+    """Its `classname`, by which CI servers group the cases."""
 
 
 def write_junit(store: Store, out: TextIO) -> None:
-    write_cases(store.plan.name, map(_case, store.records()), out)
+    write_cases(store.plan.name, (_case(record, store.scenario_name(record.test)) for record in store.records()), out)
 
 
 def write_cases(name: str, cases: Iterable[Case], out: TextIO) -> None:
     root = ET.Element("testsuites")
     suite = ET.SubElement(root, "testsuite", name=name)
     for case in cases:
-        element = ET.SubElement(suite, "testcase", classname=name, name=case.name, time=f"{case.seconds:.3f}")
+        element = ET.SubElement(
+            suite, "testcase", classname=case.scenario or name, name=case.name, time=f"{case.seconds:.3f}"
+        )
         if case.status in _ELEMENTS:
             kind = case.kind or case.status.value
             ET.SubElement(element, _ELEMENTS[case.status], message=case.message, type=kind).text = case.detail
@@ -49,7 +53,7 @@ def write_cases(name: str, cases: Iterable[Case], out: TextIO) -> None:
     out.write(f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n')
 
 
-def _case(record: Record) -> Case:
+def _case(record: Record, scenario: str) -> Case:
     result = record.result
     message = describe_failure(result) or result.error or ""
     detail = f"seed={record.seed} {describe_values(record.values)}"
@@ -57,4 +61,4 @@ def _case(record: Record) -> Case:
         detail = f"{result.worst_failure.detail}\n{detail}"
     remarks = "\n".join(dict.fromkeys(caveat.text for caveat in caveats_of(result)))
     kind = "set apart" if result.set_apart else result.worst_mode
-    return Case(f"test {record.test}", result.status, message, detail, result.wall_seconds, kind, remarks)
+    return Case(f"test {record.test}", result.status, message, detail, result.wall_seconds, kind, remarks, scenario)

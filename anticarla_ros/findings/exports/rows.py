@@ -64,25 +64,27 @@ def describe_failure(result: Result) -> str:
 def write_json(store: Store, out: TextIO) -> None:
     out.write("[")
     out.writelines(
-        f"{',' if index else ''}\n{json.dumps(row_of(record, store.plan.name))}"
+        f"{',' if index else ''}\n{json.dumps(row_of(record, store.scenario_name(record.test)))}"
         for index, record in enumerate(store.records())
     )
     out.write("\n]\n")
 
 
 def write_csv(store: Store, out: TextIO) -> None:
-    """A column for each parameter."""
-    first = next(store.records(), None)
-    parameters = list(first.values) if first else []
+    """A column for each parameter of any scenario. A cell is empty where the test's own scenario has no such one."""
+    if store.plan.is_suite:
+        parameters = list({each.name: None for own in store.scenarios.values() for each in own.space.parameters})
+    else:
+        parameters = list(first.values) if (first := next(store.records(), None)) else []
     writer = csv.writer(out)
     writer.writerow(map(as_text, ("test", "seed", "status", *parameters, *_COLUMNS, "scenario")))
     for record in store.records():
         result = record.result
         cells = (
             *(record.test, record.seed, result.status.value),
-            *(record.values[name] for name in parameters),
+            *(record.values.get(name) for name in parameters),
             *[cell(result) for cell in _COLUMNS.values()],
-            store.plan.name,
+            store.scenario_name(record.test),
         )
         writer.writerow(map(as_text, cells))
 

@@ -21,7 +21,6 @@ from anticarla_ros.findings.report.streets import Atlas
 from anticarla_ros.findings.report.verdict import is_adaptive, meaning_of_share, verdict_on
 from anticarla_ros.findings.wording import counted, describe_condition
 from anticarla_ros.model import Infraction, Record, Status
-from anticarla_ros.sdl import restore_scenario
 
 MOST_PLAYED_MODES = 20
 MOST_PLAYED_EXCUSES = 10
@@ -98,7 +97,7 @@ def _results(store: Store) -> dict[str, Any]:
     counts = Counter(record.result.status for record in records)
     judged = [record for record in records if record.result.status is not Status.ERROR]
     failures = [record for record in judged if record.result.status is Status.FAILED]
-    parameters = restore_scenario(store.plan.scenario).space.parameters
+    parameters = () if store.plan.is_suite else store.scenarios[store.plan.name].space.parameters
     ranking = importance.rank_parameters(parameters, judged)
     kinds = infractions.count_kinds(judged)
     atlas = Atlas()
