@@ -26,6 +26,7 @@ from anticarla_ros.model import (
 from anticarla_ros.roads import Course
 from anticarla_ros.simulators.carla import CarlaSimulator
 from anticarla_ros.simulators.embedded import EmbeddedSimulator
+from anticarla_ros.simulators.parking import parked_vehicles
 
 LIVE = os.environ.get("ANTICARLA_TEST_CARLA")
 """The HOST:PORT of a real CARLA server, whose world these tests replace."""
@@ -38,7 +39,7 @@ with_cars = pytest.mark.parametrize(
     "simulator",
     [
         "embedded",
-        pytest.param("carla_on_stand_in", marks=pytest.mark.traffic_manager),
+        pytest.param("carla_on_stand_in", marks=[pytest.mark.traffic_manager, pytest.mark.slow]),
         pytest.param("live_carla", marks=[NAMED, ISOLATED]),
     ],
     indirect=True,
@@ -186,6 +187,15 @@ def test_an_actor_can_reverse_and_can_become_another_model(simulator, scene_on):
         (actor,) = frames[-1].actors
         assert (actor["vx"], actor["vy"]) == pytest.approx((-math.cos(pose.yaw), -math.sin(pose.yaw)), abs=0.1)
     assert [frame.classes[SCRIPTED] for frame in frames] == [ActorClass.VAN, ActorClass.CHILD]
+
+
+def test_parked_vehicles_stand_at_the_same_places_on_each_simulator(simulator, scene_on, drive, midtown):
+    scene = scene_on(traffic=Traffic(parked=4))
+    frame = drive(simulator, scene, 1, STOP)[-1]
+    wanted = [(parked.pose.x, parked.pose.y) for parked in parked_vehicles(midtown, scene, frame.ego.body)]
+    assert len(wanted) == 4
+    np.testing.assert_allclose(frame.actors[["x", "y"]].tolist(), wanted, atol=0.2)
+    assert frame.actors["z"] == pytest.approx(0, abs=0.2)
 
 
 def test_a_carried_ego_is_where_it_is_put_and_reports_what_it_meets(simulator, scene_on):

@@ -8,8 +8,9 @@ from typing import Any
 import carla
 import numpy as np
 
-from anticarla_ros.model import HAZARD_IDS, RATE, ActorClass, ActorKind, EnvironmentFailure, Frame, Scene
+from anticarla_ros.model import HAZARD_IDS, RATE, ActorClass, ActorKind, Body, EnvironmentFailure, Frame, Scene
 from anticarla_ros.roads import load_map
+from anticarla_ros.simulators.parking import parked_vehicles
 
 from .cast import Cast
 from .coordinates import vector_along
@@ -27,7 +28,7 @@ _PACES = (0.8, 1.0)
 """A driver keeps to a share of the limit in this range, so that some want to overtake."""
 _LANE_CHANGES = 0.3  # per cent of the Traffic Manager's decisions, to each side
 _LIMIT_PERIOD = RATE // 2  # steps
-_CYCLIST_FROM_EDGE, _PARKED_FROM_EDGE = 0.7, 1.3  # m from the lane's edge to the middle of the vehicle
+_CYCLIST_FROM_EDGE = 0.7  # m from the lane's edge to the middle of the vehicle
 _KM_PER_HOUR = 3.6
 
 
@@ -62,14 +63,17 @@ class Cars:
         clearance = _EGO_CLEARANCE + _EGO_HEADWAY * self._scene.ego.initial_speed
         spots = list(draw_spots(self._scene, "driving", _SPACING, clearance, random))
         types = [*random.choice(_HEAVY, heavy), *["car"] * (traffic.vehicles - heavy)]
-        self._spawn(random.permutation(types), iter(spots), random, is_parked=False)
+        self._spawn(random.permutation(types), iter(spots), random)
         kerbs = [spot for spot in spots if spot.lane.kerbside is None and not start_speed(spot.lane)]
         cycling = (self._from_kerb(spot, _CYCLIST_FROM_EDGE) for spot in kerbs)
-        self._spawn(["bicycle"] * traffic.cyclists, cycling, random, is_parked=False)
-        if traffic.parked:
-            bays = list(draw_spots(self._scene, "parking", _SPACING, _EGO_CLEARANCE, random))
-            bays += [self._from_kerb(spot, -_PARKED_FROM_EDGE) for spot in kerbs if self._is_at_edge(spot)]
-            self._spawn(["car"] * traffic.parked, iter(bays), random, is_parked=True)
+        self._spawn(["bicycle"] * traffic.cyclists, cycling, random)
+
+    def park(self, body: Body) -> None:
+        """At the same places as on the embedded simulator. `body` is the ego's."""
+        for vehicle in parked_vehicles(self._road_map, self._scene, body):
+            if self._cast.spawn(self._next_id, ActorKind.VEHICLE, vehicle.model.blueprint, vehicle.pose, vehicle.model):
+                self._cast.members[self._next_id].actor.apply_control(parked_in(1))
+                self._next_id += 1
 
     def release(self) -> list[Any]:
         """Hands them to the Traffic Manager, and gives the commands that set them off."""
@@ -104,9 +108,7 @@ class Cars:
         if self._manager is not None:
             self._manager.shut_down()
 
-    def _spawn(
-        self, base_types: Iterable[str], spots: Iterator[Spot], random: np.random.Generator, *, is_parked: bool
-    ) -> None:
+    def _spawn(self, base_types: Iterable[str], spots: Iterator[Spot], random: np.random.Generator) -> None:
         for base_type in base_types:
             number, blueprint = self._next_id, str(random.choice(self._blueprints(base_type)))
             spot = next((it for it in spots if self._cast.spawn(number, ActorKind.VEHICLE, blueprint, it.pose)), None)
@@ -114,11 +116,10 @@ class Cars:
                 return
             self._next_id += 1
             actor = self._cast.members[number].actor
-            speed = 0.0 if is_parked else start_speed(spot.lane)
+            speed = start_speed(spot.lane)
             actor.apply_control(parked_in(gear_at(actor.get_physics_control(), speed) if speed else 1))
-            if not is_parked:
-                top_speed = _TOP_SPEEDS.get(self._cast.classes[number], _TOP_SPEED)
-                self._drivers[number] = _Driver(actor, spot, random.uniform(*_PACES), top_speed)
+            top_speed = _TOP_SPEEDS.get(self._cast.classes[number], _TOP_SPEED)
+            self._drivers[number] = _Driver(actor, spot, random.uniform(*_PACES), top_speed)
 
     def _blueprints(self, base_type: str) -> list[str]:
         """The server spells the type of its bus with a capital letter."""
@@ -131,11 +132,6 @@ class Cars:
     def _from_kerb(self, spot: Spot, metres: float) -> Spot:
         half_width = float(np.interp(spot.s, spot.lane.s, spot.lane.widths)) / 2
         return replace(spot, offset=self._road_map.kerb_side * (half_width - metres))
-
-    def _is_at_edge(self, spot: Spot) -> bool:
-        """Whether there is ground beside the lane that no other vehicle uses."""
-        beside = spot.lane.beside_left if spot.lane.left_hand else spot.lane.beside_right
-        return beside is not None and self._road_map.lanes[beside].kind not in {"driving", "parking", "bus", "biking"}
 
 
 def _free_port() -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
+import shapely
 
 from anticarla_ros.model import Pose, Scene
 from anticarla_ros.roads import Course, Lane, load_map
@@ -53,7 +53,7 @@ def draw_spots(
     course = Course(scene.route)
     ego = course.pose_at(scene.ego.start_offset, scene.ego.lateral_offset)
     points = np.array([spot.lane.centre[spot.lane.s.searchsorted(spot.s), :2] for spot in spots]).reshape(-1, 2)
-    from_route, _ = KDTree(course.xy).query(points)
+    from_route = shapely.distance(shapely.LineString(course.xy), shapely.points(points))
     is_clear = np.hypot(points[:, 0] - ego.x, points[:, 1] - ego.y) > clearance
     # Sorting by log odds plus Gumbel noise draws without replacement.
     order = np.argsort(from_route / _NEARNESS - random.gumbel(size=len(spots)))

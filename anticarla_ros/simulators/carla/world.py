@@ -138,6 +138,8 @@ class CarlaScene:
             self._await_ground()
         for_cars, for_walkers = np.random.default_rng(self._scene.seed).spawn(2)
         self._cars.spawn(for_cars)
+        if self._scene.traffic.parked:
+            self._cars.park(self._measured(Control()).body)
         self._walkers.spawn(self._scene, for_walkers)
         if self._cast.members or not self._is_generated:
             self._let_drop()

@@ -45,7 +45,7 @@ class RunningScene:
         self._chassis = Chassis(body or Body(), self.surface, start, scene.ego.initial_speed)
         ego = self._ego_on_ground(start.z)
         self._traffic = _start_traffic(scene, self.road_map, course, ego)
-        self._classes: Classes = dict(getattr(self._traffic, "classes", {}))
+        self._classes: Classes = {} if self._traffic is None else self._traffic.classes
         self.frame = self._frame(0, ego, self.lights.states(0), ())
 
     def step(self, control: Control) -> Frame:

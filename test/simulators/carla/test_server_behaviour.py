@@ -130,17 +130,13 @@ def test_a_blueprint_of_another_size_than_its_model_is_named_once(simulator, sce
 
 @pytest.mark.traffic_manager
 @pytest.mark.slow
-def test_traffic_has_its_classes_and_keeps_to_the_maps_limits(simulator, scene_on, drive, midtown):
-    frames = drive(simulator, scene_on(traffic=Traffic(vehicles=8, cyclists=2, parked=3, heavy=0.5)), 8, STOP)
+def test_traffic_has_its_classes_and_keeps_to_the_maps_limits(simulator, scene_on, drive):
+    frames = drive(simulator, scene_on(traffic=Traffic(vehicles=8, cyclists=2, heavy=0.5)), 8, STOP)
     speeds = np.max([np.hypot(frame.actors["vx"], frame.actors["vy"]) for frame in frames], axis=0)
     classes = np.array([frames[0].classes[actor] for actor in frames[0].actors["id"]])
     assert sorted(np.isin(classes[:8], [ActorClass.VAN, ActorClass.TRUCK, ActorClass.BUS])) == [False] * 4 + [True] * 4
-    assert classes[8:].tolist() == [ActorClass.BICYCLE] * 2 + [ActorClass.CAR] * 3
+    assert classes[8:].tolist() == [ActorClass.BICYCLE] * 2
     assert 2 < speeds[8:10].max() < 6.5
-    assert not speeds[10:].any()
-    for x, y, z in frames[0].actors[["x", "y", "z"]][10:].tolist():
-        road = midtown.locate(x, y, z)
-        assert road.lane.kind == "parking" or abs(road.offset) > road.width / 2 + 1
 
     motorway = load_map(find_town("motorway", Path()))
     frames = drive(simulator, scene_on(road_map=motorway, traffic=Traffic(vehicles=10)), 15, STOP)
