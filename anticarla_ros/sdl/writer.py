@@ -84,7 +84,7 @@ def _body(
 
 def attach_town(town: Town, reference: str, folder: Path) -> str:
     """Puts the map in the folder, unless every installation has it, and gives the `town` that names it there."""
-    if reference.lower() in BUNDLED_TOWNS:
+    if reference.lower() in BUNDLED_TOWNS and town.name.lower() == reference.lower():
         return reference
     return _attach(town.opendrive, f"{town.name}.xodr", folder)
 

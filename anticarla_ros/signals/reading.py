@@ -2,10 +2,12 @@
 
 from collections import deque
 from collections.abc import Iterable
+from operator import ge, gt, le, lt
 
 import numpy as np
 
-from anticarla_ros.model import Formula, Frame, Scene, Signal
+from anticarla_ros.model import Formula, Frame, Operator, Scene, Signal
+from anticarla_ros.model.formula import Compound, Number
 from anticarla_ros.signals.boxes import Floats
 from anticarla_ros.signals.catalogue import measure
 from anticarla_ros.signals.logic import LOWEST, TRUTH, Evaluation
@@ -14,6 +16,8 @@ from anticarla_ros.signals.window import HISTORY, Setting, Window
 
 _BATCH = 1000
 """Frames that are kept before their signals are worked out."""
+_ORDERS = {Operator.LESS: lt, Operator.AT_MOST: le, Operator.AT_LEAST: ge, Operator.GREATER: gt}
+"""A plain comparison with a number needs none of the arrays of temporal logic."""
 
 
 class Signals:
@@ -25,7 +29,9 @@ class Signals:
         self._window: Window | None = None
 
     def update(self, frame: Frame) -> None:
-        """Takes every frame of the test, in order."""
+        """Takes every frame of the test, in order. It replaces a frame of the same step."""
+        if self._frames and self._frames[-1].step == frame.step:
+            self._frames.pop()
         self._frames.append(frame)
         self._window = None
 
@@ -35,6 +41,9 @@ class Signals:
 
     def holds(self, formula: Formula) -> bool:
         """A condition that depends on a signal with no value does not hold."""
+        match formula:
+            case Compound(operator, (Signal() as signal, Number(bound))) if operator in _ORDERS:
+                return _ORDERS[operator](measure(self._now(), signal).item(), bound)
         return bool(self._evaluation()[formula][LOWEST, TRUTH, 0] > 0.0)
 
     @property

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model import ACTOR, EGO_ID, Actors, Frame, LightState, Scene
+from anticarla_ros.model.story import EGO as EGO  # noqa: PLC0414
 from anticarla_ros.roads import Course, RoadMap, load_map
 from anticarla_ros.signals.boxes import Boxes, Floats
 from anticarla_ros.signals.projection import OnLanes, Polyline, on_lanes
@@ -17,7 +18,6 @@ from anticarla_ros.signals.situation import Situation, SituationBuilder, weather
 T = TypeVar("T")
 Steps = NDArray[np.intp]
 
-EGO = "ego"
 HISTORY = 2
 """The earlier frames that a window needs for a jerk."""
 

@@ -1,4 +1,4 @@
-"""What an event does. Each action is a function here, registered under its value's type."""
+"""What an event does. Each action is a function that is registered here under its value's type."""
 
 import math
 from dataclasses import replace
@@ -12,33 +12,84 @@ from anticarla_ros.model.story import (
     ChangeSpeed,
     ChangeWeather,
     EndTest,
+    HandOver,
     HoldLight,
     Remove,
+    SetVariable,
 )
+from anticarla_ros.story import distances, lanes, synchronising, trajectories
 from anticarla_ros.story.meeting import wait_to_meet
 from anticarla_ros.story.mover import Mover
 from anticarla_ros.story.placing import lane_beside
-from anticarla_ros.story.stage import Stage, Task, Unfit
-from anticarla_ros.story.transition import Transition
+from anticarla_ros.story.roadway import put_on_road
+from anticarla_ros.story.stage import Activity, Running, Stage, Task, Unfit
+from anticarla_ros.story.transition import PEAK_RATE, Transition, duration_of
 
+_LEAST_RATE = 1e-6  # m/s2
 _WEATHER_STEPS = RATE // 4
 """A new weather costs the sensors much work, so it changes in these steps only."""
 
 
 @singledispatch
-def start(action: object, _stage: Stage, _mover: Mover) -> Task | None:
-    """Starts an action, or raises `Unfit`. One that must wait gives a task, and has started when that ends."""
+def start(action: object, _stage: Stage, _mover: Mover) -> Task | Running | None:
+    """Starts an action, or raises `Unfit`. It gives None for one that is over at once.
+
+    One that must wait gives a task, and has started when that ends.
+    """
     raise TypeError(f"{action!r} is no action")
 
 
+start.register(distances.keep_distance)
+start.register(synchronising.synchronise)
+start.register(trajectories.follow_trajectory)
+start.register(lanes.change_road_offset)
+start.register(lanes.follow_route)
+start.register(lanes.teleport)
+
+
 @start.register
-def _change_speed(action: ChangeSpeed, stage: Stage, mover: Mover) -> Task | None:
+def _change_speed(action: ChangeSpeed, stage: Stage, mover: Mover) -> Task | Running:
     if action.meet is None:
-        mover.change_speed(action.speed, action.acceleration)
-        return None
+        other = stage.find(action.relative.actor) if action.relative else None
+        return stage.begin((mover.actor, "along"), _reaching_speed(action, stage, mover, other))
     if action.speed == 0.0:
         raise Unfit("an actor with a speed of 0 cannot meet the ego")
     return wait_to_meet(stage, mover, action.speed, action.acceleration, action.meet)
+
+
+def _reaching_speed(action: ChangeSpeed, stage: Stage, mover: Mover, other: Mover | None) -> Activity:
+    model, began, travelled = mover.model, stage.frame.time, mover.travelled
+
+    def target() -> float:
+        speed = action.speed + (action.relative.factor * other.speed if action.relative and other else 0.0)
+        return min(max(speed, -model.max_speed), model.max_speed) if action.dynamics else speed
+
+    def lasts() -> bool:
+        if action.lasting is None:
+            return False
+        done = stage.frame.time - began if action.lasting.by == "time" else mover.travelled - travelled
+        return done < action.lasting.value
+
+    if dynamics := action.dynamics:
+        change = target() - mover.speed
+        over = duration_of(dynamics, change, _mean_speed(mover.speed, target()))
+        limit = model.max_acceleration if change > 0.0 else model.max_deceleration
+        least = PEAK_RATE[dynamics.shape] * abs(change) / max(limit, _LEAST_RATE)
+        mover.shape_speed(target(), max(over, least), dynamics.shape)
+    else:
+        mover.change_speed(target(), action.acceleration)
+    try:
+        while mover.is_changing_speed or action.continuous or lasts():
+            yield
+            if action.continuous:
+                mover.aim_speed(target())
+    except GeneratorExit:
+        mover.change_speed(mover.speed)
+
+
+def _mean_speed(first: float, last: float) -> float:
+    """Of an even change, which may pass through a standstill."""
+    return abs(first + last) / 2 if first * last >= 0.0 else (first**2 + last**2) / (2 * abs(last - first))
 
 
 @start.register
@@ -78,12 +129,11 @@ def _hold_light(action: HoldLight, stage: Stage, _mover: Mover) -> None:
 @start.register
 def _change_weather(action: ChangeWeather, stage: Stage, _mover: Mover) -> None:
     for name, value in action.values.items():
-        stage.tasks["weather", name] = _changing(
-            stage, name, Transition(getattr(stage.weather, name), value, action.over)
-        )
+        change = Transition(getattr(stage.weather, name), value, action.over)
+        stage.begin(("weather", name), _changing(stage, name, change))
 
 
-def _changing(stage: Stage, name: str, change: Transition) -> Task:
+def _changing(stage: Stage, name: str, change: Transition) -> Activity:
     while True:
         change.advance()
         if change.done or (stage.frame.step + 1) % _WEATHER_STEPS == 0:
@@ -97,3 +147,22 @@ def _changing(stage: Stage, name: str, change: Transition) -> Task:
 @start.register
 def _end_test(_action: EndTest, stage: Stage, _mover: Mover) -> None:
     stage.ended = True
+
+
+@start.register
+def _hand_over(action: HandOver, stage: Stage, mover: Mover) -> None:
+    role = stage.scene.story.ego
+    if action.to_stack and role and role.needs_speed and stage.ego_is_scripted:
+        mover.change_speed(stage.scene.target_speed)
+    if not action.to_stack and not stage.ego_is_scripted:
+        stage.ego_is_scripted = True
+        put_on_road(stage.road_map, mover, mover.reference)
+    stage.stack_drives = action.to_stack
+
+
+@start.register
+def _set_variable(action: SetVariable, stage: Stage, _mover: Mover) -> None:
+    value, old = action.value, stage.variables[action.name]
+    if action.operation != "set":
+        value = float(old) + float(value) if action.operation == "add" else float(old) * float(value)
+    stage.variables[action.name] = value

@@ -1,22 +1,18 @@
 """Plays a scene's actors, events and hazards, on any simulator."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
-from anticarla_ros.model import EGO_ID, RATE, Event, EventKind, Frame, Scene, Simulator
-from anticarla_ros.model.story import ChangeSpeed, StoryEvent
+from anticarla_ros.model import EGO_ID, Event, EventKind, Frame, Pose, Scene, Simulator
 from anticarla_ros.signals import Signals
-from anticarla_ros.story import actions
 from anticarla_ros.story.hazards import HAZARD_KINDS
-from anticarla_ros.story.mover import Mover
 from anticarla_ros.story.placing import overlapped, place, rows_of
-from anticarla_ros.story.stage import Firing, Script, Stage, Task, Unfit
+from anticarla_ros.story.stage import Script, Stage, Unfit
+from anticarla_ros.story.storyboard import Storyboard, open_story
 
-_ON_A_STEP = 1e-9
+Carried = tuple[Pose, float]
 
 
 class Director:
@@ -30,30 +26,45 @@ class Director:
         self._ids = scene.actor_ids
         self._stage: Stage | None = None
         self._hazards: dict[str, Script] = {}
-        self._events: dict[str, Script] = {}
-        self._started: set[str] = set()
+        self._is_carried = True
 
     def play(self, frame: Frame) -> Frame:
         """The frame with the story's events. Step 0 also gains the actors, which the simulator has from step 1."""
-        if not (self._ids or self._scene.story.events):
+        story = self._scene.story
+        if not (self._ids or story.events or story.ego):
             self.signals.update(frame)
             return frame
         is_first = self._stage is None
         stage = self._stage = self._stage or self._begin(frame)
         stage.show(frame)
+        if not self._is_carried:
+            stage.track_ego()
+        was_over = stage.ended
+        stage.act()
         events = list(self._play_hazards(stage))
         if is_first:
-            events += self._place_actors(stage)
-            classes = {actor: mover.model.actor_class for actor, mover in stage.movers.items()}
-            actors = np.concatenate([rows_of(stage.movers.values()), frame.actors])
-            frame = replace(frame, actors=actors, classes={**frame.classes, **classes})
+            events += self._open(stage, frame)
+            frame = _with_actors(frame, stage)
         self.signals.update(frame)
-        events += self._play_events(stage)
+        events += self._board.play()
+        if stage.ended and not was_over:
+            events.append(Event(EventKind.STORY_ENDED, ""))
         # A scripted body cannot yield to a blow: left there, it would push through the ego or wall it in.
         for collision in frame.collisions:
             stage.remove(collision.actor)
         stage.move()
         return replace(frame, events=(*frame.events, *events)) if events else frame
+
+    def carried(self, asked: Carried | None) -> Carried | None:
+        """Where the ego is carried to in the next step, given what the stack asks for. None lets the stack drive.
+
+        The story moves the ego until it hands it over. After that it moves only one whose stack asks to be carried.
+        """
+        stage = self._stage
+        if stage is None or stage.ego is None:
+            return asked
+        self._is_carried = asked is not None or not stage.stack_drives
+        return (stage.ego.pose, stage.ego.ground_speed) if self._is_carried else None
 
     def advance(self, frame: Frame) -> tuple[Event, ...]:
         """As `play`, but gives only the story's events."""
@@ -63,18 +74,36 @@ class Director:
         stage = Stage(self._scene, self._simulator, frame)
         for hazard in self._scene.hazards:
             self._hazards[hazard.name] = HAZARD_KINDS[hazard.kind].script(stage, hazard, self._ids[hazard.name])
-        self._events = {event.name: self._event_script(stage, event) for event in self._scene.story.events}
+        self._board = Storyboard(stage, self.signals)
         return stage
+
+    def _open(self, stage: Stage, frame: Frame) -> Iterator[Event]:
+        """Places the actors. What a storyboard does at once at time 0 is part of the first frame."""
+        yield from self._place_actors(stage)
+        story = self._scene.story
+        for order, unfit in open_story(stage):
+            yield Event(EventKind.ACTOR_UNFIT, order.actor, detail=str(unfit))
+        if story.groups:
+            self.signals.update(_with_actors(frame, stage))
+            yield from self._board.play()
+            stage.act()
+        for actor in story.actors:
+            mover = stage.mover_of(actor.name)
+            if actor.place is None and stage.is_there(mover) and overlapped(stage, mover, ()):
+                stage.remove(mover.actor)
+                yield Event(EventKind.ACTOR_UNFIT, actor.name, detail="it starts inside the ego")
 
     def _place_actors(self, stage: Stage) -> Iterator[Event]:
         names = {EGO_ID: "the ego"} | {number: f"'{name}'" for name, number in self._ids.items()}
         for actor in self._scene.story.actors:
+            if actor.place is None:
+                continue
             try:
-                mover = place(stage, actor, self._ids[actor.name])
+                mover = place(stage, actor, actor.place, self._ids[actor.name])
             except Unfit as unfit:
                 yield Event(EventKind.ACTOR_UNFIT, actor.name, detail=str(unfit))
                 continue
-            if (other := overlapped(stage, mover)) is None:
+            if (other := overlapped(stage, mover, stage.movers.values())) is None:
                 stage.add(mover)
             else:
                 yield Event(EventKind.ACTOR_UNFIT, actor.name, detail=f"it starts inside {names[other]}")
@@ -95,46 +124,8 @@ class Director:
             del self._hazards[name]
             stage.remove(actor)
 
-    def _play_events(self, stage: Stage) -> Iterator[Event]:
-        """An event that follows another with no delay starts in the same step, wherever it stands in the file."""
-        waiting, was_over = list(self._scene.story.events), stage.ended
-        while due := [event for event in waiting if not event.after or event.after in self._started]:
-            waiting = [event for event in waiting if event not in due]
-            for event in due:
-                if event.name in self._events:
-                    yield from self._play_event(event)
-        if stage.ended and not was_over:
-            yield Event(EventKind.STORY_ENDED, "")
 
-    def _play_event(self, event: StoryEvent) -> Iterator[Event]:
-        actor = self._ids.get(event.actor, 0)
-        try:
-            if next(self._events[event.name]) is None:
-                return
-            self._started.add(event.name)
-            yield Event(EventKind.EVENT_FIRED, event.name, actor)
-        except Unfit as unfit:
-            yield Event(EventKind.EVENT_UNFIT, event.name, actor, str(unfit))
-        del self._events[event.name]
-
-    def _event_script(self, stage: Stage, event: StoryEvent) -> Script:
-        while event.when is not None and not self.signals.holds(event.when):
-            yield None
-        for _ in range(math.ceil(event.delay * RATE - _ON_A_STEP)):
-            yield None
-        actor = self._ids.get(event.actor)
-        while event.actor and actor not in stage.movers:
-            yield None
-        mover = cast("Mover", stage.movers.get(actor or 0))
-        # With `meet`, the event's other actions wait for the actor to set off.
-        for action in sorted(event.actions, key=lambda action: not isinstance(action, ChangeSpeed)):
-            yield from _while_there(stage, mover, actions.start(action, stage, mover))
-        yield Firing()
-
-
-def _while_there(stage: Stage, mover: Mover, waiting: Task | None) -> Task:
-    """An event whose actor has gone never starts."""
-    for _ in waiting or ():
-        yield
-        while mover.actor not in stage.movers:
-            yield
+def _with_actors(frame: Frame, stage: Stage) -> Frame:
+    classes = {actor: mover.model.actor_class for actor, mover in stage.movers.items()}
+    actors = np.concatenate([rows_of(stage.movers.values()), frame.actors])
+    return replace(frame, actors=actors, classes={**frame.classes, **classes})

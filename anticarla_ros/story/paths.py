@@ -58,7 +58,7 @@ def extended(road_map: RoadMap, route: Route, before: float, after: float) -> tu
         if wanted <= 0.0 or math.cos(position.yaw - end.yaw) < 0.9 or abs(position.offset) > 0.5:
             ends.append([])
             continue
-        onward = _follow(road_map.lanes, lane, wanted, _straightest, forwards=forwards)
+        onward = follow(road_map.lanes, lane, wanted, straightest, forwards=forwards)
         rows = lane.s > position.s + _JOIN if forwards else lane.s < position.s - _JOIN
         own = [point for point, is_beyond in zip(_waypoints([lane]), rows, strict=True) if is_beyond]
         ends.append(own + _waypoints(onward) if forwards else _waypoints(onward[::-1]) + own)
@@ -74,11 +74,11 @@ def along_lane(road_map: RoadMap, lane: Lane, route: Course, near: Pose, reach: 
     def beside_route(_last: Lane, lane: Lane, *, forwards: bool) -> float:
         x, y, _ = lane.centre[-1 if forwards else 0].tolist()
         apart = float(np.hypot(route.xy[:, 0] - x, route.xy[:, 1] - y).min())
-        return _straightest(_last, lane, forwards=forwards) + (0.0 if apart < _BESIDE_THE_ROUTE else 100.0)
+        return straightest(_last, lane, forwards=forwards) + (0.0 if apart < _BESIDE_THE_ROUTE else 100.0)
 
-    earlier = _follow(road_map.lanes, lane, reach, beside_route, forwards=False)
-    later = _follow(road_map.lanes, lane, reach, beside_route, forwards=True)
-    course = _course(_waypoints([*earlier[::-1], lane, *later]))
+    earlier = follow(road_map.lanes, lane, reach, beside_route, forwards=False)
+    later = follow(road_map.lanes, lane, reach, beside_route, forwards=True)
+    course = course_along([*earlier[::-1], lane, *later])
     row = np.hypot(lane.centre[:, 0] - near.x, lane.centre[:, 1] - near.y).argmin()
     return course, course.project(near.x, near.y, sum(each.length for each in earlier) + lane.s[row])[0]
 
@@ -90,10 +90,14 @@ def across_junction(road_map: RoadMap, movement: Movement, before: float, after:
     earlier = [] if movement.entry is None else [lanes[movement.entry]]
     later = [] if movement.exit is None else [lanes[movement.exit]]
     if earlier:
-        earlier += _follow(lanes, earlier[0], before - earlier[0].length, _straightest, forwards=False)
+        earlier += follow(lanes, earlier[0], before - earlier[0].length, straightest, forwards=False)
     if later:
-        later += _follow(lanes, later[0], after - later[0].length, _straightest, forwards=True)
-    return _course(_waypoints([*earlier[::-1], *inside, *later])), sum(lane.length for lane in earlier)
+        later += follow(lanes, later[0], after - later[0].length, straightest, forwards=True)
+    return course_along([*earlier[::-1], *inside, *later]), sum(lane.length for lane in earlier)
+
+
+def course_along(lanes: Iterable[Lane]) -> Course:
+    return _course(_waypoints(lanes))
 
 
 def comes_from(road_map: RoadMap, movement: Movement, own: Movement) -> str:
@@ -102,13 +106,13 @@ def comes_from(road_map: RoadMap, movement: Movement, own: Movement) -> str:
     return _COMES_FROM[round((yaw - own_yaw) / (math.pi / 2)) % 4]
 
 
-def _straightest(last: Lane, lane: Lane, *, forwards: bool) -> float:
+def straightest(last: Lane, lane: Lane, *, forwards: bool) -> float:
     """The turn to the lane's far end. It is rounded, so that a mirrored map gives the same choice."""
     end = -1 if forwards else 0
     return round(abs(math.remainder(lane.yaws.item(end) - last.yaws.item(end), math.tau)), 3)
 
 
-def _follow(
+def follow(
     lanes: Sequence[Lane], first: Lane, length: float, cost: Callable[..., float], *, forwards: bool
 ) -> list[Lane]:
     """The lanes after `first`, or before it, until they are that long. At a fork it takes the cheapest."""

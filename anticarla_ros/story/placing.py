@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from anticarla_ros.model import ACTOR, EGO_ID, ActorClass, ActorModel, Actors, Manoeuvre
-from anticarla_ros.model.story import Actor, AtJunction, ChangeSpeed, OnRoute
+from anticarla_ros.model.story import Actor, AtJunction, ChangeSpeed, OnRoute, Placement
 from anticarla_ros.roads import Course
 from anticarla_ros.signals.boxes import SAME_LEVEL, Boxes, distance
 from anticarla_ros.story.meeting import find_meeting
@@ -26,10 +26,10 @@ _WAITING_GAP = 1.0  # m before a junction
 _TOUCHING = 0.01  # m that two boxes may overlap
 
 
-def place(stage: Stage, actor: Actor, number: int) -> Mover:
-    if isinstance(actor.place, AtJunction):
-        return _at_junction(stage, actor, actor.place, number)
-    return _on_route(stage, actor, actor.place, number)
+def place(stage: Stage, actor: Actor, where: Placement, number: int) -> Mover:
+    if isinstance(where, AtJunction):
+        return _at_junction(stage, actor, where, number)
+    return _on_route(stage, actor, where, number)
 
 
 def lane_beside(
@@ -61,11 +61,11 @@ def rows_of(movers: Iterable[Mover]) -> Actors:
     return np.array(rows, ACTOR)
 
 
-def overlapped(stage: Stage, mover: Mover) -> int | None:
-    """The id of the ego or of the scripted actor that the mover is inside."""
+def overlapped(stage: Stage, mover: Mover, movers: Iterable[Mover]) -> int | None:
+    """The id of the ego or of one of the `movers` that the mover is inside."""
     ego = stage.frame.ego
     own = (EGO_ID, 0, ego.x, ego.y, ego.z, ego.yaw, 0, 0, ego.body.length, ego.body.width, ego.body.height)
-    others = np.concatenate([np.array([own], ACTOR), rows_of(stage.movers.values())])
+    others = np.concatenate([np.array([own], ACTOR), rows_of(movers)])
     new = Boxes.of(rows_of([mover]).repeat(len(others)))
     new = new._replace(half_length=new.half_length - _TOUCHING, half_width=new.half_width - _TOUCHING)
     is_inside = (distance(new, Boxes.of(others)) == 0.0) & (abs(others["z"] - new.z) < SAME_LEVEL)

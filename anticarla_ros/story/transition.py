@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from anticarla_ros.model import STEP
-from anticarla_ros.model.story import Shape
+from anticarla_ros.model.story import Dynamics, Shape
 
 _Curve = Callable[[float], float]
 _SHAPES: Mapping[Shape, tuple[_Curve, _Curve]] = {
@@ -15,7 +15,25 @@ _SHAPES: Mapping[Shape, tuple[_Curve, _Curve]] = {
     "cubic": (lambda u: u**2 * (3 - 2 * u), lambda u: u**3 * (1 - u / 2)),
 }
 """The share of the change after the share `u` of its time, and the integral of that."""
+PEAK_RATE: Mapping[Shape, float] = {"step": 0.0, "linear": 1.0, "sinusoidal": math.pi / 2, "cubic": 1.5}
+"""Of a change by 1 that takes 1 s."""
+_PEAK_ACCELERATION: Mapping[Shape, float] = {"step": 0.0, "linear": 6.0, "sinusoidal": math.pi**2 / 2, "cubic": 6.0}
 _ROUNDING = 1e-9  # s
+_NEVER = 1e9  # s
+
+
+def duration_of(dynamics: Dynamics, change: float, mean_speed: float) -> float:
+    """How long a change of that size takes. At a rate of 0, or over a distance at no speed, it never ends."""
+    if dynamics.shape == "step" or (dynamics.by != "time" and abs(change) < _ROUNDING):
+        return 0.0
+    value = abs(dynamics.value)
+    if dynamics.by == "time":
+        return value
+    if dynamics.by == "distance":
+        return value / mean_speed if mean_speed else _NEVER
+    if dynamics.by == "rate":
+        return PEAK_RATE[dynamics.shape] * abs(change) / value if value else _NEVER
+    return math.sqrt(_PEAK_ACCELERATION[dynamics.shape] * abs(change) / value) if value else _NEVER
 
 
 @dataclass
