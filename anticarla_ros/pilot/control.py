@@ -10,6 +10,7 @@ from anticarla_ros.roads import Course
 
 _LOOK_AHEAD = 3.0  # m from the rear axle when standing, or the wheelbase if that is longer
 _LOOK_AHEAD_TIME = 0.4  # s
+_LEAD = 1.0  # m
 _CAR_NOSE = 4.0  # m from the rear axle
 _DEEPEST_CUT = 0.8  # m
 _FULL_THROTTLE = 4.5  # m/s²
@@ -52,7 +53,8 @@ class Controller:
         """Pure pursuit: the arc from the rear axle through a point ahead on the path."""
         body, course = ego.body, self._course
         s = progress - body.wheelbase / 2 + max(_LOOK_AHEAD, body.wheelbase) + _LOOK_AHEAD_TIME * abs(ego.speed)
-        offset = plan.path.offset_at(s)
+        # Pure pursuit rounds off a sharp move to the side, so that move begins earlier.
+        offset = plan.path.offset_at(s + _LEAD)
         if (nose := axle_to_nose(body)) > _CAR_NOSE:
             # A long nose swings out in a bend, so the rear axle cuts the corner by half of that.
             turn = math.remainder(course.pose_at(s + nose / 2).yaw - course.pose_at(s - nose / 2).yaw, math.tau)

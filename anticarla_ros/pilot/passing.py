@@ -106,18 +106,26 @@ class Passing:
         at = self._road_map.locate(pose.x, pose.y, pose.z, pose.yaw)
         others = [user for user in users if user not in block and not _is_following(user, self.path, belief)]
         for line in self._lines_past(block, at, body.width / 2, style):
-            shift = line.offset - self.path.after
-            length = min(_comfortable(shift, belief), _available(first, belief))
-            path = Path(belief.rear_axle, length, self.path.after, line.offset)
+            path = self._path_past(first, line.offset, belief, style)
             if (
-                length >= shortest_shift(shift, body, speed)
+                path is not None
                 and not (line.is_oncoming and first.speed < -MOVING)
-                and (not first.is_standing or beside(first, path, body)[0] > berth_for(first, style))
                 and _is_free(line.offset, others, belief, until, seconds)
                 and self._waited >= self._patience(first, line, at, belief.rear_axle, until)
             ):
                 self.path = path
                 return
+
+    def _path_past(self, first: RoadUser, offset: float, belief: Belief, style: Style) -> Path | None:
+        """The gentlest way over to that offset which clears an obstacle."""
+        body, shift = belief.ego.body, offset - self.path.after
+        length = min(_comfortable(shift, belief), _available(first, belief))
+        while length >= shortest_shift(shift, body, belief.ego.speed):
+            path = Path(belief.rear_axle, length, self.path.after, offset)
+            if not first.is_standing or beside(first, path, body)[0] > berth_for(first, style) + _CLEARANCE / 2:
+                return path
+            length *= 0.93
+        return None
 
     def _patience(self, first: RoadUser, line: _Line, at: LanePosition, start: float, end: float) -> float:
         """How long the pilot has to have stood behind an obstacle before it takes this line."""
@@ -145,7 +153,8 @@ class Passing:
             elif adjacent is not None and adjacent in {same_way, lane.oncoming}:
                 widths = self._road_map.lanes[adjacent].widths
                 width = float(np.interp(at.s, lane.s, widths if adjacent == same_way else widths[::-1]))
-                offset = max(needed, edge + width / 2) if adjacent == same_way else needed
+                is_whole_lane = adjacent == same_way or needed > edge
+                offset = max(needed, edge + width / 2) if is_whole_lane else needed
                 if needed + half <= edge + width:
                     lines.append(_Line(side * offset, side * edge, adjacent != same_way))
         return sorted(lines, key=lambda line: (line.edge is not None, line.is_oncoming))
