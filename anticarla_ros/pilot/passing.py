@@ -102,6 +102,9 @@ class Passing:
         beyond = block[-1].s + block[-1].half_length + body.length + _LEAST_GAP - belief.nose
         seconds = _time_to_gain(beyond + _HEADWAY * max(first.speed, 0.0), speed, first.speed, top)
         until = belief.nose + beyond + first.speed * (seconds + _HEADWAY) + top * _CHANGE_TIME / 2
+        to_junction = min((start - until for start, end in self._busy if end > belief.rear_axle), default=math.inf)
+        if to_junction < 0 and self._waited < (_PATIENCE_IN_A_QUEUE if _may_move_on(first) else _PATIENCE):
+            return
         pose = self._course.pose_at(first.s)
         at = self._road_map.locate(pose.x, pose.y, pose.z, pose.yaw)
         others = [user for user in users if user not in block and not _is_following(user, self.path, belief)]
@@ -111,7 +114,7 @@ class Passing:
                 path is not None
                 and not (line.is_oncoming and first.speed < -MOVING)
                 and _is_free(line.offset, others, belief, until, seconds)
-                and self._waited >= self._patience(first, line, at, belief.rear_axle, until)
+                and self._waited >= self._patience(first, line, at, (belief.rear_axle, until), to_junction)
             ):
                 self.path = path
                 return
@@ -127,19 +130,20 @@ class Passing:
             length *= 0.93
         return None
 
-    def _patience(self, first: RoadUser, line: _Line, at: LanePosition, start: float, end: float) -> float:
+    def _patience(
+        self, first: RoadUser, line: _Line, at: LanePosition, stretch: tuple[float, float], to_junction: float
+    ) -> float:
         """How long the pilot has to have stood behind an obstacle before it takes this line."""
-        to_junction = min((begin - end for begin, finish in self._busy if finish > start), default=math.inf)
-        may_move_on = first.is_standing and first.kind != ActorKind.STATIC
-        if may_move_on and to_junction < (0.0 if line.edge is None else _QUEUE_LENGTH):
+        if line.edge is None:
+            return 0.0
+        if _may_move_on(first) and to_junction < _QUEUE_LENGTH:
             return _PATIENCE_IN_A_QUEUE
-        if line.edge is not None:
-            poses = [self._course.pose_at(s, line.edge) for s in np.arange(start, end + _CROSSING_BACK, 2.0).tolist()]
-            if _solid_lines(self._road_map).query([(at.x, at.y, at.z) for at in poses])[0].min() < _ON_A_LINE:
-                return _PATIENCE_AT_A_SOLID_LINE
+        stations = np.arange(stretch[0], stretch[1] + _CROSSING_BACK, 2.0).tolist()
+        poses = [self._course.pose_at(s, line.edge) for s in stations]
+        if _solid_lines(self._road_map).query([(pose.x, pose.y, pose.z) for pose in poses])[0].min() < _ON_A_LINE:
+            return _PATIENCE_AT_A_SOLID_LINE
         # On a fast road it would be dangerous to stop and wait.
-        has_time = line.edge is not None and (line.is_oncoming or at.lane.speed_limit < _FAST_ROAD)
-        return _PATIENCE if to_junction < 0 or (may_move_on and has_time) else 0.0
+        return _PATIENCE * (_may_move_on(first) and (line.is_oncoming or at.lane.speed_limit < _FAST_ROAD))
 
     def _lines_past(self, block: Sequence[RoadUser], at: LanePosition, half: float, style: Style) -> list[_Line]:
         """Best first: within the lane, in another lane of this direction, and in the oncoming lane."""
@@ -183,6 +187,10 @@ def _block(users: Sequence[RoadUser], path: Path, belief: Belief, style: Style, 
             break
         block.append(user)
     return block
+
+
+def _may_move_on(user: RoadUser) -> bool:
+    return user.is_standing and user.kind != ActorKind.STATIC
 
 
 def _is_following(user: RoadUser, path: Path, belief: Belief) -> bool:

@@ -30,8 +30,6 @@ class Path:
     def span(self, near: float, far: float, body: Body) -> tuple[float, float]:
         """The least and the greatest offset of the car's centre line, while it passes a stretch of the route."""
         reach = axle_to_nose(body)
-        if near - reach >= self.end:
-            return self.after, self.after
         slope = (self.after - self.before) * math.pi / (2 * self.length)
         offsets = [self.offset_at(near), self.offset_at(far)]
         offsets += [self.offset_at(s - reach) + reach * slope * math.sin(self._phase(s - reach)) for s in (near, far)]

@@ -12,9 +12,9 @@ from anticarla_ros.roads import Course, RoadMap
 
 MOVING = 0.5  # m/s
 
-_RANGES = (150.0, 300.0)  # m; the longer one at motorway speed
-_BEHIND = 0.5  # of the range
-_POINTS = 110  # of the route, to which each road user is compared
+_REACH = 55.0  # m, or the braking distance if that is longer
+_RANGE = 150.0  # m, for what is fast
+_POINTS = 60  # of the route, to which each road user is compared
 _SAME_LEVEL = 3.0  # m of height
 _BESIDE, _FORESIGHT = 9.0, 8.0  # m and s; what will not come this near the route within this time does not matter
 _NARROW = 1.0  # m
@@ -63,30 +63,44 @@ class Predictor:
     def __init__(self, road_map: RoadMap, course: Course) -> None:
         self._road_map, self._course = road_map, course
         self._points = course.xy @ (1, 1j)
-        self._to_route = np.exp(-1j * course.yaw)
+        columns = (self._points, np.exp(-1j * course.yaw), course.s, course.z, course.curvature)
+        self._spacing = course.length / (len(course.s) - 1)
+        self._rows = list(zip(*(column.tolist() for column in columns), strict=True))
 
     def predict(self, belief: Belief) -> list[RoadUser]:
         """Those that matter, in their order along the route."""
         course, ego = self._course, belief.ego
-        reach = min(max(ego.speed**2 / (2 * COMFORTABLE_BRAKING) + 2 * ego.speed, _RANGES[0]), _RANGES[1])
+        reach = max(ego.speed**2 / (2 * COMFORTABLE_BRAKING) + 2 * ego.speed, _REACH)
         points = belief.obstacles["x"] + 1j * belief.obstacles["y"]
-        is_near = np.abs(points - complex(ego.x, ego.y)) < reach
-        if not is_near.any():
+        speeds = np.hypot(belief.obstacles["vx"], belief.obstacles["vy"])
+        # What is slow matters only within our own reach.
+        reaches = np.minimum(reach + speeds * _FORESIGHT, max(reach, _RANGE))
+        near = (np.abs(points - complex(ego.x, ego.y)) < reaches).nonzero()[0]
+        if not len(near):
             return []
         progress = min(max(belief.progress, 0.0), course.length)
-        first, last = course.s.searchsorted((progress - _BEHIND * reach, progress + reach)).tolist()
+        first, last = course.s.searchsorted((progress - reach, progress + max(reach, _RANGE))).tolist()
         stride = (last - first) // _POINTS + 1
-        at = first + stride * np.abs(points[is_near, None] - self._points[first:last:stride]).argmin(axis=1)
-        route = (self._points[at], self._to_route[at], course.s[at], course.z[at], course.curvature[at])
-        columns = (belief.obstacles.compress(is_near), belief.braking[is_near], *route)
+        apart = np.abs(points[near, None] - self._points[first:last:stride])
+        is_kept = apart.min(axis=1) < _BESIDE + belief.obstacles["length"][near] + speeds[near] * _FORESIGHT
+        near, nearest_points = near[is_kept], apart.argmin(axis=1)[is_kept].tolist()
+        columns = (belief.obstacles.take(near).tolist(), belief.braking[near].tolist(), nearest_points)
         users = []
-        for row, braking, origin, to_route, s, level, curvature in zip(
-            *(each.tolist() for each in columns), strict=True
-        ):
-            _, kind, x, y, z, yaw, vx, vy, length, width, _ = row
+        for (_, kind, x, y, z, yaw, vx, vy, length, width, _), braking, nearest in zip(*columns, strict=True):
+            origin, to_route, s, level, curvature = self._rows[first + stride * nearest]
             point, velocity = complex(x, y), complex(vx, vy)
-            place, motion = (point - origin) * to_route, velocity * to_route
-            if abs(place.imag) > _BESIDE + length + abs(velocity) * _FORESIGHT or abs(z - level) > _SAME_LEVEL:
+            place = (point - origin) * to_route
+            if abs(place.imag) < _BESIDE and stride > 1:
+                # The points that were compared lie too far apart for a bend.
+                index = min(max(first + stride * nearest + round(place.real / self._spacing), 0), len(self._rows) - 1)
+                origin, to_route, s, level, curvature = self._rows[index]
+                place = (point - origin) * to_route
+            motion = velocity * to_route
+            is_leaving = motion.imag * place.imag > 0
+            if (
+                abs(place.imag) > _BESIDE + length + abs(velocity) * (not is_leaving) * _FORESIGHT
+                or abs(z - level) > _SAME_LEVEL
+            ):
                 continue
             heading = complex(math.cos(yaw), math.sin(yaw)) * to_route
             cos, sin = abs(heading.real), abs(heading.imag)

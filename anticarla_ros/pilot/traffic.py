@@ -53,7 +53,9 @@ def traffic_limits(users: Sequence[RoadUser], path: Path, belief: Belief, style:
 
 def beside(user: RoadUser, path: Path, body: Body) -> tuple[float, float]:
     """The room between a road user and our side as we pass, and the speed at which it closes that room."""
-    right, left = path.span(user.s - user.half_length, user.s + user.half_length, body)
+    right = left = path.after
+    if user.s - user.half_length - body.length < path.start + path.length:
+        right, left = path.span(user.s - user.half_length, user.s + user.half_length, body)
     room = max(user.offset - left, right - user.offset) - user.half_width - body.width / 2
     return room, -user.lateral_speed if 2 * user.offset > left + right else user.lateral_speed
 

@@ -11,7 +11,8 @@ TRAFFIC = "traffic { vehicles: 30  pedestrians: 10 }"
 
 
 @pytest.mark.parametrize(
-    ("perception", "route"), [("ground_truth", 1), ("ground_truth", 2), ("ground_truth", 3), ("sensors", 4)]
+    ("perception", "route"),
+    [("ground_truth", 1), ("ground_truth", 2), ("ground_truth", 3), pytest.param("sensors", 4, marks=pytest.mark.slow)],
 )
 def test_it_completes_a_route_with_signals_in_traffic(drive, perception, route):
     result = drive(TRAFFIC, perception=perception, route=route, seconds=120, speed=30).result
@@ -55,6 +56,7 @@ def test_a_rule_moves_the_place_where_it_stops(drive):
     assert stopping_place("") - stopping_place(further_back) == pytest.approx(5, abs=0.3)
 
 
+@pytest.mark.slow
 def test_lanes_that_overlap_at_different_heights_are_no_obstacle(shared, tmp_path):
     town = shared / "data/maps/Town07.xodr"
     (tmp_path / "s.sdl").write_text(

@@ -51,7 +51,7 @@ def test_it_waits_for_oncoming_traffic_before_it_passes(truth, two_way_road):
     track = outcome.trace.track
     assert (is_clean(outcome), outcome.result.ending) == (True, "completed")
     # The other car is level with the waiting pilot after 8.5 s.
-    assert track["time"][track["y"] > -1.2][0] > 8.5
+    assert np.argmax(track["y"] > -1.2) / len(track) * outcome.result.simulated_seconds > 8.5
 
 
 def test_it_follows_a_cyclist_along_a_solid_line(truth, two_way_road):
@@ -73,7 +73,7 @@ def test_it_changes_lane_on_a_motorway_only_into_a_gap(truth):
 @pytest.mark.parametrize(
     "scene",
     [
-        "actor it { model: car  at: 45 m  speed: 33 } event e { when: time > 2 s  actor: it  speed: 0  acceleration: 9 }",
+        "actor it { model: car  at: 45 m  speed: 33 } event e { delay: 2 s  actor: it  speed: 0  acceleration: 9 }",
         "actor it { model: van  at: 60 m  lane: 1  speed: 22 } event e { actor: it  lane_change: right  over: 3 s }",
     ],
     ids=["emergency stop ahead", "cut-in"],

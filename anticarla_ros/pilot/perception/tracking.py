@@ -71,22 +71,22 @@ class MotionTracker:
     """Tells how hard each obstacle brakes. The lidar's have no ids, and their speeds are too noisy for this."""
 
     def __init__(self) -> None:
-        self._before: dict[int, tuple[float, float]] = {}
+        self._ids: list[int] = []
+        self._speeds, self._braking = np.zeros((2, 0))
 
     def update(self, obstacles: Actors, seconds: float) -> tuple[Actors, NDArray[np.float64]]:
         """The obstacles to plan with, and their braking."""
-        ids, speeds = obstacles["id"].tolist(), np.hypot(obstacles["vx"], obstacles["vy"]).tolist()
-        brakings = []
-        for actor, speed in zip(ids, speeds, strict=True):
-            before, braking = self._before.get(actor, (speed, 0.0))
-            measured = (before - speed) / seconds
-            # A greater change is a jump in the data.
-            brakings.append(
-                braking + _BRAKING_SMOOTHING * (measured - braking) if abs(measured) < _HARDEST_BRAKING else 0.0
-            )
-        self._before = dict(zip(ids, zip(speeds, brakings, strict=True), strict=True))
-        self._before.pop(0, None)
-        return obstacles, np.array(brakings)
+        ids, speeds = obstacles["id"].tolist(), np.hypot(obstacles["vx"], obstacles["vy"])
+        if ids != self._ids:
+            rows = dict(zip(self._ids, range(len(self._ids)), strict=True))
+            order = [rows.get(actor, -1) for actor in ids]
+            self._speeds, self._braking = (np.append(each, np.nan)[order] for each in (self._speeds, self._braking))
+        measured = (self._speeds - speeds) / seconds
+        # A greater change is a jump in the data.
+        is_known = (np.abs(measured) < _HARDEST_BRAKING) & (obstacles["id"] != 0)
+        self._braking = np.where(is_known, self._braking + _BRAKING_SMOOTHING * (measured - self._braking), 0.0)
+        self._ids, self._speeds = ids, speeds
+        return obstacles, self._braking
 
 
 def _size(boxes: Actors) -> NDArray[Any]:

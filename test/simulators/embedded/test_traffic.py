@@ -38,7 +38,12 @@ class Recording:
                 yield from ((signal, step + 1, car) for step, car in np.argwhere(passes))
 
 
-@pytest.fixture(scope="module", params=["midtown", "Town03", "Town05", "Town07"])
+def on_town(name):
+    """Converting and driving one of CARLA's towns is a soak."""
+    return pytest.param(name, marks=pytest.mark.slow)
+
+
+@pytest.fixture(scope="module", params=["midtown", *(on_town(town) for town in ("Town03", "Town05", "Town07"))])
 def recording(request, scene_on, drive, midtown):
     road_map = midtown
     if request.param != "midtown":
@@ -87,14 +92,14 @@ def test_cars_keep_to_their_lanes_or_are_between_two_of_their_direction(recordin
     assert all((at.lane.left if at.offset > 0 else at.lane.right) is not None for at in off_centre)
 
 
-@pytest.mark.parametrize("recording", ["midtown", "Town07"], indirect=True)
+@pytest.mark.parametrize("recording", ["midtown", on_town("Town07")], indirect=True)
 def test_cars_obey_the_lights_that_frames_report(recording):
     seen = [recording.lights[step, light.index] for light, step, _ in recording.passages(recording.road_map.lights)]
     assert LightState.GREEN in seen
     assert LightState.RED not in seen
 
 
-@pytest.mark.parametrize("recording", ["midtown", "Town07"], indirect=True)
+@pytest.mark.parametrize("recording", ["midtown", on_town("Town07")], indirect=True)
 def test_cars_halt_at_stop_signs_and_then_go_on(recording):
     passages = list(recording.passages(recording.road_map.stop_signs))
     assert len(passages) > 3

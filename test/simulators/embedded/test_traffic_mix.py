@@ -82,7 +82,8 @@ def test_motorway_traffic_is_fast_and_changes_lane_smoothly_round_an_ego_that_st
     cars = np.array([frame.actors[np.isin(frame.actors["id"], frames[-1].actors["id"])] for frame in frames])
     speeds, is_truck = abs(velocities(cars)), cars[0]["length"] == 8
     assert np.median(abs(velocities(frames[0].actors))) > 18
-    assert speeds[:, is_truck].max() < 25.2 < 33 < speeds.max() < 36.4
+    assert speeds[:, is_truck].max() < 25.2
+    assert 33 < speeds.max() < 36.4
     lanes = [[place_of(motorway, car).lane.lane_id for car in row] for row in cars[[0, -1]]]
     assert 3 <= np.count_nonzero(np.subtract(*lanes)) < stayed.sum()
     sideways = (np.diff(velocities(cars), axis=0) * np.exp(-1j * cars["yaw"][1:])).imag * 20
