@@ -38,7 +38,24 @@ class Choice:
     options: tuple[Value, ...]
 
 
-Distribution = Uniform | Integer | Normal | Choice
+@dataclass(frozen=True)
+class WeightedChoice(Choice):
+    """Each option is drawn in proportion to its weight."""
+
+    weights: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class LogNormal:
+    """A number whose logarithm is normal with the standard deviation `sigma`, truncated to the range."""
+
+    median: float
+    sigma: float
+    low: float
+    high: float
+
+
+Distribution = Uniform | Integer | Normal | Choice | LogNormal
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Scenes as rows of numbers, so that thousands can be drawn and compared at once."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from anticarla_ros.model import Choice, Integer, Normal, Parameter, Value, Values
+from anticarla_ros.model.space import LogNormal, WeightedChoice
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -65,9 +67,19 @@ class Axes:
         rows = box.low + quantiles * (box.high - box.low + self.discrete)
         rows[:, self.discrete] = np.floor(rows[:, self.discrete])
         for column, parameter in enumerate(self.parameters):
-            if isinstance(parameter.distribution, Normal) and box.low[column] < box.high[column]:
-                ends = box.low[column], box.high[column]
-                rows[:, column] = _truncated_normal(parameter.distribution, quantiles[:, column], *ends)
+            distribution, low, high = parameter.distribution, box.low[column], box.high[column]
+            if low >= high:
+                continue
+            if isinstance(distribution, Normal):
+                rows[:, column] = _truncated_normal(distribution.mean, distribution.sd, quantiles[:, column], low, high)
+            elif isinstance(distribution, LogNormal):
+                ends = math.log(low) if low > 0 else -math.inf, math.log(high)
+                centre = math.log(distribution.median)
+                rows[:, column] = np.exp(_truncated_normal(centre, distribution.sigma, quantiles[:, column], *ends))
+            elif isinstance(distribution, WeightedChoice):
+                weights = dict(zip(distribution.options, distribution.weights, strict=True))
+                steps = np.cumsum([weights[option] for option in self.options[column][int(low) : int(high) + 1]])
+                rows[:, column] = low + np.searchsorted(steps, quantiles[:, column] * steps[-1], side="right")
         return box.clip(rows)
 
     def scaled(self, rows: Floats) -> Floats:
@@ -129,8 +141,7 @@ def _options_within(options: tuple[Value, ...], position: int, step: float) -> t
     return near[0], near[-1]
 
 
-def _truncated_normal(normal: Normal, quantiles: Floats, low: float, high: float) -> Floats:
+def _truncated_normal(mean: float, sd: float, quantiles: Floats, low: float, high: float) -> Floats:
     from scipy.stats import truncnorm
 
-    ends = (low - normal.mean) / normal.sd, (high - normal.mean) / normal.sd
-    return truncnorm.ppf(quantiles, *ends, loc=normal.mean, scale=normal.sd)
+    return truncnorm.ppf(quantiles, (low - mean) / sd, (high - mean) / sd, loc=mean, scale=sd)
