@@ -90,6 +90,7 @@ class Mission:
     town: Town
     route: Route
     target_speed: float
+    """It is negative if the ego is to drive the route backwards."""
     body: Body = Body()
     parameters: dict[str, Value] = field(default_factory=dict, hash=False)
     """The values of the scene's `stack { ... }`, by name, in the unit that the scenario writes."""

@@ -59,6 +59,7 @@ class CarlaScene:
         self._weather: Weather | None = None
         self._cast = Cast(world)
         self._start = Course(scene.route).pose_at(scene.ego.start_offset, scene.ego.lateral_offset)
+        self._start = scene.story.ego.start if scene.story.ego else self._start
         self._ego = EgoCar(world, agent, self._start)
         self._is_rolling = False
         """Whether the server's physics has had the ego since the step before."""

@@ -42,7 +42,8 @@ class RunningScene:
         self._contacts: list[Contact] = []
         course = Course(scene.route)
         start = course.pose_at(scene.ego.start_offset, scene.ego.lateral_offset)
-        self._chassis = Chassis(body or Body(), self.surface, start, scene.ego.initial_speed)
+        start = scene.story.ego.start if scene.story.ego else start
+        self._chassis = Chassis(scene.story.ego_body(body or Body()), self.surface, start, scene.ego.initial_speed)
         ego = self._ego_on_ground(start.z)
         self._traffic = _start_traffic(scene, self.road_map, course, ego)
         self._classes: Classes = {} if self._traffic is None else self._traffic.classes
