@@ -32,6 +32,7 @@ _BRAKING = 2.0  # m/s2
 _ROLLING = 0.5  # m/s
 _SPEED_TOLERANCE = 1.1
 _SLOWING = 2.5  # m/s2 at which a driver adapts to the target speed, or to fog
+_SIGHT_SPARE = 2.0  # m; a driver who can only just stop within sight drives too fast
 _KMH = 3.6
 
 
@@ -156,7 +157,11 @@ def _wiser_choices(meeting: Encounter) -> Iterator[tuple[str, Attempt]]:
     for name, speed, tolerance in (
         ("the limit", then.speed_limit, _SPEED_TOLERANCE),
         ("the target speed", max(scene.target_speed, given), _SPEED_TOLERANCE),
-        (f"a sight of {sight:.0f} m allows", max(speed_to_stop_within(sight, then.full_braking), given), 1.0),
+        (
+            f"a sight of {sight:.0f} m allows",
+            max(speed_to_stop_within(sight - _SIGHT_SPARE, then.full_braking), given),
+            1.0,
+        ),
     ):
         if then.speed > tolerance * speed:
             choice = f"the ego drove {then.speed * _KMH:.0f} km/h, faster than {name}: at {speed * _KMH:.0f} km/h"

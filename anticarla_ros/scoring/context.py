@@ -32,6 +32,7 @@ class ScoringContext:
         self.distance = self.course.length - self.start
         waypoints = scene.route.waypoints
         self._stations = [0.0, *accumulate(math.hypot(b.x - a.x, b.y - a.y) for a, b in pairwise(waypoints))]
+        self._has_lane_change = any(waypoint.manoeuvre in _LANE_CHANGES for waypoint in waypoints)
         self._lanes = [self.road_map.locate(point.x, point.y, point.z, point.yaw).lane for point in waypoints]
 
     def speed_limit(self, s: float) -> float:
@@ -45,6 +46,8 @@ class ScoringContext:
 
     def changes_lane(self, start: float, end: float) -> bool:
         """Whether the route plans a lane change on that stretch."""
+        if not self._has_lane_change:
+            return False
         waypoints = self.scene.route.waypoints[self._index(start) : self._index(end) + 1]
         return any(waypoint.manoeuvre in _LANE_CHANGES for waypoint in waypoints)
 

@@ -54,7 +54,7 @@ class Encounter:
         self.other = other_boxes._replace(velocity=other_boxes.velocity[unchanged])
         ego_boxes = boxes_of_ego(self.moments)
         self.ego = ego_boxes._replace(velocity=ego_boxes.velocity[unchanged])
-        self.speed: Floats = abs(self.ego.velocity)
+        self.speed: Floats = np.abs(self.ego.velocity)
         self.travelled: Floats = np.r_[0.0, np.cumsum(abs(np.diff(self.ego.centre)))]
 
     def ego_at(self, travelled: Floats) -> Boxes:
@@ -62,12 +62,19 @@ class Encounter:
         distances, points, yaws = self._path
         centre, ones = np.interp(travelled, distances, points), np.ones(len(travelled))
         direction = np.exp(1j * np.interp(travelled, distances, yaws))
-        return Boxes(centre, direction, 0j * ones, ones * self.body.length / 2, ones * self.body.width / 2, 0 * ones)
+        return Boxes(
+            centre,
+            direction,
+            np.zeros(len(ones), complex),
+            ones * self.body.length / 2,
+            ones * self.body.width / 2,
+            0 * ones,
+        )
 
     @cached_property
     def other_carried_on(self) -> Boxes:
         """As it was recorded, and then as it would have gone on had the ego not been there."""
-        future = self._predict(np.full(FUTURE, self.contact), np.arange(1, FUTURE + 1) * STEP)
+        future = self._predict(np.full(FUTURE, self.contact), np.linspace(STEP, FUTURE * STEP, FUTURE))
         return Boxes._make(map(np.concatenate, zip(self.other, future, strict=True)))
 
     @cached_property
@@ -159,7 +166,7 @@ class Encounter:
             follows = (alignment > _ALONG_THE_ROAD) & (abs(offset) < _IN_LANE)
         else:
             follows = (abs(alignment) > _ALONG_THE_ROAD) & (abs(offset) < _ROAD_HALF_WIDTH)
-        return follows & (self.actors[-1].kind == ActorKind.VEHICLE)  # type: ignore[no-any-return]
+        return follows & (self.actors[-1].kind == ActorKind.VEHICLE)
 
     @cached_property
     def _path(self) -> tuple[Floats, Complexes, Floats]:
