@@ -1,6 +1,6 @@
 """What `explain` found. These values are kept in the store as JSON, so a change here is a change of its format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 from pydantic import TypeAdapter
@@ -15,13 +15,18 @@ _DOCUMENT = "explanation"
 
 @dataclass(frozen=True)
 class Condition:
-    """What one property must be for a failure: one of `options`, or else within the thresholds that are given."""
+    """What one property must be for a failure: one of `options`, or else within the thresholds that are given.
+
+    A threshold has been bisected. A number with no threshold is known to matter, but has not been bisected.
+    """
 
     name: str
     unit: str = ""
     at_least: float | None = None
     at_most: float | None = None
     options: tuple[Value, ...] = ()
+    value: Value | None = None
+    """What it is in the mode's scene. None in format 1."""
 
     def holds(self, settings: Values) -> bool:
         value = settings.get(self.name)
@@ -59,7 +64,7 @@ class Counterfactual:
 
 @dataclass(frozen=True)
 class Mode:
-    """Failures that are one finding. One from the rows alone has only the first four fields and the last."""
+    """Failures that have one cause. A group of failures that `explain` has not `examined` has this type too."""
 
     failure: str
     """The `Result.mode` of its example: what went wrong first."""
@@ -68,6 +73,7 @@ class Mode:
     example: int
     """The test whose scene was minimised, or that stands for the group."""
     sentence: str
+    """It completes "The stack ...". See `headline`."""
     conditions: tuple[Condition, ...] = ()
     other_thresholds: tuple[int, ...] = ()
     """Those of `tests` that need the same parameters, but lie outside `conditions`."""
@@ -75,7 +81,7 @@ class Mode:
     reproduction: Reproduction = Reproduction()
     counterfactuals: tuple[Counterfactual, ...] = ()
     cause: str = ""
-    """What the counterfactuals come to, in words."""
+    """The faults, or the effects of the weather, without which it does not fail so, in words."""
     avoidable: bool | None = None
     """Whether the ground-truth pilot avoids the minimised scene. None where that is not known."""
     file: str = ""
@@ -85,15 +91,39 @@ class Mode:
     """What was left undone for this mode, and what else limits it."""
     worst_failure: str = ""
     """The `Result.worst_mode` that its tests share. Empty in format 1, where they share `failure`."""
+    examined: bool = True
+    """False for failures that are only grouped by what happened. Such a group is no mode, and has no number."""
+    scenarios: tuple[str, ...] = ()
+    """The names of the scenarios that it showed in, that of `example` first. `conditions` are in that one's names."""
+    other_class: str = ""
+    """What was hit in `worst_test`, such as `child`."""
+    impact_speed: float | None = None
+    """Of `worst_test`, in m/s."""
+    worst_test: int | None = None
+    """The one of `tests` that did most harm."""
+    shared_tests: tuple[int, ...] = ()
+    """Tests that another mode lists, in which this mode's cause would also have been enough."""
+    settings: Values = field(default_factory=dict, hash=False)
+    """With `seed`, these give the mode's scene: `store.scenario_of(example).scene(settings, seed)`."""
+    seed: int | None = None
+
+    @property
+    def headline(self) -> str:
+        """As in `Hits a pedestrian at 39 km/h when the lidar is blind to the right.`, with its full stop."""
+        return f"{self.sentence[:1].upper()}{self.sentence[1:]}."
 
 
 @dataclass(frozen=True)
 class Explanation:
     modes: tuple[Mode, ...]
-    """Those with no adversity come first. Mode N is `modes[N - 1]`."""
+    """The most harmful comes first. Mode N is `modes[N - 1]`."""
     budget: int
     extra_tests: int
     undone: tuple[str, ...] = ()
+    unexamined: tuple[int, ...] = ()
+    """The failed tests that are in no mode."""
+    finished: bool = True
+    """False if running `explain` again, with a larger budget, would find out more."""
 
 
 _CODEC = TypeAdapter(Explanation)

@@ -19,7 +19,8 @@ def group_failures(store: Store, leaving_out: Collection[int] = ()) -> tuple[Mod
     for failure, tests in times.items():
         example = min(tests, key=tests.__getitem__)
         result = store.record(example).result
-        groups.append(Mode(result.mode, tuple(tests), example, describe_deed(failure, result), worst_failure=failure))
+        words = describe_deed(failure, result)
+        groups.append(Mode(result.mode, tuple(tests), example, words, worst_failure=failure, examined=False))
     return tuple(sorted(groups, key=lambda group: -len(group.tests)))
 
 

@@ -25,14 +25,25 @@ def describe_deed(failure: str, result: Result | None = None) -> str:
 def describe_condition(condition: Condition) -> str:
     if condition.name.endswith(EVENT_SWITCH) and condition.options == (1,):
         return f"event {condition.name.removesuffix(EVENT_SWITCH)} happens"
+    return f"{condition.name} is {_requirement(condition)}"
+
+
+def threshold_rows(conditions: Sequence[Condition]) -> list[tuple[str, str]]:
+    """The table beneath a headline: each property's name, and what it must be."""
+    return [(condition.name, _requirement(condition)) for condition in conditions]
+
+
+def _requirement(condition: Condition) -> str:
     if condition.options:
-        return f"{condition.name} is {listed([_shown(option) for option in condition.options], 'or')}"
+        return listed([_shown(option) for option in condition.options], "or")
     low, high = condition.at_least, condition.at_most
+    if low is None and high is None:
+        return f"{_shown(condition.value)} {condition.unit}".strip() + " in this scene (no threshold was found yet)"
     if low is not None and high is not None:
         bounds = _shown(low) if low == high else f"between {_shown(low)} and {_shown(high)}"
     else:
         bounds = f"at most {_shown(high)}" if low is None else f"at least {_shown(low)}"
-    return f"{condition.name} is {bounds} {condition.unit}".strip()
+    return f"{bounds} {condition.unit}".strip()
 
 
 def sentence(
