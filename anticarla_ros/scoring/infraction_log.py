@@ -44,7 +44,7 @@ class InfractionLog:
         self.hazards = {hazard.name: HazardReport(hazard.name, hazard.kind) for hazard in scene.hazards}
         self.faults = {fault.name: FaultReport(fault.name, fault.kind) for fault in scene.faults}
         self.actors = {actor.name: ActorReport(actor.name, actor.model.name) for actor in scene.story.actors}
-        self.events = {event.name: EventReport(event.name) for event in scene.story.events}
+        self.events = {event.name: EventReport(event.name) for event in scene.story.reported_events}
         self.missed_deadlines = 0
         self.invalid_commands = 0
         self.ending = ""

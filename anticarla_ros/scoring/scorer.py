@@ -74,9 +74,11 @@ class Scorer:
         if now is None:
             return Result(Status.ERROR, error="no frame of the test was scored")
         late = [] if self.ended else [self._infraction(found, now) for found in self._check_end(now)]
+        # A story that gives the ego its route has no goal but its own end.
+        completion = 100.0 if self._context.scene.story.ego and log.ending == "story" else now.completion
         result = Result(
             Status.PASSED,
-            route_completion=now.completion,
+            route_completion=completion,
             margin=self._margin(),
             infractions=tuple(sorted([*self._infractions, *late], key=lambda found: found.time)),
             simulated_seconds=now.time,
@@ -93,7 +95,7 @@ class Scorer:
         for criterion in self._criteria:
             result = criterion.report(result)
         counts = Counter(found.penalised_as or found.kind for found in self._violations if found.penalised)
-        driving_score = now.completion * self._context.profile.penalty(counts, result.off_lane_share)
+        driving_score = completion * self._context.profile.penalty(counts, result.off_lane_share)
         result = replace(result, driving_score=driving_score)
         return _as_error(result, log.set_apart) if log.set_apart and result.status is Status.PASSED else result
 
