@@ -84,8 +84,8 @@ class _Steps:
             observation = self._faults.observe(self._observe(frame))
             self.tracer.add_observation(observation)
             answer = self._stack.act(observation, frame)
-            if answer.carried:
-                frame = self._simulator.carry(*answer.carried)
+            if carried := director.carried(answer.carried):
+                frame = self._simulator.carry(*carried)
             else:
                 frame = self._simulator.step(self._faults.control(frame.step, answer.control))
             pending = (*answer.events, *self._faults.take_events(answer.ignored))

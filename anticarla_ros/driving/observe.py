@@ -34,4 +34,7 @@ def mission_of(scene: Scene, first: Frame) -> Mission:
     """The scene's route, from the last waypoint that the ego has reached at its start."""
     passed = int(np.searchsorted(Course(scene.route).s, scene.ego.start_offset, side="right")) - 1
     route = replace(scene.route, waypoints=scene.route.waypoints[passed:])
-    return Mission(scene.town, route, scene.target_speed, first.ego.body, scene.stack)
+    reverses = scene.story.ego is not None and scene.story.ego.reverses
+    return Mission(
+        scene.town, route, -scene.target_speed if reverses else scene.target_speed, first.ego.body, scene.stack
+    )
