@@ -41,7 +41,7 @@ class SamplerNode(Node):
 def _rebuild(call: Ask) -> Sampler:
     """The sampler as it was just before this call."""
     with Store.open(call.folder) as store:
-        sampler = build_sampler(store.plan.sampler, call.space)
+        sampler = build_sampler(store.plan.sampler, store.scenarios.space if store.plan.is_suite else call.space)
         replay_journal(sampler, islice(store.journal(), call.position))
     return sampler
 

@@ -5,11 +5,10 @@ from functools import lru_cache
 
 from rclpy.node import Node
 
-from anticarla_ros.campaign import Store
+from anticarla_ros.campaign import Store, restore_generator
 from anticarla_ros.model import Generator, Scene
 from anticarla_ros.ros.interfaces import DESCRIBE_SPACE, GENERATE_SCENE, SCENE, GenerateScene
 from anticarla_ros.ros.spinning import NAMESPACE, spin
-from anticarla_ros.sdl import restore_scenario
 
 
 class ScenarioGeneratorNode(Node):
@@ -30,7 +29,7 @@ class ScenarioGeneratorNode(Node):
 @lru_cache(maxsize=1)
 def _scenario(folder: str) -> Generator:
     with Store.open(folder) as store:
-        return restore_scenario(store.plan.scenario)
+        return restore_generator(store.plan.scenario)
 
 
 def main(_arguments: Sequence[str]) -> None:

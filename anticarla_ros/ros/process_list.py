@@ -31,6 +31,7 @@ OPTIONS = {
     "requirements": "Files of `expect` lines that hold in every test, separated by commas.",
     "town": "A map (.xodr) on which every scenario runs in place of its own.",
     "ego": "The entity of an OpenSCENARIO file that the stack drives.",
+    "estimate": "true to draw the tests for an estimate of the probability of failure, as `anticarla estimate` does.",
     "resume": "The folder of an interrupted campaign to finish, instead of beginning one.",
     "force": "true to resume with an agent file that has changed.",
 }
