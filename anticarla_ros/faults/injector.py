@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from anticarla_ros.faults.kinds import ACTUATORS, FAULT_KINDS, OBJECTS, ODOMETRY, SPEEDOMETER, Effect, targets_by_id
+from anticarla_ros.faults.kinds import ACTUATORS, FAULT_KINDS, OBJECTS, ODOMETRY, SPEEDOMETER, Effect, damaged_by
 from anticarla_ros.faults.strength import FaultStrength
 from anticarla_ros.faults.timing import History, Stale
 from anticarla_ros.model import RATE, Actors, Control, Event, EventKind, Fault, Observation, Odometry, Reading, Sensor
@@ -118,9 +118,8 @@ class FaultInjector:
         effects = FAULT_KINDS[fault.kind]
         if ACTUATORS in effects:
             self._on_actuators.append(_Armed(fault, effects[ACTUATORS]))
-        for name, target in targets_by_id(self._sensors.values()).items():
-            if name in fault.sensors and target in effects:
-                self._on_sensors[name].append(_Armed(fault, effects[target]))
+        for name, target in damaged_by(fault, self._sensors.values()).items():
+            self._on_sensors[name].append(_Armed(fault, effects[target]))
 
     def _sense(self, target: str, step: int, data: Data, odometry: Odometry | None = None) -> Data:
         for armed in self._on_sensors.get(target, ()):

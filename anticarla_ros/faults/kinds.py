@@ -6,7 +6,7 @@ from typing import Any
 
 from anticarla_ros.faults import actuators, camera, navigation, objects, points, timing
 from anticarla_ros.faults.strength import FaultStrength
-from anticarla_ros.model import Sensor, SensorKind, suggest
+from anticarla_ros.model import Fault, Sensor, SensorKind, suggest
 from anticarla_ros.model.properties import Property
 from anticarla_ros.model.registry import Registry
 from anticarla_ros.model.sensor import CAMERAS
@@ -22,6 +22,11 @@ OBJECTS, ODOMETRY, SPEEDOMETER = BUILTIN_TARGETS = ("objects", "odometry", "spee
 _RANGERS = (SensorKind.LIDAR, SensorKind.RADAR)
 _NAVIGATION = (SensorKind.GNSS, SensorKind.IMU)
 _ALL_SENSORS = (*SensorKind, *BUILTIN_TARGETS)
+_GROUPS: dict[str, tuple[Target, ...]] = {
+    "perception": (*CAMERAS, *_RANGERS, OBJECTS),
+    "localisation": (*_NAVIGATION, ODOMETRY),
+}
+"""Names for whichever of these a car has, so that one scenario fits any agent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +91,14 @@ def targets_by_id(sensors: Iterable[Sensor]) -> dict[str, Target]:
     return {**{name: name for name in BUILTIN_TARGETS}, **{sensor.id: sensor.kind for sensor in sensors}}
 
 
+def damaged_by(fault: Fault, sensors: Iterable[Sensor]) -> dict[str, Target]:
+    """By id, what a fault names and can act on. A sensor's own id wins over a group's name."""
+    targets = targets_by_id(sensors)
+    grouped = {target for name in fault.sensors if name not in targets for target in _GROUPS.get(name, ())}
+    named = {name: target for name, target in targets.items() if name in fault.sensors or target in grouped}
+    return {name: target for name, target in named.items() if target in FAULT_KINDS[fault.kind]}
+
+
 def check_target(kind: str, sensor_id: str | None, sensors: Iterable[Sensor]) -> str | None:
     """Why a fault of this kind cannot act on this sensor of the car (None for no sensor), and the fix."""
     if kind not in FAULT_KINDS:
@@ -97,6 +110,10 @@ def check_target(kind: str, sensor_id: str | None, sensors: Iterable[Sensor]) ->
     fitting = [name for name, target in targets.items() if target in effects]
     if sensor_id in fitting:
         return None
+    if sensor_id in _GROUPS and sensor_id not in targets:
+        groups = [name for name, members in _GROUPS.items() if any(member in effects for member in members)]
+        fix = f"name {groups[0]} or a sensor" if groups else "name a sensor"
+        return None if sensor_id in groups else f"'{kind}' acts on no sensor of '{sensor_id}'; {fix}"
 
     if not sensor_id:
         problem = f"'{kind}' needs a 'sensor'"

@@ -7,7 +7,7 @@ from typing import Any
 
 from scipy.spatial.transform import Rotation
 
-from anticarla_ros.faults import FaultInjector
+from anticarla_ros.faults import FaultInjector, damaged_by
 from anticarla_ros.model import RATE, STEP, STEP_NANOSECONDS, Agent
 from anticarla_ros.ros.bridge import Names, messages, sensor_messages
 from anticarla_ros.ros.carla.damage import Damage
@@ -85,7 +85,7 @@ class Relay:
 
     def _ignored(self) -> list[str]:
         """No fault fires on a sensor that only somebody who watches reads."""
-        targets = {target for fault in self._cue.faults for target in fault.sensors}
+        targets = {target for fault in self._cue.faults for target in damaged_by(fault, self._agent.sensors)}
         faulty = (sensor for sensor in self._agent.sensors if sensor.id in targets)
         return [sensor.id for sensor in faulty if not self._is_read(sensor_messages.sensor_topic(sensor))]
 
