@@ -2,6 +2,7 @@
 
 from anticarla_ros.campaign.admission import Verifier, admit_rules, warn_of_unheeded_rules
 from anticarla_ros.campaign.attempts import settle
+from anticarla_ros.campaign.budget import read_campaign, sampler_settings
 from anticarla_ros.campaign.conduct import conduct
 from anticarla_ros.campaign.database import DamagedStore, resume_command
 from anticarla_ros.campaign.exits import ExitStatus, exit_status, run_to_exit
@@ -14,10 +15,9 @@ from anticarla_ros.campaign.prepare import (
     carla_servers,
     check_setup,
     create_campaign,
-    read_campaign,
     reopen_campaign,
-    sampler_settings,
 )
+from anticarla_ros.campaign.probability import Estimate, assumptions_of, describe_probability, estimate_of
 from anticarla_ros.campaign.selection import check_agent, select_scenarios
 from anticarla_ros.campaign.services import OpenRunner, Services, build_sampler, open_local_runner
 from anticarla_ros.campaign.store import Store, Tell, installed_versions
@@ -28,6 +28,7 @@ __all__ = [
     "Campaign",
     "Controls",
     "DamagedStore",
+    "Estimate",
     "ExitStatus",
     "Observer",
     "OpenRunner",
@@ -41,6 +42,7 @@ __all__ = [
     "Tell",
     "Verifier",
     "admit_rules",
+    "assumptions_of",
     "build_sampler",
     "carla_servers",
     "check_agent",
@@ -49,7 +51,9 @@ __all__ = [
     "create_campaign",
     "describe_infraction",
     "describe_miss",
+    "describe_probability",
     "describe_values",
+    "estimate_of",
     "exit_status",
     "installed_versions",
     "open_local_runner",

@@ -10,6 +10,7 @@ import numpy as np
 from anticarla_ros.campaign.database import resume_command
 from anticarla_ros.campaign.pool import Pool
 from anticarla_ros.campaign.store import Store, Tell
+from anticarla_ros.campaign.suite import for_generator
 from anticarla_ros.model import EnvironmentFailure, Exhausted, Generator, Job, Record, Sampler, Status, Trial
 
 ERRORS_IN_A_ROW = 3
@@ -122,7 +123,7 @@ class Campaign:
 
     def _submit(self, trial: Trial) -> None:
         seed = seed_of(self._store.plan.sampler.seed, trial.number)
-        job = Job(trial.number, self._generator.scene(trial.values, seed))
+        job = Job(trial.number, self._generator.scene(for_generator(trial.values), seed))
         self._driving[trial.number] = trial
         self._pool.submit(job)
         for observer in self._observers:

@@ -47,6 +47,8 @@ class RunOptions:
     """A map for every scenario, in place of its own."""
     ego: str | None = None
     """The entity of an OpenSCENARIO file that the stack drives."""
+    estimate: bool = False
+    """Draws the tests so that they give the probability of failure."""
 
     @property
     def paths(self) -> tuple[Path, ...]:

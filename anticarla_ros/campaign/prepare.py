@@ -1,7 +1,6 @@
 """Reads and checks all that a campaign needs, before anything is started or written."""
 
 import itertools
-import logging
 import re
 import shlex
 from contextlib import ExitStack
@@ -11,32 +10,24 @@ from pathlib import Path
 
 from anticarla_ros.agent import default_agent_file, load_agent
 from anticarla_ros.campaign.admission import Verifier, admit_rules, warn_of_unheeded_rules
-from anticarla_ros.campaign.file_kinds import read_agent, top_keys
-from anticarla_ros.campaign.file_kinds import read_scenario as read_scenario  # noqa: PLC0414 - released here
+from anticarla_ros.campaign.budget import MAX_TESTS, read_campaign, sampler_settings
+from anticarla_ros.campaign.file_kinds import read_agent, read_scenario
 from anticarla_ros.campaign.plan import Plan, RunOptions
 from anticarla_ros.campaign.selection import select_scenarios
 from anticarla_ros.campaign.store import Store
-from anticarla_ros.campaign.suite import SuiteSpace
 from anticarla_ros.model import (
     CarlaServer,
     InputError,
     OutsideStack,
     Place,
-    Record,
-    SamplerSettings,
     Setup,
-    Space,
 )
 from anticarla_ros.rules import read_rules, review
-from anticarla_ros.sampling import load_sampler
 
-MAX_TESTS = 10**6
+_RELEASED_HERE = (MAX_TESTS, read_campaign, read_scenario)
+
 MAX_WORKERS = 100
 """Each has a ROS domain of its own, and there are 101 of those that are safe on Linux."""
-TESTS_PER_SCENARIO = 6
-"""A suite's default budget, where that is more than a single scenario's."""
-
-_log = logging.getLogger(__name__)
 
 
 def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
@@ -54,7 +45,7 @@ def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     unresolved = written if options.policy else None
     label = " ".join(options.label.encode(errors="replace").decode().split())
     plan = Plan(chosen.name, chosen.sources, sampler, setup, str(agent_file.resolve()), workers, unresolved, label)
-    return Store.create(options.out or _new_folder(chosen.name), replace(plan, left_out=chosen.left_out))
+    return Store.create(options.out or new_folder(chosen.name), replace(plan, left_out=chosen.left_out))
 
 
 def reopen_campaign(folder: Path, *, force: bool = False) -> Store:
@@ -78,45 +69,6 @@ def _follow_agent_file(store: Store, *, force: bool) -> None:
             )
             raise InputError(Place(plan.agent_file, 1), message)
         store.replace_plan(replace(plan, setup=replace(plan.setup, agent=agent)))
-
-
-def sampler_settings(options: RunOptions, space: Space) -> SamplerSettings:
-    """Options on the command line win over the sampler file."""
-    given = options.sampler or SamplerSettings.name
-    settings = _for_suite(given, space) if isinstance(space, SuiteSpace) else load_sampler(given, space, read_campaign)
-    tests = settings.tests if options.tests is None else options.tests
-    seed = settings.seed if options.seed is None else options.seed
-    if not 1 <= tests <= MAX_TESTS:
-        raise InputError(Place("--tests"), f"{tests} is out of range; use 1 to {MAX_TESTS:,}")
-    if not 0 <= seed < 2**32:
-        raise InputError(Place("--seed"), f"{seed} is out of range; use 0 to {2**32 - 1}")
-    if isinstance(space, SuiteSpace) and tests < len(space.spaces):
-        _log.warning("%d of the %d scenarios get no test; raise --tests", len(space.spaces) - tests, len(space.spaces))
-    return replace(settings, tests=tests, seed=seed)
-
-
-def _for_suite(given: str, space: SuiteSpace) -> SamplerSettings:
-    """Every scenario gets a sampler with the same options, so they must suit each."""
-    for name, own in space.spaces.items():
-        try:
-            settings = load_sampler(given, own, read_campaign)
-        except InputError as error:
-            load_sampler(given, None, read_campaign)  # A mistake that is no scenario's doing is reported as it is.
-            raise InputError(error.place, f"{error.message} (for the scenario {name})") from error
-        if "warm_start" in map(str.lower, settings.options):
-            raise InputError(Place(given), "a warm start is for one scenario; remove it, or run that scenario alone")
-    if settings.name == "manual":
-        has_budget = Path(given).suffix.lower() != ".csv" and "tests" in top_keys(Path(given))
-        return settings if has_budget else replace(settings, tests=settings.tests * len(space.spaces))
-    if Path(given).is_file() and "tests" in top_keys(Path(given)):
-        return settings
-    return replace(settings, tests=max(settings.tests, TESTS_PER_SCENARIO * len(space.spaces)))
-
-
-def read_campaign(folder: Path) -> list[Record]:
-    """The tests of an earlier campaign, for a sampler's warm start."""
-    with Store.open(folder) as store:
-        return list(store.records())
 
 
 def carla_servers(options: RunOptions) -> tuple[CarlaServer, ...]:
@@ -147,7 +99,7 @@ def check_setup(setup: Setup, workers: int) -> None:
         raise InputError(Place("--carla"), f"each worker needs a CARLA server of its own; name {workers} of them")
 
 
-def _new_folder(name: str) -> Path:
+def new_folder(name: str) -> Path:
     stem = re.sub(r"\W+", "_", name).strip("_")[:60] or "campaign"
     stamp = datetime.now().astimezone().strftime("%Y%m%d-%H%M%S")
     folders = (Path("runs", f"{stem}-{stamp}" + (f"-{n}" if n > 1 else "")) for n in itertools.count(1))

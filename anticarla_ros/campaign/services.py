@@ -7,6 +7,7 @@ from anticarla_ros.campaign.allocation import SuiteSampler
 from anticarla_ros.campaign.suite import SuiteSpace, restore_generator
 from anticarla_ros.model import Generator, Runner, Sampler, SamplerSettings, Setup, Sources, Space
 from anticarla_ros.sampling import make_sampler
+from anticarla_ros.sampling.importance import IMPORTANCE, ImportanceSampler
 
 OpenRunner = Callable[[Setup, int], Runner]
 """Is given the worker's number, from 0. It must be a module's function, as it is sent to Dask workers."""
@@ -15,6 +16,8 @@ OpenRunner = Callable[[Setup, int], Runner]
 def build_sampler(settings: SamplerSettings, space: Space) -> Sampler:
     if isinstance(space, SuiteSpace):
         return SuiteSampler(settings, space, build_sampler)
+    if settings.name == IMPORTANCE:
+        return ImportanceSampler(space, settings.seed, settings.tests)
     return make_sampler(
         settings.name, space, settings.seed, tests=settings.tests, gradual=settings.gradual, options=settings.options
     )

@@ -7,10 +7,12 @@ from functools import cached_property
 
 from anticarla_ros.model import Choice, Generator, InputError, Parameter, Place, Scene, Sources, Space, Values, suggest
 from anticarla_ros.model.setup import Member
+from anticarla_ros.sampling.importance import PLAIN, WEIGHT
 from anticarla_ros.sdl import Scenario, restore_scenario
 
 SCENARIO = "scenario"
 """In a suite's trials, the key of the scenario's name. No parameter is called so, as each has a dot in its name."""
+_NOTES = {SCENARIO, PLAIN, WEIGHT}
 
 
 @dataclass(frozen=True)
@@ -55,9 +57,12 @@ def suite_space(spaces: Mapping[str, Space]) -> SuiteSpace:
 
 def split_values(values: Values) -> tuple[str, Values]:
     """The name of a trial's scenario, which is empty outside a suite, and the values that belong to that scenario."""
-    if SCENARIO not in values:
-        return "", values
-    return str(values[SCENARIO]), {name: value for name, value in values.items() if name != SCENARIO}
+    return str(values.get(SCENARIO, "")), {name: value for name, value in values.items() if name not in _NOTES}
+
+
+def for_generator(values: Values) -> Values:
+    """A trial's values, without what a sampler notes for an estimate."""
+    return {name: value for name, value in values.items() if name not in {PLAIN, WEIGHT}}
 
 
 def pack_sources(typed: str, sources: Mapping[str, Sources]) -> Sources:

@@ -11,6 +11,7 @@ from rich.text import Text
 from anticarla_ros.campaign.caveats import EventTimes, caveats_of
 from anticarla_ros.campaign.loop import Observer
 from anticarla_ros.campaign.overview import describe_miss, tally_scenarios
+from anticarla_ros.campaign.probability import describe_probability, estimate_of, percent
 from anticarla_ros.campaign.store import Store
 from anticarla_ros.model import Infraction, Record, Result, Status, Values
 from anticarla_ros.scoring import describe_kind
@@ -127,6 +128,11 @@ def print_summary(store: Store) -> None:
     for remark, tests in (remarks | events.summary()).items():
         table.add_row(Text(remark, "dim"), str(len(tests)), _first_few(tests))
     Console().print(table)
+    if estimate := estimate_of(store):
+        Console(soft_wrap=True, highlight=False).print(
+            f"Probability of failure under the declared distributions: {describe_probability(estimate)};"
+            f" safe bound {percent(estimate.safe_bound)}"
+        )
 
 
 def _scenario_table(store: Store, title: Text) -> Table:

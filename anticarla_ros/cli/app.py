@@ -10,6 +10,7 @@ from anticarla_ros.cli import (
     check,
     compare,
     doctor,
+    estimate,
     explain,
     export,
     import_original,
@@ -26,6 +27,7 @@ from anticarla_ros.cli import (
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(run.run)
 app.command()(run.resume)
+app.command()(estimate.estimate)
 app.command()(library.library)
 app.command()(check.check)
 app.command()(sample.sample)

@@ -1,7 +1,7 @@
 """`anticarla run` and `anticarla resume`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
@@ -23,54 +23,33 @@ def run(  # noqa: PLR0913
     label: options.Label = "",
     requirements: options.Requirements = None,
     town: options.Town = None,
+    ego: options.Ego = None,
     rules: options.Rules = None,
     repairs: options.Repairs = None,
     vocabulary: options.Vocabulary = None,
     policy: options.Policy = None,
     allow_conflicts: options.AllowConflicts = False,
-    simulator: Annotated[Literal["embedded", "carla"], Option(help="What drives the scenes.")] = "embedded",
-    carla: Annotated[
-        list[str] | None, Option(metavar="HOST:PORT", help="A CARLA server for each worker. Default: 127.0.0.1:2000.")
-    ] = None,
-    carla_restart: Annotated[str, Option(metavar="COMMAND", help="Restarts a CARLA server that has died.")] = "",
-    carla_wet_grip: Annotated[
-        bool, Option("--carla-wet-grip", help="Lower the grip of wet roads on CARLA too.")
-    ] = False,
+    simulator: options.Simulator = "embedded",
+    carla: options.Carla = None,
+    carla_restart: options.CarlaRestart = "",
+    carla_wet_grip: options.CarlaWetGrip = False,
     in_process: options.InProcess = False,
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     fail_on_findings: options.FailOnFindings = False,
 ) -> None:
     """Search one scenario, or many, for scenes in which a stack fails."""
-    asked = RunOptions(
-        scene=tuple(scene or ()),
-        town=town,
-        agent=agent,
-        sampler=sampler,
-        tests=tests,
-        seed=seed,
-        out=out,
-        label=label,
-        requirements=tuple(requirements or ()),
-        rules=tuple(rules or ()),
-        repairs=tuple(repairs or ()),
-        vocabulary=tuple(vocabulary or ()),
-        policy=policy,
-        allow_conflicts=allow_conflicts,
-        simulator=simulator,
-        carla=tuple(carla or ()),
-        carla_restart=carla_restart,
-        carla_wet_grip=carla_wet_grip,
-        in_process=in_process,
-        workers=workers,
-        cluster=cluster,
-        fail_on_findings=fail_on_findings,
-    )
-    if in_process:
-        raise Exit(_in_process(create_campaign(asked), workers, cluster, fail_on_findings=fail_on_findings))
+    raise Exit(run_campaign(options.run_options(locals())))
+
+
+def run_campaign(asked: RunOptions) -> int:
+    """Gives the exit status."""
+    if asked.in_process:
+        store = create_campaign(asked)
+        return _in_process(store, asked.workers, asked.cluster, fail_on_findings=asked.fail_on_findings)
     from anticarla_ros.nodes import run_graph
 
-    raise Exit(run_graph(asked))
+    return run_graph(asked)
 
 
 def resume(

@@ -18,12 +18,13 @@ def sample(
     sampler: options.Sampler = RunOptions.sampler,
     tests: options.Tests = None,
     seed: options.Seed = None,
+    ego: options.Ego = None,
 ) -> None:
     """Print a sampler's values, one JSON object a line. Nothing is driven, so an adaptive one only explores.
 
     In a suite, each line also has its `scenario`.
     """
-    asked = RunOptions(tuple(scene), sampler=sampler, tests=tests, seed=seed)
+    asked = options.run_options(locals())
     space = select_scenarios(asked).space
     settings = sampler_settings(asked, space)
     source = build_sampler(settings, space)
