@@ -39,7 +39,8 @@ class Controller:
         # A full stop is no time to rely on the engine.
         brake = -(push - engine * (plan.acceleration < -_FULL_STOP)) / _FULL_BRAKE
         # The command's fields are float32 on the wire.
-        return Control(*array("f", (min(max(throttle, 0), 1), min(max(steer, -1), 1), min(max(brake, 0), 1))))
+        rounded = array("f", (min(max(throttle, 0), 1), min(max(steer, -1), 1), min(max(brake, 0), 1)))
+        return Control(throttle=rounded[0], steer=rounded[1], brake=rounded[2])
 
     def _feel_the_brakes(self, acceleration: float, speed: float) -> None:
         if acceleration > -_FULL_STOP or speed < 1.0:

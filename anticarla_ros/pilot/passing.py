@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from anticarla_ros.model import ActorKind, LightState, Manoeuvre, Route
+from anticarla_ros.model import ActorKind, LightState, Manoeuvre, Pose, Route
 from anticarla_ros.pilot.belief import PLANNING_PERIOD, Belief
 from anticarla_ros.pilot.limit import Limit
 from anticarla_ros.pilot.path import Path, axle_to_nose, shortest_shift
@@ -79,6 +79,8 @@ class Passing:
         if self._changes:
             start, side = self._changes[0]
             limit, near = Limit(start - belief.progress), [user for user in users if user.s < start + 2 * _LEAST_GAP]
+            # The route may come from a slip road, and the lane that it joins from straight behind.
+            near += [_along(self._course.pose_at(start), start, user) for user in near]
             can_wait = limit.braking_needed(belief.ego.speed) < _BRAKING_TO_WAIT
             if can_wait and not _is_free(side * _LANE_WIDTH, near, belief, belief.nose, 0.0):
                 yield limit
@@ -187,6 +189,13 @@ def _block(users: Sequence[RoadUser], path: Path, belief: Belief, style: Style, 
             break
         block.append(user)
     return block
+
+
+def _along(pose: Pose, s: float, user: RoadUser) -> RoadUser:
+    """A road user, were the route a straight line through this pose."""
+    heading = complex(math.cos(pose.yaw), math.sin(pose.yaw))
+    place, motion = (user.point - complex(pose.x, pose.y)) / heading, user.velocity / heading
+    return user._replace(s=s + place.real, offset=place.imag, speed=motion.real, lateral_speed=motion.imag)
 
 
 def _may_move_on(user: RoadUser) -> bool:

@@ -99,7 +99,9 @@ def _room_to_crossing(
     elif user.stopping_distance * closing / abs(user.velocity) < aside:
         return None
     else:
-        foresight = max(_CYCLIST_FORESIGHT if user.is_vulnerable else _VEHICLE_FORESIGHT, closing / _OTHERS_BRAKING)
+        # To a lidar, part of an oncoming car can look like a cyclist who drifts.
+        is_cyclist = user.is_vulnerable and 3 * closing > abs(user.speed)
+        foresight = max(_CYCLIST_FORESIGHT if is_cyclist else _VEHICLE_FORESIGHT, closing / _OTHERS_BRAKING)
     gap += user.speed * enters
     pace = max(belief.ego.speed, _PULLING_AWAY)
     we_pass_first = (gap + 2 * user.half_length + body.length) / pace < enters - _TIME_GAP

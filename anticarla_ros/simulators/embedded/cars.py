@@ -45,7 +45,7 @@ _STUCK = 30.0  # s; a car that has stood in a junction for so long leaves the sc
 _OBEY_ALL_BUT_BRAKING_LIMIT = 0b11011  # SUMO's speed mode; braking is limited here instead
 _ONLY_WHEN_TOLD = 0  # SUMO's lane change mode
 
-VEHICLE_TYPES = [
+VEHICLE_TYPES: list[dict[str, object]] = [
     {
         "id": actor_class.name,
         "vClass": "bicycle" if actor_class is ActorClass.BICYCLE else "passenger",

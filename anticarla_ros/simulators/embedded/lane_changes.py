@@ -134,7 +134,10 @@ class LaneChooser:
         if is_forced and s + _LEAD_IN + length > leg.length:
             length = _length(trip, 0.8 * speed)
         view = _View(car, leg, s, around)
-        leader = next(iter(view.lane(0.0)[0]), None)
+        leaders, followers = view.lane(0.0)
+        leader = next(iter(leaders), None)
+        # An ego that comes up fast from behind may be about to pull out too.
+        overtakers = [other for other in followers if other.user >= around.cars and other.speed > speed + _CRAWL]
         # A car that came to a halt half way across would block both lanes.
         is_too_close = leader and leader.gap + leader.speed * _DURATION / 2 < _LEAD_IN + 0.75 * length
         is_queueing = leader and leader.speed < _CRAWL and (leader.user < around.cars or leader.gap < _ROOM_TO_PASS)
@@ -149,10 +152,10 @@ class LaneChooser:
             )
             if not is_open or not self._leads_on(lane, target):
                 continue
-            ahead, behind = view.lane(_offset(leg, other, rows.start))
+            ahead, behind = view.lane(_offset(leg, other, int(rows.start)))
             here, there = (_pace(first, speed, wanted) for first in (leader, next(iter(ahead), None)))
             is_better = there > here + _WORTHWHILE if must_be_faster else there >= here
-            if (is_forced or is_better) and _is_safe(speed, ahead, behind):
+            if (is_forced or is_better) and _is_safe(speed, ahead, behind + overtakers):
                 legs = (*trip.legs[:index], _blended(trip.legs[index], other, s + _LEAD_IN, length))
                 begun = replace(trip, lanes=(*trip.lanes[: index // 2], target), legs=legs)
                 end = distance + _LEAD_IN + length + trip.model.length

@@ -30,7 +30,7 @@ _ARMS_LENGTH = 0.7  # m
 _BESIDE_PARKED = 0.45  # m from the side of a parked vehicle to the middle of somebody who passes it
 _SIDESTEP = (2.5, 4.5)  # m from its ends, at which that step is whole, and begins
 
-WALKER_TYPE = {
+WALKER_TYPE: dict[str, object] = {
     "id": "walker",
     "vClass": "pedestrian",
     "length": SIZES[ActorKind.PEDESTRIAN][0],
