@@ -18,6 +18,9 @@ _CYCLIST_FORESIGHT = 3.0  # s
 _VEHICLE_FORESIGHT = 1.5  # s, and more for one that is too fast to stop
 _MERGING_FORESIGHT = 2.0  # s
 _ONCOMING_FORESIGHT = 6.0  # s
+_GENTLE_BRAKING = 3.2  # m/s²
+_CREEPING, _NOSING_IN = 0.15, 1.5  # m/s and m, of a slow vehicle that pulls out
+_RUNNING = 5.0  # m/s
 _NEXT_LANE = 2.2  # m between two bodies
 _PULLING_AWAY = 3.0  # m/s, with which a car that stands reckons its arrival
 _TIME_GAP = 1.0  # s
@@ -30,10 +33,15 @@ def traffic_limits(users: Sequence[RoadUser], path: Path, belief: Belief, style:
     for user in (user for user in users if user.s > belief.progress):
         aside, closing = beside(user, path, body)
         approaches = closing > MOVING
-        berth = berth_for(user, style) + _PEDESTRIAN_BERTH * (user.kind == ActorKind.PEDESTRIAN and approaches)
-        if aside >= berth and not approaches:
-            continue
+        berth = berth_for(user, style) + _PEDESTRIAN_BERTH * (
+            user.kind == ActorKind.PEDESTRIAN and approaches and -user.speed < _RUNNING
+        )
         gap = user.s - user.half_length - belief.nose
+        if aside >= berth and not approaches:
+            is_nosing_in = closing > _CREEPING and aside < _NOSING_IN and MOVING < user.speed < pace / 3
+            if is_nosing_in and user.kind == ActorKind.VEHICLE and gap > 0:
+                yield _gently(gap - style.follow_dist, belief)
+            continue
         if aside < berth:
             is_gone_in_time = closing < -MOVING and (aside - berth) / closing + _TIME_GAP < gap / (
                 pace + max(-user.speed, 0)
@@ -44,11 +52,19 @@ def traffic_limits(users: Sequence[RoadUser], path: Path, belief: Belief, style:
             if aside < _NEXT_LANE and (aside - berth) / closing < _MERGING_FORESIGHT:
                 yield from _behind(user, max(gap, 0.0), belief, style)
         elif (room := _room_to_crossing(user, gap, aside - berth, closing, berth, belief)) is not None:
-            yield (
-                Limit(room - style.yield_dist)
-                if user.is_vulnerable
-                else short_of(room, style.yield_dist, belief.ego.speed)
-            )
+            yield _before_crossing(user, room, belief, style)
+
+
+def _before_crossing(user: RoadUser, room: float, belief: Belief, style: Style) -> Limit:
+    if -user.speed > max(5 * abs(user.lateral_speed), _RUNNING):
+        # An oncoming vehicle often seems to drift, above all to a lidar that sees only part of it.
+        return _gently(room - style.yield_dist, belief)
+    return Limit(room - style.yield_dist) if user.is_vulnerable else short_of(room, style.yield_dist, belief.ego.speed)
+
+
+def _gently(room: float, belief: Belief) -> Limit:
+    """For what may yet stay out of our way, and is not worth hard braking."""
+    return Limit(max(room, belief.ego.speed**2 / (2 * _GENTLE_BRAKING)))
 
 
 def beside(user: RoadUser, path: Path, body: Body) -> tuple[float, float]:
@@ -99,9 +115,7 @@ def _room_to_crossing(
     elif user.stopping_distance * closing / abs(user.velocity) < aside:
         return None
     else:
-        # To a lidar, part of an oncoming car can look like a cyclist who drifts.
-        is_cyclist = user.is_vulnerable and 3 * closing > abs(user.speed)
-        foresight = max(_CYCLIST_FORESIGHT if is_cyclist else _VEHICLE_FORESIGHT, closing / _OTHERS_BRAKING)
+        foresight = max(_CYCLIST_FORESIGHT if user.is_vulnerable else _VEHICLE_FORESIGHT, closing / _OTHERS_BRAKING)
     gap += user.speed * enters
     pace = max(belief.ego.speed, _PULLING_AWAY)
     we_pass_first = (gap + 2 * user.half_length + body.length) / pace < enters - _TIME_GAP
