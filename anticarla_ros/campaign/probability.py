@@ -2,13 +2,15 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from anticarla_ros.campaign.store import Store
 from anticarla_ros.model import Result, SamplerSettings, Space, Status, Trial, Values
+from anticarla_ros.sampling.axes import Floats, Mask
 from anticarla_ros.sampling.importance import IMPORTANCE, PLAIN, WEIGHT, allowed_shares
 
 TAIL = 0.025
@@ -78,44 +80,55 @@ def estimate_of(store: Store) -> Estimate | None:
     settings = store.plan.sampler
     if why_no_estimate(settings, ()) or why_no_estimate(settings, [own.space for own in store.scenarios.values()]):
         return None
-    results = {record.test: record.result for record in store.records()}
-    asked = (call for call in store.journal() if isinstance(call, Trial) and call.number in results)
-    return estimate_from(settings.name, [(trial.values, results[trial.number]) for trial in asked])
+    asked = (call for call in store.journal() if isinstance(call, Trial)) if settings.name == IMPORTANCE else ()
+    notes = {trial.number: {key: trial.values[key] for key in trial.values.keys() & {PLAIN, WEIGHT}} for trial in asked}
+    return estimate_from(settings.name, ((notes.get(record.test, {}), record.result) for record in store.records()))
 
 
-def estimate_from(method: str, tests: Sequence[tuple[Values, Result]]) -> Estimate | None:
+def estimate_from(method: str, tests: Iterable[tuple[Values, Result]]) -> Estimate | None:
     """Of each test, the values of its trial and its result."""
     is_weighted = method == IMPORTANCE
-    counted = [
-        (float(values.get(WEIGHT, 1.0)), result) for values, result in tests if WEIGHT in values or not is_weighted
-    ]
-    plain = [result for values, result in tests if values.get(PLAIN, 1)]
-    weights = np.array([weight for weight, _ in counted])
-    is_error = np.array([result.status is Status.ERROR for _, result in counted], dtype=bool)
-    if is_error.all():
+    rows, by_kind = [], defaultdict(list)
+    for values, result in tests:
+        for kind in _kinds(result):
+            by_kind[kind].append(len(rows))
+        rows.append((values.get(WEIGHT, not is_weighted), values.get(PLAIN, 1), result.status is Status.ERROR))
+    weights, is_plain, is_error = np.array(rows, dtype=float).reshape(-1, 3).T
+    draws = _Draws(weights, is_plain > 0, is_error > 0, is_weighted)
+    counts = weights > 0
+    if draws.is_error[counts].all():
         return None
-
-    def interval(shows: Callable[[Result], bool]) -> Interval:
-        hits = np.array([shows(result) for _, result in counted])
-        safe = exact_interval(sum(shows(each) or each.status is Status.ERROR for each in plain), len(plain))[1]
-        if not is_weighted:
-            return Interval(float(hits[~is_error].mean()), exact_interval(hits.sum(), len(hits))[0], safe, safe)
-        low, high = _gamma_interval(weights * hits, safe)[0], _gamma_interval(weights * (hits | is_error), safe)[1]
-        judged = (
-            max(1 - float((weights * is_error).mean()), float((weights * ~is_error).mean())) if is_error.any() else 1
-        )
-        return Interval(min(float((weights * hits).mean()) / judged, high), low, high, max(safe, high))
-
-    kinds = sorted({kind for _, result in tests for kind in _kinds(result)})
+    failed = sorted({at for places in by_kind.values() for at in places})
     return Estimate(
-        **vars(interval(lambda result: result.status is Status.FAILED)),
+        **vars(draws.interval(failed)),
         method=method,
-        tests=len(counted),
-        failures=sum(result.status is Status.FAILED for _, result in counted),
-        errors=int(is_error.sum()),
-        plain_tests=len(plain),
-        by_kind={kind: interval(lambda result, kind=kind: kind in _kinds(result)) for kind in kinds},  # type: ignore[misc]
+        tests=int(counts.sum()),
+        failures=int(counts[failed].sum()),
+        errors=int(is_error[counts].sum()),
+        plain_tests=int(is_plain.sum()),
+        by_kind={kind: draws.interval(by_kind[kind]) for kind in sorted(by_kind)},
     )
+
+
+@dataclass(frozen=True, eq=False)
+class _Draws:
+    """An entry for each test. One that is no part of the estimate has the weight 0."""
+
+    weights: Floats
+    is_plain: Mask
+    is_error: Mask
+    is_weighted: bool
+
+    def interval(self, failed: list[int]) -> Interval:
+        """`failed` has the places of the tests that count as failures."""
+        hits = np.isin(np.arange(len(self.weights)), failed)
+        safe = exact_interval((hits | self.is_error)[self.is_plain].sum(), int(self.is_plain.sum()))[1]
+        if not self.is_weighted:
+            return Interval(float(hits[~self.is_error].mean()), exact_interval(hits.sum(), len(hits))[0], safe, safe)
+        weights, hits, errors = (each[self.weights > 0] for each in (self.weights, hits, self.is_error))
+        low, high = _gamma_interval(weights * hits, safe)[0], _gamma_interval(weights * (hits | errors), safe)[1]
+        judged = 1 - (weights * errors).sum() / weights.sum()
+        return Interval(min(float((weights * hits).mean() / judged), high), low, high, max(safe, high))
 
 
 def exact_interval(failures: float, tests: int) -> tuple[float, float]:
@@ -127,7 +140,7 @@ def exact_interval(failures: float, tests: int) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def _gamma_interval(weighted: np.ndarray, with_no_failure: float) -> tuple[float, float]:
+def _gamma_interval(weighted: Floats, with_no_failure: float) -> tuple[float, float]:
     """Fay and Feuer's interval for a mean of weighted counts. Its upper end adds one failure of the largest weight."""
     from scipy.special import gammaincinv
 
