@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from anticarla_ros.driving.guard import Guarding
 from anticarla_ros.driving.observe import mission_of, observe
 from anticarla_ros.driving.tracer import Tracer, worth_keeping
 from anticarla_ros.faults import FaultInjector
@@ -36,6 +37,7 @@ class Drive:
     wall_seconds: float = 0.0
     interruption: str = ""
     stack_crashed: bool = False
+    guarding: Guarding | None = None
 
 
 def drive(job: Job, agent: Agent, simulator: Simulator, stack: Stack, watch: Watcher) -> Drive:

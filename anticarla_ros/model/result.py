@@ -106,6 +106,32 @@ class RuleConflict:
 
 
 @dataclass(frozen=True)
+class RuleReport:
+    """A driving rule, by id, that was active in a test."""
+
+    rule: int
+    name: str
+    active_seconds: float
+    broken: str = ""
+    """How the ego first broke it, at `time`. Empty if it never did."""
+    time: float | None = None
+
+
+GUARD_NOTICE = "The guard reads ground truth, so it sees through fog. A pass under it is no fix of a perception bug."
+"""To be shown wherever results under the guard are."""
+
+
+@dataclass(frozen=True)
+class GuardReport:
+    """The guard changed the stack's command on so many occasions, for so many `seconds` in all."""
+
+    interventions: int = 0
+    seconds: float = 0.0
+    unenforced: tuple[str, ...] = ()
+    """The rules' settings that it cannot enforce."""
+
+
+@dataclass(frozen=True)
 class Result:
     """Scores and completion are None for an error. Driving score and completion run from 0 to 100."""
 
@@ -137,6 +163,13 @@ class Result:
     impact_speed: float | None = None
     worst: int | None = None
     """The index in `infractions` of the worst one that failed the test."""
+    rules: tuple[RuleReport, ...] = ()
+    guard: GuardReport | None = None
+    """None without the guard."""
+
+    @property
+    def broken_rules(self) -> tuple[RuleReport, ...]:
+        return tuple(rule for rule in self.rules if rule.broken)
 
     @property
     def first_failure(self) -> Infraction:
