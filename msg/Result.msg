@@ -30,3 +30,4 @@ float64[<=1] impact_speed
 uint32[<=1] worst  # The index of the worst infraction that failed the test
 RuleReport[] rules  # Those that were active
 GuardReport[<=1] guard  # Empty without the guard
+CloseCall[<=1] close_call

@@ -2,3 +2,4 @@ Track track
 Snapshot[] snapshots
 Motion motion
 Classes classes
+Commands commands

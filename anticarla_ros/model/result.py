@@ -57,6 +57,8 @@ class HazardReport:
     """Why the hazard could not be placed on this route."""
     detail: str = ""
     """Where and how it fired, which may be the nearest place and side that fitted."""
+    time: float | None = None
+    """When it fired. None in format 1."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,19 @@ class FaultReport:
     name: str
     kind: str
     fired: bool = False
+    time: float | None = None
+    """When it fired. None in format 1."""
+
+
+@dataclass(frozen=True)
+class CloseCall:
+    """The kind of infraction that a passed test came nearest to. The other fields are as an `Infraction`'s."""
+
+    kind: str
+    time: float | None = None
+    other: str = ""
+    """The hazard, named actor or requirement."""
+    other_class: str = ""
 
 
 @dataclass(frozen=True)
@@ -166,6 +181,8 @@ class Result:
     rules: tuple[RuleReport, ...] = ()
     guard: GuardReport | None = None
     """None without the guard."""
+    close_call: CloseCall | None = None
+    """None unless the test passed and came near to an infraction."""
 
     @property
     def broken_rules(self) -> tuple[RuleReport, ...]:

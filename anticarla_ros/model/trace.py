@@ -13,6 +13,7 @@ MOTION = np.dtype(
     [("step", "<u4"), ("id", "<u4")] + [(name, "<f4") for name in ("x", "y", "yaw", "speed", "length", "width")]
 )
 """A scripted actor in one step. Its position is the middle of its box."""
+COMMAND = np.dtype([(name, "<f4") for name in ("throttle", "brake", "steer")])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +35,11 @@ class Trace:
     """Rows of `MOTION`, in order of time, for the actors of `Scene.actor_ids`."""
     classes: Classes = field(default_factory=dict)
     """Of the actors in `snapshots` and `motion`."""
+    commands: NDArray[np.void] = field(default_factory=lambda: np.empty(0, COMMAND))
+    """A row of `COMMAND` for each step: what the stack asked for, before any actuator fault."""
 
     def until(self, step: int) -> "Trace":
         """The part up to and including that step."""
         snapshots = tuple(shot for shot in self.snapshots if shot.step <= step)
-        return Trace(self.track[: step + 1], snapshots, self.motion[self.motion["step"] <= step], self.classes)
+        motion = self.motion[self.motion["step"] <= step]
+        return Trace(self.track[: step + 1], snapshots, motion, self.classes, self.commands[: step + 1])
