@@ -25,6 +25,8 @@ from anticarla_ros.rules import Review
 
 BAGS = "bags"
 """The folder of recordings, within a campaign's or a drive's."""
+RECORDER_WARNINGS = "recorder-warnings.txt"
+"""A file in a drive's folder, with a line for each thing that its bag lacks."""
 
 
 @dataclass(frozen=True)
