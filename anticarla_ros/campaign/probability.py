@@ -88,7 +88,8 @@ def estimate_of(store: Store) -> Estimate | None:
 def estimate_from(method: str, tests: Iterable[tuple[Values, Result]]) -> Estimate | None:
     """Of each test, the values of its trial and its result."""
     is_weighted = method == IMPORTANCE
-    rows, by_kind = [], defaultdict(list)
+    rows: list[tuple[object, object, bool]] = []
+    by_kind = defaultdict(list)
     for values, result in tests:
         for kind in _kinds(result):
             by_kind[kind].append(len(rows))
@@ -125,7 +126,8 @@ class _Draws:
         safe = exact_interval((hits | self.is_error)[self.is_plain].sum(), int(self.is_plain.sum()))[1]
         if not self.is_weighted:
             return Interval(float(hits[~self.is_error].mean()), exact_interval(hits.sum(), len(hits))[0], safe, safe)
-        weights, hits, errors = (each[self.weights > 0] for each in (self.weights, hits, self.is_error))
+        counts = self.weights > 0
+        weights, hits, errors = self.weights[counts], hits[counts], self.is_error[counts]
         low, high = _gamma_interval(weights * hits, safe)[0], _gamma_interval(weights * (hits | errors), safe)[1]
         judged = 1 - (weights * errors).sum() / weights.sum()
         return Interval(min(float((weights * hits).mean() / judged), high), low, high, max(safe, high))

@@ -19,8 +19,9 @@ class Polyline:
     """Past its ends it goes on straight."""
 
     def __init__(self, xy: Floats, s: Floats) -> None:
-        self._points, self._s = xy[:, 0] + 1j * xy[:, 1], s
-        self._directions = np.diff(self._points) / np.maximum(np.diff(s), 1e-9)
+        self._points: Complexes = xy[:, 0] + 1j * xy[:, 1]
+        self._s = s
+        self._directions: Complexes = np.diff(self._points) / np.maximum(np.diff(s), 1e-9)
 
     def rows(self, s: Floats) -> NDArray[np.intp]:
         return np.searchsorted(self._s[1:-1], s)

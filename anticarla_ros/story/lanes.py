@@ -109,8 +109,9 @@ def _plan_lane_changes(road_map: RoadMap, mover: Mover, waypoints: Sequence[InWo
     pose = mover.reference
     s, aside = mover.path.project(waypoints[0].x, waypoints[0].y, mover.s)
     is_passed = len(waypoints) > 1 and s < mover.s + _BESIDE_A_WAYPOINT and abs(aside) < 4 * _BESIDE_A_WAYPOINT
+    ahead = [(each.x, each.y, each.z) for each in waypoints[is_passed:]]
     try:
-        route = plan_route(road_map, [(each.x, each.y, each.z) for each in (pose, *waypoints[is_passed:])], "route")
+        route = plan_route(road_map, [(pose.x, pose.y, pose.z), *ahead], "route")
     except MapError:
         return
     path = Course(route)
