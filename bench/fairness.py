@@ -2,9 +2,9 @@
 
     python bench/fairness.py [NAME...] [--draws 20] [--seed 0] [--town MAP] [--why]
 
-A scenario bites if the passive ego, or else the stack of `WEAK_STACKS`, commits the infraction of its `// Infraction:` line
-in at least half of the draws. It is fair if the ground-truth pilot meets every event and passes with no contact in at
-least 90%. A NAME is a family or a scenario. The exit status is 1 if a scenario misses either share.
+A scenario bites if the passive ego, or else the stack of `WEAK_STACKS`, commits the infraction of its `// Infraction:`
+line in at least half of the draws. It is fair if the ground-truth pilot meets every event and passes with no contact in
+at least 90%. A NAME is a family or a scenario. The exit status is 1 if a scenario misses either share.
 """
 
 import argparse
@@ -65,7 +65,9 @@ def is_fair(scene, garage):
 
 
 def describe(values, result):
-    drawn = " ".join(f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}" for name, value in values.items())
+    drawn = " ".join(
+        f"{name}={value:.3g}" if isinstance(value, float) else f"{name}={value}" for name, value in values.items()
+    )
     found = [f"{each.mode} at {each.time:.1f} s ({each.detail})" for each in result.infractions]
     unmet = [f"never met: {name}" for name in result.never_met]
     return "; ".join([drawn, f"{result.error or result.ending} at {result.simulated_seconds:.1f} s", *found, *unmet])
@@ -83,7 +85,9 @@ def main():
     for file in scenario_files(asked.names):
         scenario, name = load_scenario(file), f"{file.parent.name}/{file.stem}"
         try:
-            scenes = draws(on_town(scenario, read_town(asked.town)) if asked.town else scenario, asked.draws, asked.seed)
+            scenes = draws(
+                on_town(scenario, read_town(asked.town)) if asked.town else scenario, asked.draws, asked.seed
+            )
         except InputError as error:
             print(f"{name:36} left out: {error.message}")
             continue
@@ -99,7 +103,8 @@ def main():
                 if not holds:
                     print(f"    {label}: {describe(values, result)}")
     bite, fair, met = (sum(column) for column in zip(*rows, strict=True))
-    print(f"{met} of {len(rows)} bite and are fair. Of all draws, {bite / len(rows):.1%} bite and {fair / len(rows):.1%} are fair.")
+    print(f"{met} of {len(rows)} bite and are fair.")
+    print(f"Of all draws, {bite / len(rows):.1%} bite and {fair / len(rows):.1%} are fair.")
     sys.exit(met < len(rows))
 
 

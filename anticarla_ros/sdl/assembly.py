@@ -20,6 +20,7 @@ from anticarla_ros.model import (
     story,
 )
 from anticarla_ros.model.formula import Expectation, Formula
+from anticarla_ros.sdl.mirror import mirrored
 from anticarla_ros.sdl.properties import (
     ENTITIES,
     SENSOR_JOINER,
@@ -38,7 +39,7 @@ _SIDEWAYS_SECONDS = 3.0
 
 def assemble(specification: Specification, complete: Values, seed: int, town: Town, route: Route) -> Scene:
     """`complete` has its defaults and its computed properties filled in."""
-    parts = _Parts(specification, complete)
+    parts = _Parts(specification, mirrored(complete, specification, town))
     track, scoring = parts.fields("track"), parts.fields("scoring")
     profile = scoring.pop("profile")
     changed = [key for key in scoring if complete[f"scoring.{key}"] != ENTITIES["scoring"][key].default]

@@ -72,6 +72,7 @@ _TRACK = {
     "duration": _number("s", 1, _MAX_SECONDS, 60, "When a test ends at the latest. That alone is no infraction."),
     "models": Property("The path of a YAML file with more models for actors.", Type.TEXT),
     "seed": Property("Pins traffic and noise. Left out, each test has its own seed.", Type.WHOLE, high=2**32 - 1),
+    "mirror": _switch("With `true`, left and right are swapped on a map with left-hand traffic."),
     **ROUTE_CONTENT,
 }
 
@@ -154,7 +155,7 @@ def _hazard() -> dict[str, Property]:
 def _fault() -> dict[str, Property]:
     return {
         "kind": _kind(FAULT_KINDS, "What goes wrong. It must be given."),
-        "sensor": Property("Ids from the agent file, or `objects`, `odometry` or `speedometer`.", Type.SENSORS),
+        "sensor": Property("Ids from the agent file, `objects`, `odometry`, `speedometer`, or a group.", Type.SENSORS),
         "start": _number("s", 0, _MAX_SECONDS, 0, "When it begins."),
         "when": Property("In place of `start`: it begins when this first holds.", Type.CONDITION),
         "duration": _number("s", 0, _MAX_SECONDS, _MAX_SECONDS, "How long it lasts."),

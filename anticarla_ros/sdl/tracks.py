@@ -9,6 +9,7 @@ from typing import Any
 from anticarla_ros import roads
 from anticarla_ros.model import InputError, Place, Route, Town, Value, Values, suggest
 from anticarla_ros.sdl.attachments import Attachments
+from anticarla_ros.sdl.mirror import mirrored
 from anticarla_ros.sdl.properties import ENTITIES
 from anticarla_ros.sdl.specification import Specification
 
@@ -40,6 +41,7 @@ class Tracks:
     def resolve(self, settings: Values) -> tuple[Town, Route]:
         """`settings` has its defaults filled in, and no length where a route from a file is to stay whole."""
         town = self._town(str(settings[TOWN]))
+        settings = mirrored(settings, self._specification, town)
         asked: dict[str, Any] = {name.partition(".")[2]: settings[name] for name in CONTENT if name in settings}
         if ROUTES not in settings:
             return town, self._route(town, None, settings[ROUTE], float(settings[LENGTH]), roads.RouteContent(**asked))

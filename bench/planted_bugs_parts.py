@@ -1,0 +1,215 @@
+"""The ways in which `planted_bugs.py` damages a stage of the pilot's `Driver`."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from anticarla_ros.model import RATE, ActorKind, LightState
+from anticarla_ros.model.actors import class_of
+
+
+class View:
+    """The object list, and what the bugs ask about it. `place` is x + yj in the ego's frame."""
+
+    def __init__(self, objects, moment):
+        ego, self.weather, self.time = moment.ego, moment.weather, moment.time
+        self.objects, self.ego, self._classes = objects.copy(), ego, moment.classes
+        self.forwards = np.exp(1j * ego.yaw)
+        self.place = (objects["x"] - ego.x + 1j * (objects["y"] - ego.y)) / self.forwards
+        self.velocity = (objects["vx"] + 1j * objects["vy"]) / self.forwards
+        self.range, self.speed = abs(self.place), abs(self.velocity)
+        self.bearing = np.degrees(np.angle(self.place))
+        self.is_vehicle = objects["kind"] == ActorKind.VEHICLE
+
+    def __getitem__(self, field):
+        return self.objects[field]
+
+    def are(self, *classes):
+        rows = zip(self["id"].tolist(), self["kind"].tolist(), strict=True)
+        return np.array([class_of(self._classes, *row) in classes for row in rows], bool)
+
+    def having(self, **fields):
+        for field, values in fields.items():
+            self.objects[field] = values
+        return self.objects
+
+    @property
+    def is_reversing(self):
+        return self["vx"] * np.cos(self["yaw"]) + self["vy"] * np.sin(self["yaw"]) < -0.1
+
+    @property
+    def visibility(self):
+        return 10 / max(self.weather.fog_density / 100, self.weather.dust_storm / 100, 0.01) ** 4
+
+
+def wrap(owner, name, wrapper):
+    """Replaces a method of one object. `wrapper` gets the method first."""
+    method = getattr(owner, name)
+    setattr(owner, name, lambda *arguments: wrapper(method, *arguments))
+
+
+class ListChange(NamedTuple):
+    """A bug in the object list. `make` gives a new function for each test, from a `View` to the changed list."""
+
+    make: Callable
+
+    def __call__(self, driver):
+        change = self.make()
+        wrap(driver.perception, "obstacles", lambda own: change(View(own(), driver.stack.moment)))
+
+    def is_idle(self, moments):
+        """Whether it changes no list of a recorded drive. The drive with this bug is then the same."""
+        change = self.make()
+        return all(np.array_equal(change(View(it.objects, it)), it.objects) for it in moments)
+
+
+def sees(change):
+    return ListChange(lambda: change)
+
+
+def blind(to):
+    return sees(lambda view: view.objects[~to(view)])
+
+
+def stale(seconds):
+    lists = deque(maxlen=round(seconds * 10) + 1)
+    return lambda view: lists.append(view.objects) or lists[0]
+
+
+def lagging_velocities(seconds):
+    known = {}
+
+    def change(view):
+        for actor, velocity in zip(view["id"].tolist(), view["vx"] + 1j * view["vy"], strict=True):
+            known[actor] = known.get(actor, velocity) + (velocity - known.get(actor, velocity)) * 0.1 / seconds
+        velocities = np.array([known[actor] for actor in view["id"].tolist()], complex)
+        return view.having(vx=velocities.real, vy=velocities.imag)
+
+    return change
+
+
+def dropped_by_age(is_counted, is_dropped):
+    """Drops objects by how long `is_counted` has held for each without a break."""
+    since = {}
+
+    def change(view):
+        ids, counted = view["id"].tolist(), is_counted(view)
+        ages = np.array([view.time - since.get(actor, view.time) for actor in ids])
+        since.update(zip(ids, view.time - ages * counted, strict=True))
+        return view.objects[~(counted & is_dropped(ages))]
+
+    return change
+
+
+def ghost_beside_large_vehicles(view):
+    """An echo of each large vehicle that is about to be passed appears in the ego's lane."""
+    is_echoed = (view["height"] > 3) & (abs(view.place.imag) > 2.5) & (view.range < 20) & (view.place.real > 8)
+    ghosts, where = view.objects[is_echoed], view.place.real[is_echoed] * view.forwards
+    ghosts["id"] += 50_000
+    ghosts["x"], ghosts["y"], ghosts["vx"], ghosts["vy"] = view.ego.x + where.real, view.ego.y + where.imag, 0, 0
+    return np.concatenate([view.objects, ghosts])
+
+
+def shifted(view, by):
+    return view.having(x=view["x"] + (by * view.forwards).real, y=view["y"] + (by * view.forwards).imag)
+
+
+def predicts(change):
+    return lambda driver: wrap(driver.predictor, "predict", lambda own, belief: [*map(change, own(belief))])
+
+
+def reads_lights(change):
+    return lambda driver: wrap(driver.perception, "light", lambda own, signal: change(own(signal), driver.stack.moment))
+
+
+def gives_up_on_red(driver):
+    reads_lights(lambda light, now: LightState.GREEN if now.time > 10 else light)(driver)
+
+
+def latches_red(driver):
+    seen = set()
+    reads_lights(lambda light, _: seen.add(light) or (LightState.RED if LightState.RED in seen else light))(driver)
+
+
+def stops_at_lines(change):
+    return lambda driver: wrap(driver.signals, "limits", lambda own, *seen: (change(it, seen[0]) for it in own(*seen)))
+
+
+def styled(**changes):
+    return lambda driver: setattr(driver, "style", replace(driver.style, **changes))
+
+
+def passes_without(is_overlooked):
+    def plant(driver):
+        for name in ("update", "limits"):
+            wrap(
+                driver.planner.passing,
+                name,
+                lambda own, users, belief, *rest: own(
+                    [u for u in users if not is_overlooked(u, belief)], belief, *rest
+                ),
+            )
+
+    return plant
+
+
+def plans_with(change):
+    """Changes each road user for the planner, given the belief."""
+    return lambda driver: wrap(
+        driver.planner, "plan", lambda own, belief, users, *rest: own(belief, [change(u, belief) for u in users], *rest)
+    )
+
+
+def tailgates(user, belief):
+    is_leader = user.s > belief.progress and user.speed > 2
+    return user._replace(s=user.s + 1.4 * user.speed) if is_leader else user
+
+
+def brakes_late(deceleration):
+    """It does not react to anything that it could still stop for at this deceleration."""
+    noticed = set()
+
+    def change(view):
+        room = view.place.real - view["length"] / 2 - 4
+        noticed.update(view["id"][room < view.ego.speed**2 / (2 * deceleration)].tolist())
+        return view.objects[np.isin(view["id"], list(noticed))]
+
+    return change
+
+
+def ignores_bends(driver):
+    driver.planner._bend_speeds[:] = 100.0  # noqa: SLF001
+
+
+def never_drives_off(driver):
+    state = set()
+
+    def plan(own, belief, *rest):
+        state.update({"moved"} if belief.ego.speed > 2 else {"stood"} if state and belief.ego.speed < 0.1 else ())
+        planned = own(belief, *rest)
+        return replace(planned, acceleration=-3.0) if "stood" in state else planned
+
+    wrap(driver.planner, "plan", plan)
+
+
+def looks_too_far_ahead(driver):
+    wrap(driver.controller, "_wheel_angle", lambda own, plan, progress, ego: own(plan, progress + 8, ego))
+
+
+def commands(change):
+    return lambda driver: wrap(driver.controller, "follow", lambda own, *arguments: change(own(*arguments)))
+
+
+def delayed(seconds, *fields):
+    def plant(driver):
+        sent = deque(maxlen=round(seconds * RATE) + 1)
+        commands(lambda now: sent.append(now) or replace(now, **{f: getattr(sent[0], f) for f in fields}))(driver)
+
+    return plant
+
+
+def is_crossing(view):
+    return view.is_vehicle & (abs(view.velocity.imag) > np.maximum(abs(view.velocity.real), 1))
