@@ -4,6 +4,7 @@ import io
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
 from anticarla_ros.campaign.plan import Plan
@@ -25,8 +26,12 @@ def pack_scene(scene: Scene) -> str:
 
 
 def unpack_scene(text: str, packed_town: bytes, route: Route) -> Scene:
-    bare = _SCENE.validate_json(text)
+    bare = unpack_bare_scene(text)
     return replace(bare, town=Town(bare.town.name, packed_town), route=route)
+
+
+def unpack_bare_scene(text: str) -> Scene:
+    return _SCENE.validate_json(text)
 
 
 def pack_trace(trace: Trace) -> bytes:
@@ -43,6 +48,7 @@ def pack_trace(trace: Trace) -> bytes:
         image_ends=np.cumsum([len(shot.image) for shot in shots], dtype=np.int64),
         images=np.frombuffer(b"".join(shot.image for shot in shots), np.uint8),
         motion=trace.motion,
+        commands=trace.commands,
         classes=np.array(list(trace.classes.items()), np.uint32).reshape(-1, 2),
     )
     return archive.getvalue()
@@ -59,4 +65,10 @@ def unpack_trace(packed: bytes) -> Trace:
         if "motion" not in archive:  # Format 1
             return Trace(archive["track"], tuple(snapshots))
         classes = {actor: ActorClass(number) for actor, number in archive["classes"].tolist()}
-        return Trace(archive["track"], tuple(snapshots), archive["motion"], classes)
+        commands = archive["commands"] if "commands" in archive else Trace().commands
+        return Trace(archive["track"], tuple(snapshots), archive["motion"], classes, commands)
+
+
+def unpack_track(packed: bytes) -> NDArray[np.void]:
+    with np.load(io.BytesIO(packed)) as archive:
+        return archive["track"]

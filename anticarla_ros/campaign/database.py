@@ -13,7 +13,7 @@ from anticarla_ros.model import EnvironmentFailure, InputError, Place
 
 FILE_NAME = "campaign.sqlite"
 FORMAT_VERSION = 2
-"""Format 2 has the tables of format 1. It adds fields to plans, scenes and results, and two arrays to traces."""
+"""Format 2 has the tables of format 1. It adds fields to plans, scenes and results, and three arrays to traces."""
 BUSY_TIMEOUT = 60.0  # s
 
 _TABLES = f"""

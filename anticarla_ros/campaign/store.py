@@ -14,10 +14,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
 
 from anticarla_ros import __version__
 from anticarla_ros.campaign import codec, database
@@ -66,7 +70,8 @@ class Store:
         with ExitStack() as on_failure:
             lock = on_failure.enter_context(database.lock(folder))
             documents = {"plan": codec.PLAN.dump_json(plan).decode(), "versions": json.dumps(installed_versions())}
-            database.create(folder, documents | {"way to agent": _way_to_agent(folder, plan)})
+            began = datetime.now().astimezone().isoformat(timespec="seconds")
+            database.create(folder, documents | {"way to agent": _way_to_agent(folder, plan), "began": began})
             on_failure.pop_all()
         return cls(folder, lock)
 
@@ -133,6 +138,12 @@ class Store:
         """Of the software that began the campaign."""
         with self.reading("the list of versions"):
             return codec.VERSIONS.validate_json(self.document("versions"))
+
+    @property
+    def began(self) -> datetime | None:
+        """None in format 1."""
+        with self.reading("the date"):
+            return datetime.fromisoformat(text) if (text := self.document("began")) else None
 
     def versions_of(self, test: int) -> dict[str, str]:
         """Of the software that drove a test, which may be newer if the campaign was resumed."""
@@ -273,6 +284,17 @@ class Store:
     def trace(self, test: int) -> Trace:
         with self.reading(f"the trace of test {test}"):
             return codec.unpack_trace(self._row("SELECT trace FROM drives", test)[0])
+
+    def track(self, test: int) -> NDArray[np.void]:
+        """`trace(test).track`, at a fraction of the cost."""
+        with self.reading(f"the trace of test {test}"):
+            return codec.unpack_track(self._row("SELECT trace FROM drives", test)[0])
+
+    def bare_scenes(self) -> Iterator[Scene]:
+        """The scene of each test that has a verdict, without its map and its waypoints."""
+        select = "SELECT * FROM (SELECT test, scene FROM drives JOIN tests USING (test) WHERE status != 'error')"
+        with self.reading("a test's scene"):
+            yield from (codec.unpack_bare_scene(text) for _, text in self._pages(select, "test"))
 
     def _record(self, row: tuple[int, int, str, str, str]) -> Record:
         test, seed, status, stored, text = row

@@ -31,7 +31,8 @@ class LocalRunner:
             return judge.ended
 
         driven = drive(job, self._setup.agent, self._simulator, self._stack, watch)
-        return replace(conclude(driven, judge.result()), files=self._log_file(job))
+        outcome = conclude(driven, judge.result(), whole_trace=self._setup.agent.record.whole_trace)
+        return replace(outcome, files=self._log_file(job))
 
     def close(self) -> None:
         self._simulator.close()

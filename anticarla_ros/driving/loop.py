@@ -52,13 +52,13 @@ def drive(job: Job, agent: Agent, simulator: Simulator, stack: Stack, watch: Wat
     return Drive(steps.tracer.trace(), steps.wall_seconds)
 
 
-def conclude(driven: Drive, result: Result) -> Outcome:
+def conclude(driven: Drive, result: Result, *, whole_trace: bool = False) -> Outcome:
     """What went wrong after the frame that ended the test is no part of the test."""
     if len(driven.trace.track) == 0:
         return Outcome(Result(Status.ERROR, error=driven.interruption), interruption=driven.interruption)
     result = replace(result, wall_seconds=driven.wall_seconds)
     if result.ending:
-        return Outcome(result, worth_keeping(driven.trace, result))
+        return Outcome(result, worth_keeping(driven.trace, result, whole=whole_trace))
     return Outcome(result, driven.trace, driven.interruption, driven.stack_crashed)
 
 
@@ -68,7 +68,7 @@ class _Steps:
         self._simulator = simulator
         self._stack = stack
         self._faults = FaultInjector(job.scene.faults, agent.sensors, job.scene.seed)
-        self.tracer = Tracer(agent.sensors, has_story=bool(job.scene.actor_ids))
+        self.tracer = Tracer(agent.sensors, has_story=bool(job.scene.actor_ids), whole=agent.record.whole_trace)
         self.wall_seconds = 0.0
 
     def run(self, watch: Watcher) -> None:
@@ -86,6 +86,7 @@ class _Steps:
             observation = self._faults.observe(self._observe(frame))
             self.tracer.add_observation(observation)
             answer = self._stack.act(observation, frame)
+            self.tracer.add_command(answer.control)
             if carried := director.carried(answer.carried):
                 frame = self._simulator.carry(*carried)
             else:

@@ -52,6 +52,7 @@ from anticarla_ros.model.protocols import Answer, Exhausted, Generator, Job, Out
 from anticarla_ros.model.registry import Registry
 from anticarla_ros.model.result import (
     ActorReport,
+    CloseCall,
     EventReport,
     ExpectationReport,
     FaultReport,
@@ -80,12 +81,13 @@ from anticarla_ros.model.space import (
 )
 from anticarla_ros.model.story import Story
 from anticarla_ros.model.topics import Names
-from anticarla_ros.model.trace import MOTION, TRACK, Snapshot, Trace
+from anticarla_ros.model.trace import COMMAND, MOTION, TRACK, Snapshot, Trace
 
 __all__ = [
     "ACTOR",
     "ATTRIBUTES",
     "CAMERAS",
+    "COMMAND",
     "COMMAND_TOPICS",
     "EGO_ID",
     "HAZARD_IDS",
@@ -108,6 +110,7 @@ __all__ = [
     "CarlaServer",
     "Choice",
     "Classes",
+    "CloseCall",
     "Collision",
     "CommandType",
     "Compound",

@@ -109,6 +109,8 @@ class Recording:
     frequency: float = 5.0
     quota: int = 2 * 10**9
     """Bytes for the whole campaign."""
+    whole_trace: bool = False
+    """For a drive that is to be watched: its trace keeps the surroundings and the camera from start to end."""
 
 
 @dataclass(frozen=True)

@@ -36,10 +36,10 @@ class Trace:
     classes: Classes = field(default_factory=dict)
     """Of the actors in `snapshots` and `motion`."""
     commands: NDArray[np.void] = field(default_factory=lambda: np.empty(0, COMMAND))
-    """A row of `COMMAND` for each step: what the stack asked for, before any actuator fault."""
+    """A row of `COMMAND` for each step but the last: what the stack asked for, before any actuator fault."""
 
     def until(self, step: int) -> "Trace":
         """The part up to and including that step."""
         snapshots = tuple(shot for shot in self.snapshots if shot.step <= step)
         motion = self.motion[self.motion["step"] <= step]
-        return Trace(self.track[: step + 1], snapshots, motion, self.classes, self.commands[: step + 1])
+        return Trace(self.track[: step + 1], snapshots, motion, self.classes, self.commands[:step])

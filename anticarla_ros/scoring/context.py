@@ -23,6 +23,8 @@ class ScoringContext:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
+        self.time = 0.0
+        """Of the frame that is being scored."""
         self.settings = settings_of(scene.scoring)
         self.profile = load_profile(scene.scoring.profile)
         self.road_map = load_map(scene.town)

@@ -63,7 +63,7 @@ class InfractionLog:
         name = event.name
         match event.kind:
             case EventKind.HAZARD_FIRED:
-                self.hazards[name] = replace(self.hazards[name], fired=True, detail=event.detail)
+                self.hazards[name] = replace(self.hazards[name], fired=True, detail=event.detail, time=time)
             case EventKind.HAZARD_UNFIT:
                 self.hazards[name] = replace(self.hazards[name], unfit=event.detail)
             case EventKind.HAZARD_UNAVOIDABLE:
@@ -75,8 +75,8 @@ class InfractionLog:
                 self.events[name] = replace(self.events[name], fired=True, time=time)
             case EventKind.EVENT_UNFIT:
                 self.events[name] = replace(self.events[name], unfit=event.detail)
-            case EventKind.FAULT_FIRED:
-                self.faults[name] = replace(self.faults[name], fired=True)
+            case EventKind.FAULT_FIRED if not self.faults[name].fired:
+                self.faults[name] = replace(self.faults[name], fired=True, time=time)
             case EventKind.DEADLINE_MISSED:
                 self.missed_deadlines += 1
             case EventKind.INVALID_COMMAND:

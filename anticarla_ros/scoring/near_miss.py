@@ -27,6 +27,8 @@ class NearMisses:
         self._context = context
         self._waiting: list[Situation] = []
         self._least: dict[tuple[int, int], float] = {}
+        self.times: dict[tuple[int, int], float] = {}
+        """When each of `rooms` was least."""
 
     def observe(self, now: Situation) -> None:
         if now.speed > _HARMLESS_SPEED and len(now.frame.actors):
@@ -71,7 +73,8 @@ class NearMisses:
         order = gaps.argsort(kind="stable")
         for row in order[np.unique(rows["id"][order], return_index=True)[1]].tolist():
             key = int(rows["id"][row]), int(rows["kind"][row])
-            self._least[key] = min(self._least.get(key, _PLENTY), float(gaps[row]))
+            if key not in self._least or gaps[row] < self._least[key]:
+                self._least[key], self.times[key] = min(float(gaps[row]), _PLENTY), moments[at[row]].time
 
 
 def _scaled_gaps(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from anticarla_ros.model import RATE, EventKind, Frame, Infraction, Result, Scene, Status
+from anticarla_ros.model import RATE, CloseCall, EventKind, Frame, Infraction, Result, Scene, Status
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria import ALL_CRITERIA
 from anticarla_ros.scoring.infraction_log import InfractionLog, Violation
@@ -16,6 +16,8 @@ _GOAL_RADIUS = 10.0  # m
 _GOAL_SHARE = 0.01  # of the route
 _GOAL_SLACK = 1.0  # m from the front bumper, for routes so short that the share is less
 _LEAST_MARGIN = 1e-3
+_FAR = 0.99
+"""The room from which an infraction was not near at all."""
 
 
 class Scorer:
@@ -48,6 +50,7 @@ class Scorer:
         before, context, log = self._now, self._context, self._log
         if log.ending or (before and frame.step <= before.frame.step):
             return ()
+        context.time = frame.time
         for event in frame.events:
             log.note_event(event, frame.time)
         progress, near = (before.progress, before.s) if before else (context.start, context.start)
@@ -76,10 +79,12 @@ class Scorer:
         late = [] if self.ended else [self._infraction(found, now) for found in self._check_end(now)]
         # A story that gives the ego its route has no goal but its own end.
         completion = 100.0 if self._context.scene.story.ego and log.ending == "story" else now.completion
+        margin, close_call = self._margin()
         result = Result(
             Status.PASSED,
             route_completion=completion,
-            margin=self._margin(),
+            margin=margin,
+            close_call=close_call,
             infractions=tuple(sorted([*self._infractions, *late], key=lambda found: found.time)),
             simulated_seconds=now.time,
             ending=log.ending,
@@ -122,12 +127,17 @@ class Scorer:
             *(found.other_class, found.impact_speed, found.careful_driver_avoids),
         )
 
-    def _margin(self) -> float:
+    def _margin(self) -> tuple[float, CloseCall | None]:
         """A product, so that the slope towards one infraction shows even when the ego was nearer to another."""
         if any(violation.unavoidable for violation in self._violations):
-            return 1.0
-        rooms = (pair for criterion in self._criteria for pair in criterion.least_room().items())
-        return max(math.prod(room for kind, room in rooms if self._is_on(kind)), _LEAST_MARGIN)
+            return 1.0, None
+        noted = ((room, kind, each) for each in self._criteria for kind, room in each.least_room().items())
+        rooms = [(room, kind, each) for room, kind, each in noted if self._is_on(kind)]
+        margin = max(math.prod(room for room, _, _ in rooms), _LEAST_MARGIN)
+        if not (near := [found for found in rooms if found[0] < _FAR]):
+            return margin, None
+        _, kind, criterion = min(near, key=lambda found: found[0])
+        return margin, criterion.close_call(kind)
 
 
 def with_stack_crash(result: Result, scene: Scene, x: float, y: float, detail: str) -> Result:
@@ -158,7 +168,9 @@ def _with_verdict(result: Result, scene: Scene) -> Result:
     pairs = zip(weights, result.infractions, strict=True)
     ranks = [(weight, found.at_fault, found.impact_speed or 0.0) for weight, found in pairs]
     worst = ranks.index(max(ranks))
-    return replace(result, status=Status.FAILED, test_score=test_score, margin=-test_score, worst=worst)
+    return replace(
+        result, status=Status.FAILED, test_score=test_score, margin=-test_score, worst=worst, close_call=None
+    )
 
 
 def _weights(infractions: Sequence[Infraction], scene: Scene) -> list[float]:
@@ -175,7 +187,7 @@ def _weights(infractions: Sequence[Infraction], scene: Scene) -> list[float]:
 
 def _as_error(result: Result, cause: str) -> Result:
     unscored = replace(result, test_score=None, driving_score=None, route_completion=None, margin=None)
-    return replace(unscored, status=Status.ERROR, error=cause)
+    return replace(unscored, status=Status.ERROR, error=cause, close_call=None)
 
 
 def _other_ending(now: Situation) -> str:

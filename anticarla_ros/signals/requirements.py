@@ -55,9 +55,13 @@ class RequirementMonitor:
 
     def margin(self) -> float:
         """From 1 down to 0, as the tightest requirement with a weight nears a violation."""
+        return math.tanh(max(self.tightest()[0], 0.0))
+
+    def tightest(self) -> tuple[float, str]:
+        """The scaled robustness and the name of the requirement that makes the margin."""
         lines = [line for line in self._expectations if line.weight > 0.0 and self._log.steps]
-        scaled = min((self._evaluation()[line.formula][HIGHEST, SCALED, 0] for line in lines), default=math.inf)
-        return math.tanh(max(scaled, 0.0))
+        scaled = ((float(self._evaluation()[line.formula][HIGHEST, SCALED, 0]), line.name) for line in lines)
+        return min(scaled, default=(math.inf, ""))
 
     def _evaluation(self) -> Evaluation:
         if self._latest is None or self._latest.steps != self._log.steps:

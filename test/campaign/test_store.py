@@ -8,6 +8,7 @@ import pytest
 from anticarla_ros.campaign import RunOptions, Store, create_campaign, reopen_campaign
 from anticarla_ros.model import (
     ACTOR,
+    COMMAND,
     MOTION,
     TRACK,
     ActorClass,
@@ -37,8 +38,11 @@ def test_a_test_comes_back_as_it_went_in(options, short_scene):
     lights = np.array([0, 2], np.uint8)
     shots = (Snapshot(0, np.ones(2, ACTOR), lights, b"jpeg"), Snapshot(4, np.ones(0, ACTOR), lights))
     motion, classes = np.ones(3, MOTION), {100: ActorClass.CHILD}
+    commands = np.ones(4, COMMAND)
     with create_campaign(options()) as store:
-        added = store.add(TRIAL, short_scene, Outcome(RESULT, Trace(np.ones(5, TRACK), shots, motion, classes)))
+        added = store.add(
+            TRIAL, short_scene, Outcome(RESULT, Trace(np.ones(5, TRACK), shots, motion, classes, commands))
+        )
         plan = store.plan
     with Store.open(options().out) as store:
         assert (list(store.records()), store.scene(1), store.plan) == ([added], short_scene, plan)
@@ -46,6 +50,7 @@ def test_a_test_comes_back_as_it_went_in(options, short_scene):
         trace = store.trace(1)
         assert store.versions["libsumo"]
     assert (len(trace.track), trace.motion.tolist(), trace.classes) == (5, motion.tolist(), classes)
+    assert trace.commands.tolist() == commands.tolist()
     assert [(shot.step, len(shot.actors), list(shot.lights), shot.image) for shot in trace.snapshots] == [
         (0, 2, [0, 2], b"jpeg"),
         (4, 0, [0, 2], b""),

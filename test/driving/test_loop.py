@@ -6,14 +6,21 @@ import numpy as np
 import pytest
 
 from anticarla_ros.agent import default_agent_file, load_agent
-from anticarla_ros.driving import Judge, LocalRunner, conclude, drive
+from anticarla_ros.driving import Judge, LocalRunner, conclude, drive, observe
+from anticarla_ros.driving.tracer import Tracer
 from anticarla_ros.model import (
+    ACTOR,
     Agent,
+    Answer,
     BuiltinStack,
+    Control,
+    Ego,
     EnvironmentFailure,
+    Frame,
     Job,
     RuleSources,
     Scene,
+    SensorKind,
     Setup,
     StackCrash,
     Status,
@@ -96,3 +103,24 @@ def test_the_pilot_passes_town05s_raised_freeway_with_traffic_underneath(shared)
     assert min(nearest_beneath) < 5
     assert (judge.result().status, judge.result().ending) == (Status.PASSED, "completed")
     assert judge.result().margin == pytest.approx(1, abs=0.2)
+
+
+def test_a_trace_has_the_stacks_own_commands_and_a_result_says_when_things_fired(short_scene):
+    class Flooring(Pilot):
+        def act(self, observation, truth):
+            return Answer(Control(throttle=observation.step / 128, brake=0.25))
+
+    weak = replace(short_scene.faults[0], kind="weak_brakes", sensors=(), start=0.5, severity=1.0)
+    outcome = run(replace(short_scene, duration=1, faults=(weak,)), Flooring(AGENT))
+    assert outcome.trace.commands.tolist() == [(step / 128, 0.25, 0.0) for step in range(20)]
+    assert outcome.result.faults[0].time == pytest.approx(0.5, abs=0.06)
+
+
+def test_an_image_is_kept_with_the_step_in_which_the_camera_gave_it(short_scene):
+    camera = next(sensor for sensor in load_agent(default_agent_file()).sensors if sensor.kind is SensorKind.RGB)
+    tracer = Tracer((camera,))
+    for step in range(8):
+        frame = Frame(step, Ego(0.0, 0.0), np.empty(0, ACTOR), np.empty(0, np.uint8))
+        tracer.add_frame(frame)
+        tracer.add_observation(observe(frame, {camera.id: np.zeros((4, 4, 3), np.uint8)} if step == 6 else {}))
+    assert [shot.step for shot in tracer.trace().snapshots if shot.image] == [6]

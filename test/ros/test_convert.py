@@ -15,6 +15,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 
 from anticarla_ros.model import (
     ACTOR,
+    COMMAND,
     MOTION,
     TRACK,
     ActorClass,
@@ -77,7 +78,7 @@ SPECIAL = {
         ]
     ),
 }
-ROWS = {"actors": ACTOR, "motion": MOTION, "track": TRACK, "lights": np.uint8}
+ROWS = {"actors": ACTOR, "commands": COMMAND, "motion": MOTION, "track": TRACK, "lights": np.uint8}
 
 
 def instances(hint, name=""):

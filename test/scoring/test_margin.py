@@ -94,3 +94,22 @@ def test_a_close_pass_at_speed_has_a_low_margin(run):
     )
     assert result.min_distance == pytest.approx(0.37, abs=0.01)
     assert result.margin < 0.6
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "other_class", "time"),
+    [
+        ("passing a pedestrian", "collisions_pedestrian", "adult", 4.0),
+        ("stopping behind a car", "collisions_vehicle", "car", 5.2),
+        ("braking for a red light", "red_light", "", 6.8),
+        ("hesitating", "timidity", "", 5.7),
+    ],
+)
+def test_a_pass_says_what_it_came_closest_to_and_when(scene_on, score, name, kind, other_class, time):
+    call = score(scene_on(duration=10, solid_line=0), **NEARER_AND_NEARER[name][-1]).close_call
+    assert (call.kind, call.other_class, call.time) == (kind, other_class, pytest.approx(time, abs=0.6))
+
+
+def test_an_empty_road_and_a_failure_have_no_close_call(scene_on, score):
+    assert score(scene_on(duration=3), s=CRUISE).close_call is None
+    assert score(scene_on(duration=10), s=CRUISE, actors=[{"s": 50}]).close_call is None

@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any, TextIO
 
 from anticarla_ros.campaign import Store
-from anticarla_ros.model import Record, Result
+from anticarla_ros.model import FaultReport, HazardReport, Record, Result
 
 _FIGURES = ("test_score", "driving_score", "route_completion", "margin", "simulated_seconds", "wall_seconds")
 _MEASURES = ("min_ttc", "min_distance", "max_deceleration", "impact_speed")
@@ -27,8 +27,8 @@ def row_of(record: Record, scenario: str = "") -> dict[str, Any]:
         "error": result.error,
         "mode": result.mode,
         "ending": result.ending,
-        "hazards": [vars(hazard) for hazard in result.hazards],
-        "faults": [vars(fault) for fault in result.faults],
+        "hazards": [_with_known_time(hazard) for hazard in result.hazards],
+        "faults": [_with_known_time(fault) for fault in result.faults],
         "rule_conflicts": [vars(conflict) for conflict in result.rule_conflicts],
         "missed_deadlines": result.missed_deadlines,
         "scenario": scenario,
@@ -39,7 +39,13 @@ def row_of(record: Record, scenario: str = "") -> dict[str, Any]:
         "actors": [vars(actor) for actor in result.actors],
         "events": [vars(event) for event in result.events],
         "expectations": [vars(expectation) for expectation in result.expectations],
+        "close_call": result.close_call and vars(result.close_call),
     }
+
+
+def _with_known_time(part: HazardReport | FaultReport) -> dict[str, Any]:
+    """A test that was stored in format 1 keeps the keys that it had then."""
+    return {key: value for key, value in vars(part).items() if value is not None}
 
 
 def _infractions(result: Result) -> list[dict[str, Any]]:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
-from anticarla_ros.model import Result
+from anticarla_ros.model import CloseCall, Result
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.infraction_log import Violation
 from anticarla_ros.scoring.settings import InfractionKind, Setting
@@ -24,6 +24,7 @@ class Criterion(ABC):
     def __init__(self, terms: ScoringContext) -> None:
         self.context = self.terms = terms  # `terms` is the released name.
         self._least_room: dict[str, float] = {}
+        self._times_of_least_room: dict[str, float] = {}
 
     @abstractmethod
     def check(self, now: Situation) -> Iterator[Violation]:
@@ -41,5 +42,11 @@ class Criterion(ABC):
         """How near the ego has come to each kind of infraction: 1 for nowhere near, and 0 for the brink."""
         return self._least_room
 
+    def close_call(self, kind: str) -> CloseCall:
+        """When, and from what, the least room for that kind was left."""
+        return CloseCall(kind, self._times_of_least_room.get(kind))
+
     def note_room(self, kind: str, room: float) -> None:
+        if max(room, 0.0) < self._least_room.get(kind, 1.0):
+            self._times_of_least_room[kind] = self.context.time
         self._least_room[kind] = min(self._least_room.get(kind, 1.0), max(room, 0.0))

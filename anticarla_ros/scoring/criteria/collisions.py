@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
-from anticarla_ros.model import ActorKind, Collision, Result, Signal
+from anticarla_ros.model import ActorKind, CloseCall, Collision, Result, Signal
 from anticarla_ros.model.actors import ActorClass, Classes, class_of
 from anticarla_ros.scoring.blame import Contact, Verdict, judge
 from anticarla_ros.scoring.context import ScoringContext
@@ -64,12 +64,22 @@ class Collisions(Criterion):
 
     def least_room(self) -> dict[str, float]:
         """Leaves out what the ego could not help, so that no sampler is drawn to it."""
-        rooms: dict[str, float] = {}
-        for (actor, actor_kind), room in self._near_misses.rooms().items():
-            if actor not in self._excused:
-                kind = self._kind_of(actor, ActorKind(actor_kind))
-                rooms[kind] = min(rooms.get(kind, 1.0), room)
-        return rooms
+        return {kind: room for kind, (room, _) in self._nearest().items()}
+
+    def close_call(self, kind: str) -> CloseCall:
+        _, (actor, actor_kind) = self._nearest()[kind]
+        name = next((name for name, number in self.context.scene.actor_ids.items() if number == actor), "")
+        actor_class = class_of(self._classes, actor, actor_kind).name.lower()
+        return CloseCall(kind, self._near_misses.times[actor, actor_kind], name, actor_class)
+
+    def _nearest(self) -> dict[str, tuple[float, tuple[int, int]]]:
+        """For each kind of collision: the least room, and the actor's id and `ActorKind`."""
+        nearest: dict[str, tuple[float, tuple[int, int]]] = {}
+        for actor, room in self._near_misses.rooms().items():
+            if actor[0] not in self._excused:
+                kind = self._kind_of(actor[0], ActorKind(actor[1]))
+                nearest[kind] = min(nearest.get(kind, (1.0, actor)), (room, actor))
+        return nearest
 
     def report(self, result: Result) -> Result:
         ttc, distance = (float(self._signals.series(signal).min()) for signal in (_TTC, _DISTANCE))

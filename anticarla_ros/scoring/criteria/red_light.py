@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import ClassVar
 
-from anticarla_ros.model import LightState
+from anticarla_ros.model import CloseCall, LightState
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
@@ -24,7 +24,8 @@ class RedLight(Criterion):
         super().__init__(terms)
         self._lines = StopLines(terms.road_map.lights)
         self._entered: set[int] = set()
-        self._rooms: dict[int, float] = {}
+        self._rooms: dict[int, tuple[float, float]] = {}
+        """The least room before each line, and its time."""
         self._excused: set[int] = set()
 
     def check(self, now: Situation) -> Iterator[Violation]:
@@ -39,7 +40,7 @@ class RedLight(Criterion):
                 self._entered.add(light.index)
             if is_red and light.index not in self._entered:
                 room = room_to_stop(now.speed, distance + half_length)
-                self._rooms[light.index] = min(self._rooms.get(light.index, 1.0), room)
+                self._rooms[light.index] = min(self._rooms.get(light.index, (1.0, 0.0)), (room, now.time))
         if crossed and now.frame.lights[crossed.index] == LightState.RED and crossed.index not in self._entered:
             detail = f"ran light {crossed.opendrive_id} at {now.speed:.1f} m/s"
             if excuse := _excuse(now, crossed.index):
@@ -47,7 +48,13 @@ class RedLight(Criterion):
             yield Violation("red_light", detail + excuse, at_fault=not excuse)
 
     def least_room(self) -> dict[str, float]:
-        return {"red_light": min((self._rooms[index] for index in self._rooms.keys() - self._excused), default=1.0)}
+        return {"red_light": self._tightest()[0]}
+
+    def close_call(self, kind: str) -> CloseCall:
+        return CloseCall(kind, self._tightest()[1])
+
+    def _tightest(self) -> tuple[float, float]:
+        return min((self._rooms[index] for index in self._rooms.keys() - self._excused), default=(1.0, 0.0))
 
 
 def _excuse(now: Situation, light: int) -> str:

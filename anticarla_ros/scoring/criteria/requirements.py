@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar
 
-from anticarla_ros.model import Result
+from anticarla_ros.model import CloseCall, Result
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
@@ -38,6 +38,9 @@ class Requirements(Criterion):
 
     def least_room(self) -> dict[str, float]:
         return {_KIND: self._monitor.margin()}
+
+    def close_call(self, kind: str) -> CloseCall:
+        return CloseCall(kind, other=self._monitor.tightest()[1])
 
     def report(self, result: Result) -> Result:
         return replace(result, expectations=self._monitor.reports())

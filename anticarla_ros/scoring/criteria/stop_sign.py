@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import ClassVar
 
+from anticarla_ros.model import CloseCall
 from anticarla_ros.scoring.context import ScoringContext
 from anticarla_ros.scoring.criteria.base import Criterion
 from anticarla_ros.scoring.infraction_log import Violation
@@ -24,7 +25,8 @@ class StopSign(Criterion):
         super().__init__(terms)
         self._lines = StopLines(terms.road_map.stop_signs)
         self._lowest_speed: dict[int, float] = {}
-        self._rooms: dict[int, float] = {}
+        self._rooms: dict[int, tuple[float, float]] = {}
+        """The least room before each line, and its time."""
         self._excused: set[int] = set()
 
     def check(self, now: Situation) -> Iterator[Violation]:
@@ -37,7 +39,7 @@ class StopSign(Criterion):
                 self._lowest_speed[sign.index] = min(self._lowest_speed.get(sign.index, math.inf), now.speed)
             if self._lowest_speed.get(sign.index, math.inf) >= STANDSTILL:
                 room = room_to_stop(now.speed, distance + half_length)
-                self._rooms[sign.index] = min(self._rooms.get(sign.index, 1.0), room)
+                self._rooms[sign.index] = min(self._rooms.get(sign.index, (1.0, 0.0)), (room, now.time))
         if crossed and (lowest := self._lowest_speed[crossed.index]) >= STANDSTILL:
             detail = f"passed stop sign {crossed.opendrive_id} at {lowest:.1f} m/s or more"
             first = now.log.history[0]
@@ -47,6 +49,10 @@ class StopSign(Criterion):
             yield Violation("stop_infraction", detail, at_fault=not excuse)
 
     def least_room(self) -> dict[str, float]:
-        return {
-            "stop_infraction": min((self._rooms[index] for index in self._rooms.keys() - self._excused), default=1.0)
-        }
+        return {"stop_infraction": self._tightest()[0]}
+
+    def close_call(self, kind: str) -> CloseCall:
+        return CloseCall(kind, self._tightest()[1])
+
+    def _tightest(self) -> tuple[float, float]:
+        return min((self._rooms[index] for index in self._rooms.keys() - self._excused), default=(1.0, 0.0))
