@@ -2,8 +2,11 @@
 
 import logging
 import math
+from collections.abc import Mapping
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from anticarla_ros.campaign.file_kinds import top_keys
 from anticarla_ros.campaign.plan import RunOptions
@@ -13,8 +16,11 @@ from anticarla_ros.campaign.suite import SuiteSpace
 from anticarla_ros.model import InputError, Place, Record, SamplerSettings, Space
 from anticarla_ros.sampling import load_sampler
 from anticarla_ros.sampling.importance import IMPORTANCE, allowed_shares
+from anticarla_ros.sdl import Scenario
 
 MAX_TESTS = 10**6
+MAX_LISTED = 200_000
+"""Scenes of OpenSCENARIO files. The store holds the list."""
 TESTS_PER_SCENARIO = 6
 """A suite's default budget, where that is more than a single scenario's."""
 MOST_PLAIN_TESTS = 500
@@ -26,8 +32,10 @@ _LEAST_ALLOWED = 0.01
 _log = logging.getLogger(__name__)
 
 
-def sampler_settings(options: RunOptions, space: Space) -> SamplerSettings:
-    """Options on the command line win over the sampler file."""
+def sampler_settings(
+    options: RunOptions, space: Space, scenarios: Mapping[str, Scenario] | None = None
+) -> SamplerSettings:
+    """Options on the command line win over the sampler file, and a sampler over the scenes that `scenarios` list."""
     given = options.sampler or ("halton" if options.estimate else SamplerSettings.name)
     if given.lower() == IMPORTANCE:
         settings = SamplerSettings(IMPORTANCE)
@@ -41,10 +49,36 @@ def sampler_settings(options: RunOptions, space: Space) -> SamplerSettings:
         raise InputError(Place("--tests"), f"{tests} is out of range; use 1 to {MAX_TESTS:,}")
     if not 0 <= seed < 2**32:
         raise InputError(Place("--seed"), f"{seed} is out of range; use 0 to {2**32 - 1}")
+    if scenarios and not (options.sampler or options.estimate):
+        settings = _with_listed(settings, options, space, scenarios)
+        tests = options.tests or settings.tests
     if isinstance(space, SuiteSpace) and tests < len(space.spaces):
         _log.warning("%d of the %d scenarios get no test; raise --tests", len(space.spaces) - tests, len(space.spaces))
     settings = replace(settings, tests=tests, seed=seed)
     return _for_estimate(settings, options, space) if options.estimate or settings.name == IMPORTANCE else settings
+
+
+def _with_listed(
+    settings: SamplerSettings, options: RunOptions, space: Space, scenarios: Mapping[str, Scenario]
+) -> SamplerSettings:
+    """An OpenSCENARIO file's own scenes run in its order, and the default budget has room for all of them."""
+    listed: dict[str, list[dict[str, Any]]] = {}
+    room = options.tests or MAX_LISTED + 1
+    for name, scenario in scenarios.items():
+        if (scenes := scenario.listed(options.seed, None if len(scenarios) > 1 else options.tests)) is not None:
+            listed[name] = list(map(dict, islice(scenes, min(room, MAX_LISTED + 1))))
+        if sum(map(len, listed.values())) > MAX_LISTED:
+            message = f"more than the limit of {MAX_LISTED:,} scenes are listed; lower --tests, or name a --sampler"
+            raise InputError(Place(scenario.sources.main), message)
+    if not listed:
+        return settings
+    count, drawn = sum(map(len, listed.values())), len(scenarios) - len(listed)
+    if not isinstance(space, SuiteSpace):
+        if options.tests and options.tests > count:
+            _log.warning("the file lists only %d scenes, so no more are run; for more, name a --sampler", count)
+        return SamplerSettings("manual", count, options={"scenes": next(iter(listed.values()))})
+    more = drawn and max(SamplerSettings.tests, TESTS_PER_SCENARIO * drawn)
+    return replace(settings, name=settings.name if drawn else "manual", tests=count + more, listed=listed)
 
 
 def _for_estimate(settings: SamplerSettings, options: RunOptions, space: Space) -> SamplerSettings:

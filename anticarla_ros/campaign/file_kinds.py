@@ -15,7 +15,7 @@ _KEYS_OF_THE_ORIGINAL = {"scenario description", "controller", "data recorder", 
 _OPTIONS_BY_SUFFIX = {".csv": "--sampler", ".rules": "--rules"}
 
 
-def read_scenario(path: Path, requirements: Sequence[Path] = ()) -> Scenario:
+def read_scenario(path: Path, requirements: Sequence[Path] = (), ego: str | None = None) -> Scenario:
     """As `load_scenario`, but it says where a file of another kind belongs."""
     if path.suffix.lower() in {".yaml", ".yml"} and path.is_file():
         keys = top_keys(path)
@@ -24,7 +24,7 @@ def read_scenario(path: Path, requirements: Sequence[Path] = ()) -> Scenario:
             _refuse_as_scene(path, "--agent" if keys & AGENT_KEYS else "--sampler")
     if option := _OPTIONS_BY_SUFFIX.get(path.suffix.lower()):
         _refuse_as_scene(path, option)
-    return load_scenario(path, requirements)
+    return load_scenario(path, requirements, ego)
 
 
 def read_agent(path: Path, simulator: str) -> Agent:
@@ -53,4 +53,4 @@ def _refuse_original(path: Path, keys: set[str]) -> None:
 
 def _refuse_as_scene(path: Path, option: str) -> NoReturn:
     fix = f"give it as `{option} {shlex.quote(str(path))}`"
-    raise InputError(Place(str(path), 1), f"this is not a scene, which is an .sdl file; {fix}")
+    raise InputError(Place(str(path), 1), f"this is not a scene, which is an .sdl or .xosc file; {fix}")

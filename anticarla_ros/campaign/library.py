@@ -7,11 +7,11 @@ from pathlib import Path
 
 from anticarla_ros.files import data_path
 from anticarla_ros.model import InputError, Place, suggest
+from anticarla_ros.openscenario import COPY_SUFFIX, is_openscenario, kind_of_file
 from anticarla_ros.sdl import is_requirements_file
 
 LIBRARY = "library"
 MAX_SCENARIOS = 2000
-_SUFFIXES = {".sdl"}
 
 _log = logging.getLogger(__name__)
 
@@ -83,9 +83,16 @@ def _scenarios_in(folder: Path) -> Iterator[Path]:
     for entry in entries:
         if not entry.is_dir():
             yield from [entry] if _is_scenario(entry) else []
-        elif not (entry / "campaign.sqlite").exists() and not folder.resolve().is_relative_to(entry.resolve()):
+        elif not _holds_results(entry) and not folder.resolve().is_relative_to(entry.resolve()):
             yield from _scenarios_in(entry)
 
 
 def _is_scenario(file: Path) -> bool:
-    return file.suffix.lower() in _SUFFIXES and not is_requirements_file(file)
+    if is_openscenario(file):
+        return kind_of_file(file) != "catalog"
+    return file.suffix.lower() == ".sdl" and not is_requirements_file(file)
+
+
+def _holds_results(folder: Path) -> bool:
+    """A campaign, or the copy of a story that a minimised scene names."""
+    return (folder / "campaign.sqlite").exists() or folder.suffix == COPY_SUFFIX

@@ -38,7 +38,7 @@ def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     chosen = select_scenarios(options, agent, str(agent_file))
     workers = (len(setup.servers) or None) if options.workers is None else options.workers
     check_setup(setup, 1 if workers is None else workers)
-    sampler = sampler_settings(options, chosen.space)
+    sampler = sampler_settings(options, chosen.space, chosen.scenarios)
     written = read_rules(options.rules, options.repairs, options.vocabulary)
     setup = replace(setup, rules=admit_rules(written, options, verifier))
     warn_of_unheeded_rules(setup.rules, setup.agent)

@@ -54,6 +54,8 @@ def select_scenarios(options: RunOptions, agent: Agent | None = None, agent_file
     is_suite = len(paths) > 1 or located[0].is_dir()
     town = read_town(options.town) if options.town else None
     loaded = {file: _read(file, options, is_suite=is_suite) for file in files}
+    if options.ego and not any(scenario.has_story_file for scenario in loaded.values()):
+        raise InputError(Place("--ego"), "this names an entity of an OpenSCENARIO file, and there is none; remove it")
     names = distinct_names({file: scenario.name for file, scenario in loaded.items()})
     fitting, unfit = {}, {}
     for file, scenario in loaded.items():
@@ -98,7 +100,7 @@ def read_town(file: Path) -> Town:
 def on_town(scenario: Scenario, town: Town) -> Scenario:
     """The scenario with this map in place of its own. Raises `InputError` if the map has no route for it."""
     sources = scenario.sources
-    if Path(sources.main).suffix.lower() == ".xosc" or any(key.startswith("routes:") for key in sources.files):
+    if scenario.has_story_file or any(key.startswith("routes:") for key in sources.files):
         raise InputError(Place(sources.main), "its routes are places on its own map; run it without --town")
     files = dict(sources.files)
     for key in (key for key in sources.files if key.startswith("town:")):
@@ -124,7 +126,7 @@ def _check_speed(scenario: Scenario) -> None:
 
 def _read(file: Path, options: RunOptions, *, is_suite: bool) -> Scenario:
     try:
-        return read_scenario(file, options.requirements)
+        return read_scenario(file, options.requirements, options.ego)
     except InputError as error:
         if is_suite and error.place.file != str(file) and str(file) not in error.message:
             raise InputError(error.place, f"{error.message} (for the scenario {file})") from error

@@ -11,9 +11,13 @@ from typer import Argument, Exit, Option, echo
 from anticarla_ros import roads
 from anticarla_ros.agent import AGENT_KEYS
 from anticarla_ros.campaign import ExitStatus, read_agent, read_campaign
+from anticarla_ros.campaign.budget import MAX_LISTED
+from anticarla_ros.campaign.library import find_scenarios, locate
+from anticarla_ros.cli import options
 from anticarla_ros.files import read_yaml
 from anticarla_ros.model import Choice, InputError, Integer, Place, Route, Scene, Value
 from anticarla_ros.model.parameters import check_parameters
+from anticarla_ros.openscenario import is_openscenario, kind_of_file
 from anticarla_ros.roads.summary import what_was_left_out, what_was_read
 from anticarla_ros.sampling import load_sampler
 from anticarla_ros.sdl import Scenario, check_requirements, is_requirements_file, load_scenario
@@ -27,16 +31,19 @@ _DRAWN_LENGTHS = (200.0, 100.0, 50.0, 20.0)  # m; the first that the map has roo
 
 
 def check(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Scene, agent, sampler and map files.")],
+    files: Annotated[
+        list[Path], Argument(metavar="FILE...", help="Scene, agent, sampler and map files, and folders of scenes.")
+    ],
     draw: Annotated[Path | None, Option(metavar="FILE.png", help="Draw the one map or scene, with routes.")] = None,
     routes: Annotated[int, Option(metavar="N", min=0, max=100, help="Draw up to N routes.")] = 4,
+    ego: options.Ego = None,
 ) -> None:
     """Validate files without running, and list what is read from a map and what is left out.
 
     Agents, samplers and requirements are also checked against the scenes that are given.
     """
-    checker = _Checker(routes if draw else 0)
-    verdicts = [checker.report(path) for path in sorted(files, key=_needs_scenes)]
+    checker = _Checker(routes if draw else 0, ego)
+    verdicts = [checker.report(path) for path in sorted(find_scenarios(map(locate, files)), key=_needs_scenes)]
     if draw and all(verdicts):
         checker.draw(draw)
     raise Exit(ExitStatus.DONE if all(verdicts) else ExitStatus.BAD_INPUT)
@@ -55,7 +62,8 @@ def _holds_requirements(path: Path) -> bool:
 class _Checker:
     """Is given the scenes first."""
 
-    def __init__(self, routes: int) -> None:
+    def __init__(self, routes: int, ego: str | None) -> None:
+        self._ego = ego
         self._scenarios: dict[Path, Scenario] = {}
         self._maps: list[roads.RoadMap] = []
         self._routes = routes
@@ -95,6 +103,8 @@ class _Checker:
             return self._sampler(path)
         if suffix == ".xodr":
             return self._map(path)
+        if is_openscenario(path) and kind_of_file(path) == "catalog":
+            return "ok, a catalog; its entries are checked with the scenarios that use them"
         if suffix not in _YAML:
             return self._requirements(path) if _needs_scenes(path) else self._scene(path)
         sections = read_yaml(path).data
@@ -115,14 +125,20 @@ class _Checker:
 
     def _requirements(self, path: Path) -> str:
         for scene in self._scenarios:
-            load_scenario(scene, requirements=[path])
+            load_scenario(scene, requirements=[path], ego=self._ego)
         if self._scenarios:
             return "ok, requirements that suit the scenes"
         return f"ok, {check_requirements(path)} requirements"
 
     def _scene(self, path: Path) -> str:
-        self._scenarios[path] = scenario = load_scenario(path)
+        self._scenarios[path] = scenario = load_scenario(path, ego=self._ego)
         space = scenario.space
+        if (listed := scenario.listed()) is not None:
+            count = sum(1 for _ in islice(listed, MAX_LISTED + 1))
+            scenes = (
+                "1 scene" if count == 1 else f"{'more than ' * (count > MAX_LISTED)}{min(count, MAX_LISTED):,} scenes"
+            )
+            return f"ok, OpenSCENARIO with {len(space.parameters)} varied parameters and {scenes}"
         return f"ok, a scene with {len(space.parameters)} parameters and {len(space.requirements)} require lines"
 
     def _agent(self, path: Path) -> str:

@@ -25,9 +25,9 @@ def sample(
     In a suite, each line also has its `scenario`.
     """
     asked = options.run_options(locals())
-    space = select_scenarios(asked).space
-    settings = sampler_settings(asked, space)
-    source = build_sampler(settings, space)
+    chosen = select_scenarios(asked)
+    settings = sampler_settings(asked, chosen.space, chosen.scenarios)
+    source = build_sampler(settings, chosen.space)
     with suppress(Exhausted):
         for _ in range(settings.tests):
             echo(json.dumps(dict(source.ask().values)))

@@ -37,9 +37,11 @@ from anticarla_ros.signals import ROLES
 _SIDEWAYS_SECONDS = 3.0
 
 
-def assemble(specification: Specification, complete: Values, seed: int, town: Town, route: Route) -> Scene:
-    """`complete` has its defaults and its computed properties filled in."""
-    parts = _Parts(specification, mirrored(complete, specification, town))
+def assemble(
+    specification: Specification, complete: Values, seed: int, town: Town, route: Route, ego_name: str = story.EGO
+) -> Scene:
+    """`complete` has its defaults and its computed properties filled in. A story file adds its parts afterwards."""
+    parts = _Parts(specification, mirrored(complete, specification, town), ego_name)
     track, scoring = parts.fields("track"), parts.fields("scoring")
     profile = scoring.pop("profile")
     changed = [key for key in scoring if complete[f"scoring.{key}"] != ENTITIES["scoring"][key].default]
@@ -48,8 +50,8 @@ def assemble(specification: Specification, complete: Values, seed: int, town: To
         seed=track.get("seed", seed),
         town=town,
         route=route,
-        target_speed=track["target_speed"],
-        duration=track["duration"],
+        target_speed=track.get("target_speed", 0.0),
+        duration=track.get("duration", 0.0),
         weather=Weather(**parts.weather("weather")),
         traffic=Traffic(**parts.fields("traffic")),
         ego=EgoStart(**parts.fields("ego")),
@@ -67,6 +69,7 @@ def assemble(specification: Specification, complete: Values, seed: int, town: To
 class _Parts:
     specification: Specification
     complete: Values
+    ego_name: str
 
     def of(self, kind: str) -> list[str]:
         specification = self.specification
@@ -138,7 +141,8 @@ class _Parts:
     def _renamed(self) -> dict[str, str]:
         """An absent actor that is called `pedestrian` must not come to mean any pedestrian."""
         named = (name for name in ROLES if self.specification.entities.get(name) in {"actor", "hazard"})
-        return {name: f"absent {name}" for name in named if not self.specification.is_switched_on(name, self.complete)}
+        absent = [name for name in named if not self.specification.is_switched_on(name, self.complete)]
+        return {self.ego_name: story.EGO} | {name: f"absent {name}" for name in absent}
 
 
 def _actions(fields: dict[str, Any], weather: dict[str, float]) -> Iterator[story.Action]:

@@ -1,15 +1,18 @@
-"""The maps, routes and models that a scene file names: from the user's disk at first, and from the store afterwards."""
+"""The maps, routes, models and stories that a scene file names: from the user's disk at first, then from the store."""
 
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from anticarla_ros import roads
 from anticarla_ros.catalogue import Catalogue, load_catalogue
 from anticarla_ros.files import read_text
 from anticarla_ros.model import InputError, Place, Town
+from anticarla_ros.openscenario import Files, StoryFile
 
 MAX_ROUTES_BYTES = 64 * 10**6
+CHOSEN_EGO = "ego:"
+"""In `files`: the name that `--ego` gave."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,10 @@ class Attachments:
             path = self._folder_for(reference, named_at) / _path(reference)
             self.files[key] = read_text(path, named_at=named_at).encode()
         return load_catalogue(self.files[key].decode(), self.shown(reference))
+
+    def story(self, reference: str, ego: str, named_at: Place) -> StoryFile:
+        files = Files(self.folder, self.files, PurePath(named_at.file).parent)
+        return StoryFile(files, _path(reference), named_at, self.files.get(CHOSEN_EGO, b"").decode() or ego)
 
     def shown(self, reference: str) -> str:
         """How a message names the file."""

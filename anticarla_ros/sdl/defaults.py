@@ -28,6 +28,8 @@ def constants_of(specification: Specification, tracks: Tracks) -> dict[str, Valu
     for variation in variations:
         shared &= defaults_for(first | variation, specification, tracks).items()
     left_out = {name: value for name, value in shared if name not in stated}
+    if specification.story:
+        left_out = {name: value for name, value in left_out.items() if not name.startswith("weather.")}
     fixed = {name: first[name] for name, each in stated.items() if not each.sampled and each.expression is None}
     return {**specification.implied, **left_out, **fixed}
 

@@ -158,7 +158,7 @@ class _SignalChecker(Checker):
         return self.scope.find_entity(typed, "actor", "hazard") or (typed.lower() if typed.lower() in ROLES else None)
 
     def _actors(self) -> list[str]:
-        return [*(name for name, kind in self.scope.entities.items() if kind in {"actor", "hazard"}), *ROLES]
+        return [*self.scope.names_of("actor", "hazard"), *ROLES]
 
     def _literal(self, node: Node) -> Term:
         name = (node.word or "").lower()

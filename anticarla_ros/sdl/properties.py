@@ -71,6 +71,8 @@ _TRACK = {
     "target_speed": _number("km/h", 1, 200, 40, "The speed that the stack is asked to drive at."),
     "duration": _number("s", 1, _MAX_SECONDS, 60, "When a test ends at the latest. That alone is no infraction."),
     "models": Property("The path of a YAML file with more models for actors.", Type.TEXT),
+    "story": Property("The path of an OpenSCENARIO file that gives the map, the ego and a story.", Type.TEXT),
+    "ego": Property("The entity of `story` that the stack drives.", Type.TEXT),
     "seed": Property("Pins traffic and noise. Left out, each test has its own seed.", Type.WHOLE, high=2**32 - 1),
     "mirror": _switch("With `true`, left and right are swapped on a map with left-hand traffic."),
     **ROUTE_CONTENT,
@@ -208,7 +210,7 @@ ENTITIES: Mapping[str, Mapping[str, Property]] = _Entities(
 )
 NAMED_ENTITIES = ("hazard", "fault", "actor", "event", "expect")
 """The kinds of which a scene may have several, each under its own name."""
-FREE_ENTITIES = ("let", "stack")
+FREE_ENTITIES = ("let", "stack", "story")
 """The scene itself names their properties."""
 SWITCHES = {"hazard": "kind", "fault": "kind", "actor": "model", "event": "enabled"}
 """The property whose benign value takes the entity out of the scene."""

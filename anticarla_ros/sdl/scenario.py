@@ -1,6 +1,6 @@
 """A loaded scene file, which turns sampled values into scenes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -8,9 +8,10 @@ from pathlib import Path
 from anticarla_ros import sampling
 from anticarla_ros.files import read_text
 from anticarla_ros.model import InputError, Scene, Sensor, Sources, Space, Value, Values, suggest
+from anticarla_ros.openscenario import is_openscenario, kind_of_file
 from anticarla_ros.sdl.arithmetic import names_in
 from anticarla_ros.sdl.assembly import assemble
-from anticarla_ros.sdl.attachments import Attachments
+from anticarla_ros.sdl.attachments import CHOSEN_EGO, Attachments
 from anticarla_ros.sdl.defaults import constants_of, defaults_for
 from anticarla_ros.sdl.fault_checks import check_sensor_lines, check_targets
 from anticarla_ros.sdl.feasibility import Feasibility
@@ -18,6 +19,8 @@ from anticarla_ros.sdl.limits import check_limits, check_scene_limits, computed_
 from anticarla_ros.sdl.properties import wording_of_kind
 from anticarla_ros.sdl.specification import MODELS, read_specification
 from anticarla_ros.sdl.story_checks import check_story
+from anticarla_ros.sdl.story_files import STORY, STORY_EGO, scene_for
+from anticarla_ros.sdl.story_tracks import StoryTracks, own_values
 from anticarla_ros.sdl.tokens import tokens_of
 from anticarla_ros.sdl.track_checks import check_tracks
 from anticarla_ros.sdl.tracks import ROUTES, TOWN, Tracks
@@ -37,7 +40,9 @@ class Scenario:
         self._requirements = dict(requirements or {})
         self._specification = read_specification(file, text, attachments, self._requirements)
         check_story(self._specification)
-        self._tracks = Tracks(self._specification, attachments)
+        story = self._specification.story
+        self._story = StoryTracks(self._specification, attachments, story) if story else None
+        self._tracks = self._story or Tracks(self._specification, attachments)
         self._feasibility = Feasibility(self._specification, constants_of(self._specification, self._tracks))
 
     @property
@@ -62,14 +67,37 @@ class Scenario:
         """`values` has each parameter, and may override any other property. A `track.seed` replaces `seed`."""
         complete = self._complete(self.settings(values))
         check_scene_limits(self._specification, complete)
-        return assemble(self._specification, complete, seed, *self._tracks.resolve(complete))
+        if self._story is None:
+            return assemble(self._specification, complete, seed, *self._tracks.resolve(complete))
+        told = self._story.compiled(complete)
+        scene = assemble(self._specification, complete, seed, told.town, told.route, told.story.ego_name)
+        return self._story.with_story(scene, complete)
+
+    @property
+    def has_story_file(self) -> bool:
+        """Whether it is an OpenSCENARIO file, or takes its story from one."""
+        return self._story is not None
+
+    def listed(self, seed: int | None = None, draws: int | None = None) -> Iterator[Values] | None:
+        """The scenes that an OpenSCENARIO file asks for, in its order. None if the scene itself samples something.
+
+        `seed` and `draws` replace those of a stochastic file.
+        """
+        story = self._specification.story
+        if self._story is None or not (is_openscenario(self._file) or (story and story.is_variation)):
+            return None
+        return self._story.listed(self.space, seed, draws)
 
     def check(self) -> None:
         """Raises `InputError` for whatever can be known to be wrong without the agent. It reads every map."""
         self._feasibility.check()
         check_limits(self._specification, self._feasibility)
         check_sensor_lines(self._specification)
-        check_tracks(self._specification, self._tracks, self._feasibility)
+        if self._story is None:
+            check_tracks(self._specification, self._tracks, self._feasibility)
+            return
+        for values in self._story.scenes_to_check(self.space):
+            self._story.warn(self._complete(self.settings(values)))
 
     def check_sensors(self, sensors: Iterable[Sensor]) -> None:
         """Raises `InputError` where a fault names a sensor that the agent lacks, or that its kind cannot act on."""
@@ -122,21 +150,28 @@ class Scenario:
             check_scene_limits(self._specification, complete)
         except InputError:
             return False
+        if (story := self._specification.story) and not story.allows(own_values(complete)):
+            return False
         named = {name: complete[name] for requirement in requirements for name in names_in(requirement.expression)}
         return sampling.satisfies(Space((), requirements), named)
 
     def write(self, settings: Values, seed: int, folder: Path, name: str) -> str:
         """The text of a fixed scene, with its seed pinned, to save in `folder`. The files that it names go there."""
         complete = self._complete(settings)
-        town, _ = self._tracks.resolve(complete)
-        fixed = {"track.seed": seed, **complete, TOWN: attach_town(town, str(complete[TOWN]), folder)}
+        fixed, defaults = {"track.seed": seed, **complete}, defaults_for(complete, self._specification, self._tracks)
+        if story := self._specification.story:
+            fixed |= {STORY: story.copy_to(folder)} | ({STORY_EGO: story.ego} if story.ego else {})
+            # The file may switch a check off, so that a stated weight matters even if it is the default.
+            defaults = {key: each for key, each in defaults.items() if key not in self._specification.stated}
+        else:
+            fixed[TOWN] = attach_town(self._tracks.resolve(complete)[0], str(complete[TOWN]), folder)
         if ROUTES in complete:
             reference = str(complete[ROUTES])
             fixed[ROUTES] = attach_routes(self._tracks.routes_text(reference), reference, folder)
         if MODELS in complete:
             reference = str(complete[MODELS])
             fixed[MODELS] = attach_routes(self._attachments.files[f"models:{reference}"].decode(), reference, folder)
-        return scene_text(name, self._specification, fixed, defaults_for(complete, self._specification, self._tracks))
+        return scene_text(name, self._specification, fixed, defaults)
 
     def _complete(self, settings: Values) -> dict[str, Value]:
         specification = self._specification
@@ -144,13 +179,16 @@ class Scenario:
         return {**specification.implied, **defaults_for(given, specification, self._tracks), **given}
 
 
-def load_scenario(path: str | Path, requirements: Sequence[str | Path] = ()) -> Scenario:
-    """Reads and checks a scene file, with the files that it names. Raises `InputError`.
+def load_scenario(path: str | Path, requirements: Sequence[str | Path] = (), ego: str | None = None) -> Scenario:
+    """Reads and checks a scene file or an OpenSCENARIO file, with the files that it names. Raises `InputError`.
 
-    `requirements` are files of `expect` entities, which count as part of the scene.
+    `requirements` are files of `expect` entities, which count as part of the scene. `ego` is the entity of an
+    OpenSCENARIO file that the stack drives.
     """
-    text, added = read_text(Path(path)), {str(file): read_text(Path(file)) for file in requirements}
-    scenario = Scenario(str(path), text, Attachments(Path(path).absolute().parent), added)
+    text = scene_for(Path(path)) if is_openscenario(path) and kind_of_file(path) else read_text(Path(path))
+    added = {str(file): read_text(Path(file)) for file in requirements}
+    chosen = {CHOSEN_EGO: ego.strip().encode(errors="replace")} if ego else {}
+    scenario = Scenario(str(path), text, Attachments(Path(path).absolute().parent, chosen), added)
     scenario.check()
     return scenario
 

@@ -30,6 +30,9 @@ class Scope:
     sizes: dict[str, int] = field(default_factory=dict)
     """Of each computed property, when it is written out."""
     rounded: set[str] = field(default_factory=set)
+    has_story: bool = False
+    cast: tuple[str, ...] = ()
+    """The entities of the OpenSCENARIO file, which conditions can name as they do actors."""
 
     def find(self, typed: str) -> str | None:
         if typed in self.properties:
@@ -37,8 +40,10 @@ class Scope:
         return next((name for name in self.properties if name.casefold() == typed.casefold()), None)
 
     def find_entity(self, typed: str, *kinds: str) -> str | None:
-        named = (name for name, kind in self.entities.items() if kind in kinds)
-        return next((name for name in named if name.casefold() == typed.casefold()), None)
+        return next((name for name in self.names_of(*kinds) if name.casefold() == typed.casefold()), None)
+
+    def names_of(self, *kinds: str) -> list[str]:
+        return [*(name for name, kind in self.entities.items() if kind in kinds), *self.cast * ("actor" in kinds)]
 
     def unit_of(self, name: str) -> Unit | None:
         return self.units[name] if name in self.units else UNITS[self.properties[name].unit]
@@ -66,6 +71,8 @@ class Scope:
     def _defaults(self, name: str) -> set[Value | None]:
         entity, _, key = name.partition(".")
         if "track.routes" in self.stated and name.startswith(_FROM_ROUTES_FILE):
+            return set()
+        if self.has_story and entity == "weather":
             return set()
         usual = self.properties[name]
         kinds = self.stated[f"{entity}.kind"].values if f"{entity}.kind" in self.stated else ()

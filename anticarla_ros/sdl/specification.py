@@ -8,6 +8,7 @@ from pathlib import PurePath
 from anticarla_ros.catalogue import load_catalogue
 from anticarla_ros.model import EnvironmentFailure, Expression, InputError, Place, Requirement, Value, Values, suggest
 from anticarla_ros.model.actors import ActorModel
+from anticarla_ros.openscenario import StoryFile
 from anticarla_ros.sdl.arithmetic import Range, substitute
 from anticarla_ros.sdl.attachments import Attachments
 from anticarla_ros.sdl.conditions import read_requirement
@@ -24,6 +25,7 @@ from anticarla_ros.sdl.properties import (
 )
 from anticarla_ros.sdl.scope import Scope
 from anticarla_ros.sdl.statements import Statement
+from anticarla_ros.sdl.story_files import declare_parameters, open_story_file, story_requirements
 from anticarla_ros.sdl.syntax import (
     Node,
     mistake,
@@ -77,6 +79,7 @@ class Specification:
     models: Mapping[str, ActorModel] = field(default_factory=dict)
     places: Mapping[str, Place] = field(default_factory=dict)
     """Of each entity that the file has, by its name."""
+    story: StoryFile | None = None
 
     def names_of(self, kind: str) -> list[str]:
         return [name for name, other in self.entities.items() if other == kind]
@@ -132,13 +135,15 @@ def read_specification(
     scope = Scope({kind: kind for kind in _UNNAMED} | {name: node.kind.lower() for name, node in nodes.items()})
     lines = {name: line for entity, node in nodes.items() for name, line in _lines(entity, node).items()}
     models = _read_models(scope, lines.get(MODELS), attachments or Attachments(None))
+    story = open_story_file(scope, lines, attachments or Attachments(None))
     _declare(scope, lines, models)
+    varied = declare_parameters(story, scope, lines) if story else {}
     for entity, node in nodes.items():
         _check_needed(entity, node, scope, lines)
     computed = _read_values(scope, {name: line for name, line in lines.items() if name in scope.properties})
     conditions = {name: read_condition(line, scope) for name, line in lines.items() if name not in scope.properties}
     # Samplers take the parameters in the order of the file.
-    stated = {name: scope.stated[name] for name in lines if name in scope.stated}
+    stated = varied | {name: scope.stated[name] for name in lines if name in scope.stated}
 
     sampled = [statement for statement in stated.values() if statement.sampled]
     if len(sampled) > MAX_PARAMETERS:
@@ -148,18 +153,20 @@ def read_specification(
     if len(required) > MAX_REQUIREMENTS:
         message = f"more than the limit of {MAX_REQUIREMENTS} `require` lines; drop some"
         raise mistake(required[MAX_REQUIREMENTS], message)
+    constraints = story_requirements(story, scope, lines) if story else ()
     return Specification(
         name=text_of(scene.name) if scene.name else PurePath(file).stem,
         place=place_of(scene),
         entities=scope.entities,
         properties=scope.properties,
         stated=stated,
-        requirements=tuple(read_requirement(line, scope) for line in required),
+        requirements=(*constraints, *(read_requirement(line, scope) for line in required)),
         conditions=conditions,
         computed=computed,
         implied=scope.implied,
         models=models,
         places={name: place_of(node) for name, node in nodes.items()},
+        story=story,
     )
 
 

@@ -29,7 +29,9 @@ def write_traces(store: Store, out: TextIO, test: int | None = None) -> None:
         without_actors += (
             bool(scene.actor_ids) and not len(trace.motion) and store.versions_of(number)["anticarla"] == "0.1.0"
         )
-        rows = sorted((*_ego(trace, store.plan.setup.agent.body), *_actors(trace, scene)), key=lambda row: row[0])
+        rows = sorted(
+            (*_ego(trace, scene, store.plan.setup.agent.body), *_actors(trace, scene)), key=lambda row: row[0]
+        )
         writer.writerows(
             (number, step / RATE, as_text(name), as_text(model), *(round(value, _DIGITS) for value in values))
             for step, name, model, values in rows
@@ -41,9 +43,10 @@ def write_traces(store: Store, out: TextIO, test: int | None = None) -> None:
 _Row = tuple[int, str, str, tuple[float, ...]]
 
 
-def _ego(trace: Trace, body: Body) -> Iterator[_Row]:
+def _ego(trace: Trace, scene: Scene, body: Body) -> Iterator[_Row]:
+    name, body = scene.story.ego_name, scene.story.ego_body(body)
     for step, values in enumerate(trace.track.tolist()):
-        yield step, "ego", body.actor_class.name.lower(), (*values, body.length, body.width)
+        yield step, name, body.actor_class.name.lower(), (*values, body.length, body.width)
 
 
 def _actors(trace: Trace, scene: Scene) -> Iterator[_Row]:
