@@ -79,6 +79,8 @@ class Plan:
     """The user's name for the build under test."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The scenarios of a suite that did not fit the agent or the map, each with the reason."""
+    origin: str = ""
+    """The command that drove given scenes into this folder, such as `regress runs/demo`. Empty for a search."""
 
     @property
     def is_suite(self) -> bool:

@@ -52,6 +52,8 @@ def reopen_campaign(folder: Path, *, force: bool = False) -> Store:
     """An interrupted campaign, held for writing. With `force`, it goes on with its agent file as that is now."""
     with ExitStack() as on_failure:
         store = on_failure.enter_context(Store.open(folder, write=True))
+        if origin := store.plan.origin:
+            raise InputError(Place(str(folder)), f"this is no search to resume; run `anticarla {origin}` again")
         _follow_agent_file(store, force=force)
         on_failure.pop_all()
     return store

@@ -26,7 +26,7 @@ from numpy.typing import NDArray
 from anticarla_ros import __version__
 from anticarla_ros.campaign import codec, database
 from anticarla_ros.campaign.plan import Plan
-from anticarla_ros.campaign.suite import Suite, split_values
+from anticarla_ros.campaign.suite import SCENARIO, Suite, split_values
 from anticarla_ros.model import EnvironmentFailure, InputError, Outcome, Place, Record, Scene, Status, Trace, Trial
 from anticarla_ros.sdl import Scenario
 
@@ -124,6 +124,11 @@ class Store:
         if (name := self._scenario_names.get(test, "")) not in self.scenarios.sources:
             raise database.unreadable(self.path, f"the scenario of test {test} is missing")
         return name
+
+    def trial(self, test: int) -> Trial:
+        """What makes a test's scene: its values and, in a suite, the name of its scenario."""
+        own = {SCENARIO: self.scenario_name(test)} if self.plan.is_suite else {}
+        return Trial(test, own | dict(self.record(test).values))
 
     def scenario_of(self, test: int) -> Scenario:
         return self.scenarios[self.scenario_name(test)]
@@ -234,6 +239,14 @@ class Store:
                     shutil.move(scratch, self.folder / relative)
                 else:
                     Path(scratch).unlink()
+
+    def drop_files(self, test: int) -> None:
+        """Removes a test's logs and recording."""
+        with self._writing():
+            for folder in self.folder.glob(f"*/{test:04d}"):
+                if folder.parent.name in {"logs", "bags"}:
+                    shutil.rmtree(folder)
+            vars(self).pop("_room_for_bags", None)
 
     @cached_property
     def _room_for_bags(self) -> int:

@@ -1,16 +1,20 @@
 """Runs a suite against a changed stack or rule set, and says what has become of each scene."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
-from anticarla_ros.campaign import ExitStatus
+from pydantic import TypeAdapter
+
+from anticarla_ros.campaign import ExitStatus, Store
 from anticarla_ros.campaign.caveats import caveats_of
+from anticarla_ros.findings.evidence import keep
 from anticarla_ros.findings.exports import Case, describe_failure
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, extra_tests, silent
 from anticarla_ros.findings.suites import Entry, fired
 from anticarla_ros.findings.wording import counted, listed
-from anticarla_ros.model import BuiltinStack, Result, Setup, Status
+from anticarla_ros.model import BuiltinStack, Job, Result, Setup, Status, Trial
 from anticarla_ros.model.agent import PassiveStack
 
 PASSES_IF_UNREPEATABLE = 3
@@ -18,6 +22,7 @@ PASSES_IF_UNREPEATABLE = 3
 PASSES_IF_FLAKY = 10
 _DOUBTS = {"excused", "undecided", "vacuous", "invalid"}
 """The caveats that are said beside a pass."""
+_DOCUMENT = "regression"
 
 
 class Standing(str, Enum):
@@ -42,27 +47,60 @@ class Verdict:
     standing: Standing
     detail: str
     seconds: float
+    test: int | None = None
+    """Its number in a folder of evidence. None if it was not driven."""
 
     @property
     def case(self) -> Case:
         return Case(self.name, self.standing.status, f"{self.standing.value}: {self.detail}", seconds=self.seconds)
 
 
+_CODEC = TypeAdapter(list[Verdict])
+
+
 def regress(
-    suite: Sequence[Entry], setup: Setup, workers: Workers, budget: Budget, progress: Progress = silent
+    suite: Sequence[Entry],
+    setup: Setup,
+    workers: Workers,
+    budget: Budget,
+    progress: Progress = silent,
+    *,
+    evidence: Store | None = None,
 ) -> list[Verdict]:
-    """Every scene is driven once before any is driven again."""
+    """Every scene is driven once before any is driven again. `evidence` keeps the last drive of each."""
     repeatable = isinstance(setup.agent.stack, BuiltinStack | PassiveStack) and setup.simulator == "embedded"
-    trials = [_Trial(entry, _passes_needed(entry, repeatable=repeatable)) for entry in suite]
-    with extra_tests(setup, workers, budget) as tests:
-        while budget.left and (unfinished := [trial for trial in trials if trial.standing is Standing.UNFINISHED]):
-            outcomes = tests.drive(trial.entry.scene() for trial in unfinished)
-            for index, outcome in enumerate(outcomes):
-                unfinished[index].results.append(outcome.result)
-                progress(
-                    f"{unfinished[index].entry.name}: {outcome.result.status.value} {outcome.result.worst_mode}".strip()
-                )
-    return [trial.verdict(budget) for trial in trials]
+    checks = [
+        _Check(entry, entry.trial or Trial(place, {}), _passes_needed(entry, repeatable=repeatable))
+        for place, entry in enumerate(suite, 1)
+    ]
+    try:
+        with extra_tests(setup, workers, budget, keep_files=evidence is not None) as tests:
+            while budget.left and (unfinished := [check for check in checks if check.standing is Standing.UNFINISHED]):
+                jobs = (Job(check.trial.number, check.entry.scene()) for check in unfinished)
+                for (job, outcome), check in zip(tests.drive_jobs(jobs), unfinished, strict=False):
+                    if evidence:
+                        keep(evidence, check.trial, job.scene, outcome)
+                    check.results.append(outcome.result)
+                    progress(f"{check.entry.name}: {outcome.result.status.value} {outcome.result.worst_mode}".strip())
+    finally:
+        verdicts = [check.verdict(budget) for check in checks]
+        if evidence and evidence.is_in_place:
+            evidence.put_document(_DOCUMENT, _CODEC.dump_json(verdicts).decode())
+    return verdicts
+
+
+def load_verdicts(store: Store) -> list[Verdict] | None:
+    """Those of the `regress` that made this folder, if one did."""
+    text = store.document(_DOCUMENT)
+    with store.reading("the verdicts of regress"):
+        return None if text is None else _CODEC.validate_json(text)
+
+
+def tally(verdicts: Sequence[Verdict]) -> str:
+    """As in `2 still failing, 5 fixed`."""
+    counts = Counter(verdict.standing for verdict in verdicts)
+    found = ", ".join(f"{counts[standing]} {standing.value}" for standing in Standing if counts[standing])
+    return found or "there was no test to drive"
 
 
 def gate(verdicts: Sequence[Verdict]) -> ExitStatus:
@@ -80,10 +118,11 @@ def _passes_needed(entry: Entry, *, repeatable: bool) -> int:
 
 
 @dataclass
-class _Trial:
+class _Check:
     """An entry is driven until a drive settles it, so only the last one can be other than a clean pass."""
 
     entry: Entry
+    trial: Trial
     passes_needed: int
     results: list[Result] = field(default_factory=list)
 
@@ -104,7 +143,8 @@ class _Trial:
 
     def verdict(self, budget: Budget) -> Verdict:
         seconds = sum(result.wall_seconds for result in self.results)
-        return Verdict(self.entry.name, self.standing, self._detail(budget), seconds)
+        test = self.trial.number if self.results else None
+        return Verdict(self.entry.name, self.standing, self._detail(budget), seconds, test)
 
     @property
     def _unfired(self) -> list[str]:
@@ -113,7 +153,8 @@ class _Trial:
     def _detail(self, budget: Budget) -> str:
         standing, drives = self.standing, len(self.results)
         if standing is Standing.UNFINISHED:
-            return f"{drives} of {counted(self.passes_needed, 'drive')} done; {budget.why_spent}"
+            why = "the run was interrupted" if budget.left else budget.why_spent
+            return f"{drives} of {counted(self.passes_needed, 'drive')} done; {why}"
         if standing is Standing.NOT_EXERCISED:
             return f"it passed, but {listed(self._unfired)} never fired"
         if standing.status is Status.PASSED:

@@ -1,13 +1,15 @@
 """Drives a stored test again, and compares the two drives."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from anticarla_ros.campaign import Store, installed_versions
+from anticarla_ros.findings.comparison import agent_differences
+from anticarla_ros.findings.evidence import keep
 from anticarla_ros.findings.extra_tests import Budget, Workers, extra_tests
-from anticarla_ros.model import RATE, EnvironmentFailure, Result, Setup, Status, Trace
+from anticarla_ros.model import RATE, Agent, EnvironmentFailure, Job, Result, Setup, Status, Trace
 from anticarla_ros.model.agent import BuiltinStack, OutsideStack, PassiveStack
 
 TOLERANCE = 0.5  # m
@@ -34,6 +36,8 @@ class Replay:
     divergence: Divergence | None
     causes: tuple[str, ...] = ()
     """Why two drives of this test can differ, each with what would make them the same."""
+    trace: Trace = field(default_factory=Trace, compare=False, repr=False)
+    """Of the new drive."""
 
     @property
     def failure_recurred(self) -> bool:
@@ -54,17 +58,38 @@ class Replay:
 
 
 def replay(
-    store: Store, test: int, setup: Setup, workers: Workers, tolerance: float = TOLERANCE, *, real_time: bool = False
+    store: Store,
+    test: int,
+    setup: Setup,
+    workers: Workers,
+    tolerance: float = TOLERANCE,
+    *,
+    real_time: bool = False,
+    evidence: Store | None = None,
 ) -> Replay:
-    """It needs none of the user's files. A drive that ends in an error raises `EnvironmentFailure`."""
+    """It needs none of the user's files. A drive that ends in an error is kept, and raises `EnvironmentFailure`."""
     stored, scene, trace = store.record(test).result, store.scene(test), store.trace(test)
-    with extra_tests(setup, workers, Budget(1)) as tests:
-        (outcome,) = tests.drive([scene], real_time=real_time)
+    with extra_tests(setup, workers, Budget(1), keep_files=evidence is not None) as tests:
+        ((_, outcome),) = tests.drive_jobs([Job(test, scene, real_time=real_time)])
+        if evidence:
+            keep(evidence, store.trial(test), scene, outcome)
     if outcome.result.status is Status.ERROR and not outcome.result.set_apart:
         raise EnvironmentFailure(f"test {test} could not be driven again: {outcome.result.error}")
     late = max(stored.missed_deadlines, outcome.result.missed_deadlines)
-    causes = (*_changed_software(store.versions_of(test)), *_unrepeatable(setup, late))
-    return Replay(stored, outcome.result, *_compare(trace, outcome.trace, tolerance), causes or (_NO_KNOWN_CAUSE,))
+    changes = (*_changed_agent(store.plan.setup.agent, setup.agent), *_changed_software(store.versions_of(test)))
+    causes = (*changes, *_unrepeatable(setup, late)) or (_NO_KNOWN_CAUSE,)
+    return Replay(stored, outcome.result, *_compare(trace, outcome.trace, tolerance), causes, outcome.trace)
+
+
+def for_watching(setup: Setup) -> Setup:
+    """Its drives keep their surroundings and their camera from start to end, and a bag whatever their verdict."""
+    record = replace(setup.agent.record, tests="all", whole_trace=True)
+    return replace(setup, agent=replace(setup.agent, record=record))
+
+
+def _changed_agent(then: Agent, now: Agent) -> Iterator[str]:
+    if changes := agent_differences(then, replace(now, record=then.record)):
+        yield f"the agent. {'; '.join(changes)}"
 
 
 def _changed_software(then: Mapping[str, str]) -> Iterator[str]:

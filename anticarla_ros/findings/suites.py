@@ -2,16 +2,17 @@
 
 import math
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from anticarla_ros.campaign import Store, seed_of
+from anticarla_ros.campaign import Plan, Store, seed_of
+from anticarla_ros.campaign.suite import SCENARIO, pack_sources
 from anticarla_ros.findings.groups import modes_of
 from anticarla_ros.findings.scene_files import FLAKY_MARK
-from anticarla_ros.model import InputError, Place, Result, SamplerSettings, Scene, Sensor, Status
+from anticarla_ros.model import InputError, Place, Result, SamplerSettings, Scene, Sensor, Setup, Sources, Status, Trial
 from anticarla_ros.model.story import Story
 from anticarla_ros.sdl import load_scenario
 
@@ -25,6 +26,10 @@ class Entry:
     must_fire: frozenset[str]
     """The hazards, events and faults without which a pass shows nothing."""
     flaky: bool = False
+    trial: Trial | None = None
+    """Its number and its values in a folder of evidence."""
+    sources: Sources | None = None
+    """Of a scene file."""
 
 
 def fired(result: Result) -> frozenset[str]:
@@ -63,7 +68,9 @@ def campaign_suite(store: Store, sensors: Iterable[Sensor], passes: int) -> list
         result = store.record(test).result
         failed_before = result.status is Status.FAILED
         must_fire = _fired_before_failure(result)
-        return Entry(f"test {test}", partial(store.scene, test), failed_before, must_fire, test in flaky)
+        return Entry(
+            f"test {test}", partial(store.scene, test), failed_before, must_fire, test in flaky, store.trial(test)
+        )
 
     return [entry(test) for test in (*failed, *sorted(sample))]
 
@@ -77,10 +84,17 @@ def file_suite(path: Path, sensors: Iterable[Sensor]) -> list[Entry]:
     if not files:
         raise InputError(Place(str(path)), "there is neither a campaign nor an .sdl file here; name another folder")
     folder = path if path.is_dir() else path.parent
-    return [_file_entry(file, str(file.relative_to(folder)), tuple(sensors)) for file in files]
+    sensors = tuple(sensors)
+    return [_file_entry(test, file, str(file.relative_to(folder)), sensors) for test, file in enumerate(files, 1)]
 
 
-def _file_entry(file: Path, name: str, sensors: tuple[Sensor, ...]) -> Entry:
+def plan_of_files(path: Path, suite: Sequence[Entry], setup: Setup, agent_file: str) -> Plan:
+    """A `file_suite` as a campaign's plan."""
+    sources = pack_sources(str(path), {entry.name: entry.sources for entry in suite if entry.sources})
+    return Plan(path.resolve().name, sources, SamplerSettings(), setup, agent_file)
+
+
+def _file_entry(test: int, file: Path, name: str, sensors: tuple[Sensor, ...]) -> Entry:
     scenario = load_scenario(file)
     scenario.check_sensors(sensors)
     if sampled := scenario.space.parameters:
@@ -95,4 +109,5 @@ def _file_entry(file: Path, name: str, sensors: tuple[Sensor, ...]) -> Entry:
     )
     lines = scenario.sources.files[scenario.sources.main].decode().splitlines()
     flaky = any(line.strip().startswith(FLAKY_MARK) for line in lines)
-    return Entry(name, lambda: scene, failed_before=True, must_fire=frozenset(names), flaky=flaky)
+    trial = Trial(test, {SCENARIO: name})
+    return Entry(name, lambda: scene, True, frozenset(names), flaky, trial, scenario.sources)

@@ -43,4 +43,5 @@ def test_a_divergence_says_whether_the_failure_recurred_and_what_would_make_it_e
     stored = store.record(1).result.worst_failure.kind
     same, other = (replay(store, 1, setup, Oracle(lambda _, kind=kind: kind).workers) for kind in (stored, "timidity"))
     assert (same.failure_recurred, other.failure_recurred) == (True, False)
-    assert ["restart: true" in same.causes[0], "lock step" in same.causes[1]] == [True, True]
+    assert same.causes[0] == "the agent. stack: builtin -> outside"
+    assert ["restart: true" in same.causes[1], "lock step" in same.causes[2]] == [True, True]
