@@ -60,7 +60,7 @@ def load_agent(path: str | Path, simulator: str = "embedded") -> Agent:
         stack=own_code or _stack(file.stack, folder, role_name, renamed),
         sensors=tuple(found.sensors),
         pacing=replace(pacing, wait_for=wait_for),
-        record=Recording(record.tests, record.sensors, record.frequency, int(record.quota_gb * BYTES_PER_GB)),
+        record=Recording(**record.model_dump(exclude={"quota_gb"}), quota=int(record.quota_gb * BYTES_PER_GB)),
         body=car.body,
     )
 

@@ -11,6 +11,7 @@ from anticarla_ros.catalogue import MAX_SIZE, MIN_SIZE
 from anticarla_ros.files import Schema
 from anticarla_ros.model import CommandType, Pacing, Perception, Recording, suggest
 from anticarla_ros.model.parameters import REFERENCE
+from anticarla_ros.model.topics import topic_pattern
 
 MAX_SENSORS = 64
 BYTES_PER_GB = 10**9
@@ -32,6 +33,18 @@ def _topic(name: str) -> str:
     if not re.fullmatch(f"/?{_NAME}(/{_NAME})*", name):
         raise ValueError(f"'{name}' is not a ROS topic; use letters, digits, '_' and '/', as in /planner/command")
     return name
+
+
+def _pattern(pattern: str) -> str:
+    try:
+        topic_pattern(pattern)
+    except re.error as error:
+        raise ValueError(f"'{pattern}' is not a pattern of topics ({error}); write as in /planning/*") from error
+    return pattern
+
+
+def _listed(value: Any) -> Any:
+    return re.split(r",?\s+|,(?=/)", value.strip()) if isinstance(value, str) else value
 
 
 def _word(value: Any) -> Any:
@@ -95,6 +108,7 @@ def _shorthand(key: str) -> BeforeValidator:
 
 RosName = Annotated[str, AfterValidator(_ros_name)]
 Topic = Annotated[str, AfterValidator(_topic)]
+Pattern = Annotated[str, Field(min_length=1), AfterValidator(_pattern)]
 Word = Annotated[str, BeforeValidator(_word)]
 Argument = Annotated[str, BeforeValidator(_argument)]
 Variables = dict[Annotated[str, AfterValidator(_variable)], Argument]
@@ -175,6 +189,8 @@ class RecordSection(Schema):
     sensors: tuple[str, ...] = ()
     frequency: Positive = Recording.frequency
     quota_gb: Positive = Recording.quota / BYTES_PER_GB
+    topics: Annotated[tuple[Pattern, ...], BeforeValidator(_listed)] = ()
+    markers: bool = Recording.markers
 
 
 class SpawnPoint(Schema):

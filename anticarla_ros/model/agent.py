@@ -111,6 +111,9 @@ class Recording:
     """Bytes for the whole campaign."""
     whole_trace: bool = False
     """For a drive that is to be watched: its trace keeps the surroundings and the camera from start to end."""
+    topics: tuple[str, ...] = ()
+    """Patterns of further topics. `model.topics.topic_pattern` reads one."""
+    markers: bool = False
 
 
 @dataclass(frozen=True)

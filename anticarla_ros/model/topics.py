@@ -1,5 +1,8 @@
 """The bridge's names for topics and frames, as an agent file remaps them."""
 
+import fnmatch
+import re
+
 from anticarla_ros.model.agent import COMMAND_TOPICS, Agent, OutsideStack
 from anticarla_ros.model.sensor import CAMERAS, Sensor
 
@@ -7,6 +10,11 @@ from anticarla_ros.model.sensor import CAMERAS, Sensor
 def absolute(topic: str, role_name: str) -> str:
     """A topic without a leading slash is one of the ego's."""
     return topic if topic.startswith("/") else f"/carla/{role_name}/{topic}"
+
+
+def topic_pattern(text: str) -> re.Pattern[str]:
+    """A pattern as in a shell, or a regular expression if it has a sign that only those have. Raises `re.error`."""
+    return re.compile(text if re.search(r"[.^$+|(){}\\]", text) else fnmatch.translate(text))
 
 
 def sensor_topics(sensor: Sensor) -> tuple[str, ...]:

@@ -11,17 +11,23 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy
+from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
 
-from anticarla_ros.model import Agent
+from anticarla_ros.model import STEP_NANOSECONDS, Agent
 from anticarla_ros.ros.endpoints import show_parameters
-from anticarla_ros.ros.interfaces import BAGS
+from anticarla_ros.ros.interfaces import BAGS, GROUND_TRUTH, RECORDER_WARNINGS
 from anticarla_ros.ros.spinning import NAMESPACE
 from anticarla_ros.ros.watch.bag import Bag
 from anticarla_ros.ros.watch.channels import Channel, channels_of
+from anticarla_ros.ros.watch.patterns import TopicFinder
+from anticarla_ros.ros.watch.timeline import Timeline
 
 _STAMP = struct.Struct("<4xiI")
 """A clock, or the start of a header, after CDR's own four bytes."""
+_STEP = struct.Struct("<8xI")
+"""The step of ground truth, after the drive."""
 _AHEAD = 60 * 10**9  # ns that a stamp of simulated time may be ahead of the latest clock
 
 
@@ -48,30 +54,31 @@ class Recorder:
         show_parameters(self._node, vars(agent.record))
         self._executor = SingleThreadedExecutor(context=self._node.context)
         self._executor.add_node(self._node)
-        queued = _NeverExecuted()
+        self._queued = _NeverExecuted()
+        self._finder = TopicFinder(self._node, agent)
+        self._folder = Path()
+        self.timeline = Timeline()
         self._bag: Bag | None = None
         self._room = 0
         self._clock: int | None = None
+        self._first_clock = 0
         self._spans: dict[Channel, int] = {}
         self._standing: dict[Channel, _Message] = {}
         self._unfiled: list[_Message] = []
-        self._subscriptions = {
-            channel: self._node.create_subscription(
-                channel.message_type, channel.topic, lambda _: None, channel.qos, callback_group=queued
-            )
-            for channel in (channels_of(agent) if agent.record.tests != "none" else ())
-        }
+        self._subscriptions: dict[Channel, Subscription] = {}
+        for channel in channels_of(agent) if agent.record.tests != "none" else ():
+            self._subscribe(channel)
 
     def begin(self, folder: Path, test: int, room: int) -> None:
         """`room` is the size at which the bag ends."""
         self.finish()
-        self._room, self._clock, self._spans = room, None, {}
+        self._folder, self._room, self._clock, self._spans, self.timeline = folder, room, None, {}, Timeline()
         self._unfiled = list(self._standing.values())
-        if not room:
-            # Nobody builds a message that has no subscriber.
-            while self._subscriptions:
-                self._node.destroy_subscription(self._subscriptions.popitem()[1])
-        elif self._subscriptions:
+        for channel in list(self._subscriptions):
+            # Nobody builds a message that has no subscriber. A latched topic tells a new one its state again.
+            if not room or (channel.is_found and channel.qos.durability == DurabilityPolicy.TRANSIENT_LOCAL):
+                self._unsubscribe(channel)
+        if self._subscriptions:
             with suppress(OSError):
                 self._bag = Bag(folder / BAGS / f"{test:04d}")
 
@@ -83,6 +90,8 @@ class Recorder:
         self._standing |= {message.channel: message for message in messages if message.channel.is_standing}
         if self._bag:
             self._unfiled += messages
+            self._note_times(messages)
+            self._follow_patterns()
             try:
                 self._file(self._bag)
             except OSError:
@@ -90,12 +99,37 @@ class Recorder:
 
     def finish(self) -> None:
         self.collect()
+        if self._bag and self.timeline.start is not None and (problems := self._finder.problems()):
+            with suppress(OSError):
+                (self._folder / RECORDER_WARNINGS).write_text("\n".join(problems))
         self._end_bag()
 
     def close(self) -> None:
         self._end_bag()
         self._executor.shutdown()
         self._node.destroy_node()
+
+    def _subscribe(self, channel: Channel) -> None:
+        self._subscriptions[channel] = self._node.create_subscription(
+            channel.message_type, channel.topic, lambda _: None, channel.qos, callback_group=self._queued
+        )
+
+    def _unsubscribe(self, channel: Channel) -> None:
+        self._node.destroy_subscription(self._subscriptions.pop(channel))
+
+    def _follow_patterns(self) -> None:
+        known = {channel.topic: channel for channel in self._subscriptions}
+        for channel in self._finder.find(known):
+            if channel.topic in known:
+                self._unsubscribe(known[channel.topic])
+            self._subscribe(channel)
+
+    def _note_times(self, messages: list[_Message]) -> None:
+        for sent, channel, data in messages:
+            if channel.message_type is Clock:
+                self.timeline.note_clock(sent, _stamp(data))
+            elif channel.topic == GROUND_TRUTH.path:
+                self.timeline.note_truth(sent, *_STEP.unpack_from(data))
 
     def _take(self, channel: Channel) -> Iterator[_Message]:
         handle: Any = self._subscriptions[channel].handle
@@ -105,24 +139,36 @@ class Recorder:
                 yield _Message(info["source_timestamp"], channel, data)
 
     def _file(self, bag: Bag) -> None:
-        """What comes before a test's first clock waits for it."""
-        clocks = (_stamp(message.data) for message in self._unfiled if message.channel.message_type is Clock)
+        """What comes before a test's first clock waits for it, and what belongs to a step waits for the test's start."""
         if self._clock is None:
-            self._clock = next(clocks, None)
-        if self._clock is None:
-            return
+            clocks = (_stamp(message.data) for message in self._unfiled if message.channel.message_type is Clock)
+            if (first := next(clocks, None)) is None:
+                return
+            self._clock = self._first_clock = first
         messages, self._unfiled = self._unfiled, []
-        for _, channel, data in messages:
+        for message in messages:
+            _, channel, data = message
             if channel.message_type is Clock:
                 self._clock = _stamp(data)
-            # Many stacks leave their commands' stamps at zero, or take them from the wall clock.
-            stamp = _stamp(data) if channel.has_header else 0
-            time = stamp if 0 < stamp < self._clock + _AHEAD else self._clock
-            if self._is_due(channel, time):
+            if (time := self._time_of(message, self._clock)) is None:
+                self._unfiled.append(message)
+            elif self._is_due(channel, time):
                 bag.write(channel.topic, channel.message_type, channel.qos, time, data)
             if bag.size >= self._room:
                 self._end_bag()
                 return
+
+    def _time_of(self, message: _Message, clock: int) -> int | None:
+        sent, channel, data = message
+        step = self.timeline.scored_step(sent) if channel.is_scorers else None
+        if channel.topic == GROUND_TRUTH.path:
+            (step,) = _STEP.unpack_from(data)
+        if step is not None:
+            start = self.timeline.start
+            return None if start is None else start + step * STEP_NANOSECONDS
+        # Many stacks leave their commands' stamps at zero, or take them from the wall clock.
+        stamp = _stamp(data) if channel.has_header else 0
+        return max(stamp, self._first_clock) if 0 < stamp < clock + _AHEAD else clock
 
     def _is_due(self, channel: Channel, time: int) -> bool:
         if channel.period is None:
@@ -136,7 +182,7 @@ class Recorder:
         bag, self._bag = self._bag, None
         if bag:
             with suppress(OSError):
-                bag.close()
+                bag.close(self.timeline.start)
 
 
 def _stamp(data: bytes) -> int:

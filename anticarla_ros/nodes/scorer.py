@@ -53,14 +53,15 @@ class ScorerNode(Node):
     def _begin(self, asked: BeginDrive) -> None:
         self._judge = Judge(asked.job.scene, self._setup.rules)
         self._drive, self._test = asked.drive, asked.job.test
+        self._recorder.begin(Path(asked.folder), asked.job.test, asked.room)
         self._markers.begin(asked.job.scene)
         self._rules.begin()
-        self._recorder.begin(Path(asked.folder), asked.job.test, asked.room)
 
     def _observe(self, truth: GroundTruth) -> None:
         judge, frame = self._judge, truth.frame
         if judge is None or truth.drive != self._drive:
             return
+        self._recorder.timeline.note_scoring(frame.step)
         infractions = () if judge.ended else judge.observe(frame)
         for infraction in infractions:
             self._publish_infraction(infraction)

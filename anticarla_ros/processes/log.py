@@ -23,6 +23,7 @@ class CappedLog:
         self._lock = threading.Lock()
         self._kept = bytearray()
         self._left_out = 0
+        self._heading = b""
         self._is_open = True
         threading.Thread(target=self._pump, daemon=True).start()
 
@@ -43,18 +44,32 @@ class CappedLog:
             text, self._kept, self._left_out = self._text(), bytearray(), 0
         return text
 
+    def head(self, line: str) -> None:
+        """Puts this line before the next one that is written, unless another heading comes first."""
+        self.catch_up()
+        with self._lock:
+            self._heading = f"{line}\n".encode()
+
     def catch_up(self) -> None:
         """Reads what has been written until now."""
         with self._lock, suppress(BlockingIOError):
             piece = os.read(self._reading, _PIPE_SIZE) if self._is_open else b""
             self._is_open = bool(piece)
             self._watch(piece)
-            self._kept += piece
+            self._keep(piece)
             if len(self._kept) > 3 * KEPT_AT_EACH_END:
                 self._shorten()
 
     def close(self) -> None:
         os.close(self._writing)
+
+    def _keep(self, piece: bytes) -> None:
+        if self._heading and self._kept[-1:] not in (b"", b"\n"):
+            rest_of_line, end, piece = piece.partition(b"\n")
+            self._kept += rest_of_line + end
+        if self._heading and piece.strip():
+            piece, self._heading = self._heading + piece, b""
+        self._kept += piece
 
     def _pump(self) -> None:
         poll = select.poll()

@@ -127,6 +127,11 @@ class Processes:
             file.close()
         self.children, self._launch_logs, self._survivors = [], {}, None
 
+    def head_logs(self, line: str) -> None:
+        """Each log that goes on gets this line first."""
+        for log in self._logs:
+            log.head(line)
+
     def hand_over_logs(self, folder: Path, *, even_empty: bool) -> None:
         """Moves what they have written since the last call into that folder."""
         for number, log in enumerate(self._logs, 1):

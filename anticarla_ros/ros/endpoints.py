@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, make_dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
@@ -13,6 +14,7 @@ from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
 from rclpy.subscription import SubscriptionEventCallbacks
 
+from anticarla_ros.model import EnvironmentFailure
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.convert import from_message, to_message
 from anticarla_ros.ros.flat import PROBLEMS
@@ -37,6 +39,17 @@ def plain_subscription(
     """Likewise."""
     no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
     node.create_subscription(message_type, topic, receive, qos, event_callbacks=no_events)
+
+
+def message_type_named(name: str) -> Any:
+    """The class of a type that the graph calls `package/msg/Name`."""
+    module, _, type_name = name.replace("/", ".").rpartition(".")
+    try:
+        return getattr(import_module(module), type_name)
+    except (ImportError, AttributeError):
+        raise EnvironmentFailure(
+            f"its type {name} is not installed for anticarla; source the stack's workspace first"
+        ) from None
 
 
 def show_parameters(node: Node, values: Mapping[str, object], descriptions: Mapping[str, str] | None = None) -> None:

@@ -1,7 +1,6 @@
 """Which steps wait for a topic of an outside stack, and what counts as its answer."""
 
 from collections import deque
-from importlib import import_module
 from typing import Any
 
 from rclpy.node import Node
@@ -10,7 +9,7 @@ from rclpy.qos import QoSProfile
 from anticarla_ros.model import RATE, STEP_NANOSECONDS, EnvironmentFailure
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge.commands import stamp_of
-from anticarla_ros.ros.endpoints import plain_subscription
+from anticarla_ros.ros.endpoints import message_type_named, plain_subscription
 
 _TOLERANCE = 10**6  # ns; a stamp that went through a float of seconds is a little off
 _STALE = 30 * 10**9  # ns
@@ -116,14 +115,11 @@ class StackOutputs:
 
 
 def _message_type(name: str, topic: str) -> Any:
-    module, _, type_name = name.replace("/", ".").rpartition(".")
     try:
-        return getattr(import_module(module), type_name)
-    except (ImportError, AttributeError):
-        raise EnvironmentFailure(
-            f"cannot wait for {topic}, as its type {name} is not installed for anticarla; source the stack's workspace"
-            " first, or list a topic of a standard type in pacing.wait_for"
-        ) from None
+        return message_type_named(name)
+    except EnvironmentFailure as failure:
+        fix = "or list a topic of a standard type in pacing.wait_for"
+        raise EnvironmentFailure(f"cannot wait for {topic}, as {failure}, {fix}") from None
 
 
 Beat = TopicMonitor  # The released name.

@@ -1,5 +1,6 @@
 """The rig's owner: it hands out drives, notices what dies or hangs, and gathers the outcome."""
 
+import logging
 import os
 import shutil
 import socket
@@ -21,7 +22,7 @@ from anticarla_ros.ros import interfaces
 from anticarla_ros.ros.domain import DOMAINS, claim, configure_middleware, holder, user_domain, warn_of_open_discovery
 from anticarla_ros.ros.endpoints import Client, show_parameters
 from anticarla_ros.ros.entry import CLEARING_UP, node_command
-from anticarla_ros.ros.interfaces import BAGS, BeginDrive, DriveReport, GetResult, Progress
+from anticarla_ros.ros.interfaces import BAGS, RECORDER_WARNINGS, BeginDrive, DriveReport, GetResult, Progress
 from anticarla_ros.ros.rig.action import DriveSceneServer, Goal
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spinning
@@ -32,6 +33,8 @@ _PATIENCE_TO_BEGIN = 600.0
 """Seconds of silence before a drive's first step: a map may be converted, and the sensors compiled."""
 _PATIENCE = 60.0
 """Seconds of silence after it. A simulator that waits for the stack says so, and is not silent."""
+
+_log = logging.getLogger(__name__)
 
 
 class Quota:
@@ -107,6 +110,7 @@ class Rig:
         self._reported = threading.Event()
         self._has_stepped = False
         self._server_timeout = max((server.timeout for server in setup.servers), default=0.0)
+        self._warned: set[str] = set()
         self._quota = Quota(setup.agent.record)
         with ExitStack() as resources:
             domain, role = _claim_domain(setup, worker)
@@ -167,7 +171,15 @@ class Rig:
         outcome = self._drive_and_score(BeginDrive(self._drive, job, str(folder), self._quota.room))
         for process in (self._simulator, self._scorer):
             process.hand_over_log(folder / "logs" / f"{job.test:04d}")
+        self._pass_on_warnings(folder / RECORDER_WARNINGS)
         return outcome, folder
+
+    def _pass_on_warnings(self, file: Path) -> None:
+        with suppress(FileNotFoundError):
+            for warning in sorted(set(file.read_text().splitlines()) - self._warned):
+                self._warned.add(warning)
+                _log.warning("%s", warning)
+            file.unlink()
 
     def _new_folder(self) -> Path:
         """Also removes the folders of earlier drives whose files have been taken."""

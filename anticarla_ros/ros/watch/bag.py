@@ -1,5 +1,6 @@
 """A rosbag2 in MCAP, with the definitions of its messages inside."""
 
+import os
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -13,6 +14,8 @@ from rosidl_parser.definition import NamespacedType
 
 from anticarla_ros.model import EnvironmentFailure
 
+TEST_START = "anticarla_test_start"
+"""A key of `custom_data` in metadata.yaml."""
 _VERSION: Final = 8
 """The newest layout of metadata.yaml that Humble reads."""
 _MESSAGE_OVERHEAD = 48
@@ -31,14 +34,17 @@ class Bag:
 
     def write(self, topic: str, message_type: type, qos: QoSProfile, nanoseconds: int, data: bytes) -> None:
         if topic not in self._connections:
-            name, definition, digest = _describe(message_type)
+            name, definition, digest = describe_type(message_type)
             self._connections[topic] = self._writer.add_connection(
                 topic, name, msgdef=definition, rihs01=digest, offered_qos_profiles=[_offer(qos)]
             )
         self._writer.write(self._connections[topic], nanoseconds, data)
         self.size += len(data) + _MESSAGE_OVERHEAD
 
-    def close(self) -> None:
+    def close(self, test_start: int | None = None) -> None:
+        """`test_start` is the bag's time at the test's time 0, in nanoseconds."""
+        if test_start is not None:
+            self._writer.set_custom_data(TEST_START, str(test_start))
         self._writer.close()
 
 
@@ -51,7 +57,7 @@ def _offer(qos: QoSProfile) -> Qos:
 
 
 @cache
-def _describe(message_type: type) -> tuple[str, str, str]:
+def describe_type(message_type: type) -> tuple[str, str, str]:
     """The name, the full definition and the hash of a type, as installed: they differ between ROS distributions."""
     package = message_type.__module__.partition(".")[0]
     types = get_typestore(Stores.EMPTY)
@@ -64,8 +70,9 @@ def _describe(message_type: type) -> tuple[str, str, str]:
 def _parse(package: str, name: str) -> dict[str, Any]:
     """A type and all that it contains."""
     module = import_module(f"{package}.msg")
-    # The wheels have no ament index to ask, but in every layout share/ is above the Python package.
-    files = (prefix / "share" / package / "msg" / f"{name}.msg" for prefix in Path(str(module.__file__)).parents)
+    # The wheels have no ament index to ask, but there share/ is above the Python package.
+    prefixes = [*Path(str(module.__file__)).parents, *map(Path, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))]
+    files = (prefix / "share" / package / "msg" / f"{name}.msg" for prefix in prefixes)
     if (file := next(filter(Path.is_file, files), None)) is None:
         raise EnvironmentFailure(f"{package}/msg/{name}.msg is not installed")
     types = dict(get_types_from_msg(file.read_text(), f"{package}/msg/{name}"))

@@ -16,6 +16,7 @@ from anticarla_ros.ros import qos
 from anticarla_ros.ros.endpoints import plain_publisher
 from anticarla_ros.ros.spinning import NAMESPACE
 
+MARKER_TOPICS = {layer: f"/{NAMESPACE}/markers/{layer}" for layer in ("road", "route", "actors", "infractions")}
 _Colour = tuple[float, float, float]
 _WHITE, _GREY, _BLUE = (0.9, 0.9, 0.9), (0.5, 0.5, 0.5), (0.2, 0.5, 1.0)
 _RED, _ORANGE, _YELLOW, _GREEN = (1.0, 0.1, 0.1), (1.0, 0.5, 0.0), (1.0, 0.85, 0.1), (0.1, 0.9, 0.3)
@@ -39,8 +40,7 @@ class Markers:
     def __init__(self, node: Node, frame: str = "map") -> None:
         self._header = Header(frame_id=frame)
         self._publishers = {
-            layer: plain_publisher(node, MarkerArray, f"/{NAMESPACE}/markers/{layer}", qos.LATCHED)
-            for layer in ("road", "route", "actors", "infractions")
+            layer: plain_publisher(node, MarkerArray, topic, qos.LATCHED) for layer, topic in MARKER_TOPICS.items()
         }
         self._drawn: dict[str, object] = {}
         self._scene: Scene | None = None
@@ -48,14 +48,19 @@ class Markers:
 
     def begin(self, scene: Scene) -> None:
         self._scene, self._infractions = scene, []
+        self._drawn.pop("actors", None)
+        self._draw_map(scene)
 
     def draw(self, frame: Frame, infractions: Iterable[Infraction]) -> None:
         self._infractions += [(infraction, frame.ego.z) for infraction in infractions]
         if scene := self._scene:
-            self._update("road", scene.town, _road(scene))
-            self._update("route", scene.route, _route(scene))
+            self._draw_map(scene)
             self._update("actors", (scene.seed, frame.step // _ACTOR_STEPS), _actors(scene, frame))
             self._update("infractions", tuple(self._infractions), _infractions(self._infractions))
+
+    def _draw_map(self, scene: Scene) -> None:
+        self._update("road", scene.town, _road(scene))
+        self._update("route", scene.route, _route(scene))
 
     def _update(self, layer: str, content: object, markers: Iterator[Marker]) -> None:
         """`markers` is lazy, and is run only if the layer has a subscriber and its content has changed."""
