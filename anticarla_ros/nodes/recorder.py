@@ -139,7 +139,7 @@ class Recorder:
                 yield _Message(info["source_timestamp"], channel, data)
 
     def _file(self, bag: Bag) -> None:
-        """What comes before a test's first clock waits for it, and what belongs to a step waits for the test's start."""
+        """What comes before a test's first clock waits for it. What belongs to a step waits for the test's start."""
         if self._clock is None:
             clocks = (_stamp(message.data) for message in self._unfiled if message.channel.message_type is Clock)
             if (first := next(clocks, None)) is None:

@@ -71,7 +71,10 @@ def _parse(package: str, name: str) -> dict[str, Any]:
     """A type and all that it contains."""
     module = import_module(f"{package}.msg")
     # The wheels have no ament index to ask, but there share/ is above the Python package.
-    prefixes = [*Path(str(module.__file__)).parents, *map(Path, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep))]
+    prefixes = [
+        *Path(str(module.__file__)).parents,
+        *map(Path, os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep)),
+    ]
     files = (prefix / "share" / package / "msg" / f"{name}.msg" for prefix in prefixes)
     if (file := next(filter(Path.is_file, files), None)) is None:
         raise EnvironmentFailure(f"{package}/msg/{name}.msg is not installed")

@@ -48,7 +48,7 @@ class TopicFinder:
         return [*self._unreadable.values(), *(f"record.topics: no topic matches '{text}'; {fix}" for text in unmatched)]
 
     def _matches(self, text: str, topic: str) -> bool:
-        """anticarla's own topics, some of which are large, match only a pattern that names them."""
+        """Our own topics, some of which are large, match only a pattern that names them."""
         if topic.startswith(_OURS) and NAMESPACE not in text:
             return False
         forms = (topic, topic.removeprefix("/"), topic.removeprefix(absolute("", self._role)))
