@@ -110,6 +110,7 @@ class Rig:
         self._reported = threading.Event()
         self._has_stepped = False
         self._server_timeout = max((server.timeout for server in setup.servers), default=0.0)
+        self._whole_trace = setup.agent.record.whole_trace
         self._warned: set[str] = set()
         self._quota = Quota(setup.agent.record)
         with ExitStack() as resources:
@@ -201,7 +202,7 @@ class Rig:
             while self._driven is None:
                 if not self._reported.wait(POLL):
                     self._check_both()
-            return conclude(self._driven, self._result())
+            return conclude(self._driven, self._result(), whole_trace=self._whole_trace)
         except ReaperLost:
             raise
         except EnvironmentFailure as failure:
