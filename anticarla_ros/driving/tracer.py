@@ -56,7 +56,7 @@ class Tracer:
     def add_frame(self, frame: Frame) -> None:
         ego, actors = frame.ego, frame.actors
         self._track.append((ego.x, ego.y, ego.yaw, ego.speed))
-        self._scripted.append(actors[actors["id"] < HAZARD_IDS.stop].tobytes() if self._has_story else b"")
+        self._scripted.append(actors.compress(actors["id"] < HAZARD_IDS.stop).tobytes() if self._has_story else b"")
         is_impact = bool(frame.collisions) and not (self._frame and self._frame.collisions)
         self._frame = frame
         if is_impact:
@@ -86,7 +86,7 @@ class Tracer:
         ego, actors = frame.ego, frame.actors
         self._classes.update(frame.classes)
         near = np.hypot(actors["x"] - ego.x, actors["y"] - ego.y) < SNAPSHOT_RANGE
-        self._snapshots.append(Snapshot(frame.step, actors[near], frame.lights.copy()))
+        self._snapshots.append(Snapshot(frame.step, actors.compress(near), frame.lights.copy()))
 
     def _motion(self) -> NDArray[np.void]:
         rows = np.frombuffer(b"".join(self._scripted), ACTOR)

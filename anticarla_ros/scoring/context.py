@@ -2,13 +2,13 @@
 
 import math
 from bisect import bisect_left
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
 
-from anticarla_ros.model import Manoeuvre, Scene
-from anticarla_ros.roads import Course, RouteMovement, load_map, movements_on, stops_on
+from anticarla_ros.model import Manoeuvre, Route, Scene
+from anticarla_ros.roads import Course, Lane, RoadMap, RouteMovement, load_map, movements_on, stops_on
 from anticarla_ros.scoring.profiles import load_profile
 from anticarla_ros.scoring.settings import settings_of
 from anticarla_ros.signals.boxes import Complexes, Floats
@@ -16,6 +16,7 @@ from anticarla_ros.signals.boxes import Complexes, Floats
 _LANE_CHANGES = {Manoeuvre.CHANGE_LEFT, Manoeuvre.CHANGE_RIGHT}
 _TURNS = {Manoeuvre.LEFT, Manoeuvre.RIGHT}
 _PROJECTIONS = 5
+_CACHED_ROUTES = 64
 
 
 class ScoringContext:
@@ -35,7 +36,7 @@ class ScoringContext:
         waypoints = scene.route.waypoints
         self._stations = [0.0, *accumulate(math.hypot(b.x - a.x, b.y - a.y) for a, b in pairwise(waypoints))]
         self._has_lane_change = any(waypoint.manoeuvre in _LANE_CHANGES for waypoint in waypoints)
-        self._lanes = [self.road_map.locate(point.x, point.y, point.z, point.yaw).lane for point in waypoints]
+        self._lanes = _lanes_along(self.road_map, scene.route)
 
     def speed_limit(self, s: float) -> float:
         return self._lanes[self._index(s)].speed_limit
@@ -102,3 +103,8 @@ class ScoringContext:
 
     def _index(self, s: float) -> int:
         return min(bisect_left(self._stations, s), len(self._stations) - 1)
+
+
+@lru_cache(_CACHED_ROUTES)
+def _lanes_along(road_map: RoadMap, route: Route) -> tuple[Lane, ...]:
+    return tuple(road_map.locate(point.x, point.y, point.z, point.yaw).lane for point in route.waypoints)

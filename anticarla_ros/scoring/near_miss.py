@@ -51,7 +51,7 @@ class NearMisses:
         s, offset, pitch = np.array([(now.s, now.offset, now.ego.pitch) for now in moments]).T
         away = np.hypot(rows["x"] - egos.centre.real[at], rows["y"] - egos.centre.imag[at])
         is_near = away < 20 + 3 * _TIME_SCALE * (abs(egos.velocity)[at] + np.hypot(rows["vx"], rows["vy"]))
-        rows, at, away = rows[is_near], at[is_near], away[is_near]
+        rows, at, away = rows.compress(is_near), at[is_near], away[is_near]
         ego, other = egos.take(at), Boxes.of(rows)
         local = (other.centre - ego.centre) * ego.direction.conj()
         level = ego.z - np.tan(pitch[at]) * local.real
@@ -59,7 +59,7 @@ class NearMisses:
         keeps_lane = (abs(offset) < _ON_ROUTE) & [not self._context.changes_lane(now.s, now.s) for now in moments]
         gaps = _scaled_gaps(ego, other, local, ego.direction, ego.direction, keeps_lane[at])
         close = np.flatnonzero(is_level & (gaps < _PLENTY))
-        rows, at, ego, other = rows[close], at[close], ego.take(close), other.take(close)
+        rows, at, ego, other = rows.take(close), at[close], ego.take(close), other.take(close)
         # Seen straight ahead alone, an oncoming car on a bend looks dangerous. Seen along the route alone, so does
         # one that the ego waits for before it turns.
         its_s, its_offset, its_axis = self._context.project_many(other.centre, s[at] + local.real[close])

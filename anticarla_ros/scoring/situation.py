@@ -122,7 +122,7 @@ class Situation:
         squared = east * east + north * north
         expected_z = ego.z - math.tan(ego.pitch) * (east * self.cos + north * self.sin)
         is_level = abs(actors["z"] - expected_z) < ego.body.height + STEEPEST_SLOPE * squared**0.5
-        return list(map(Actor._make, actors[is_level & (squared < reach**2)].tolist()))
+        return list(map(Actor._make, actors.compress(is_level & (squared < reach**2)).tolist()))
 
     def ahead(self, actor: Actor) -> float:
         """How far the actor is in front of the ego's centre."""
@@ -136,7 +136,7 @@ class Situation:
         return math.hypot(actor.x - self.ego.x, actor.y - self.ego.y)
 
     def actor(self, actor_id: int) -> Actor | None:
-        rows = self.frame.actors[self.frame.actors["id"] == actor_id].tolist()
+        rows = self.frame.actors.compress(self.frame.actors["id"] == actor_id).tolist()
         return Actor._make(rows[0]) if rows else None
 
     def is_passing_stopped_vehicle(self) -> bool:

@@ -13,6 +13,7 @@ _RANGE = 40.0  # m before a line
 _PAST = 10.0  # m after it
 _REFRESH = 20.0  # m of travel between two searches of the whole map
 _FACING = math.radians(60)
+_TURN = math.radians(15)  # between two searches for the lines that the ego may face
 _SPEED_TOLERANCE = 1.1
 _FULL_BRAKING = 8.0  # m/s2
 
@@ -30,13 +31,18 @@ class StopLines:
     def __init__(self, signals: Sequence[Signal]) -> None:
         self._all = [(signal, line) for signal in signals for line in signal.stop_lines]
         self._near: list[tuple[Signal, StopLine]] = []
+        self._facing = self._near
         self._searched_at = (math.inf, math.inf)
+        self._faced_at = math.inf
         self._distances: dict[int, float] = {}
         self._crossed_at = (math.inf, math.inf)
 
     def advance(self, now: Situation) -> tuple[list[Approach], Signal | None]:
         """The signals that the ego faces, and the one whose line its tail has just crossed."""
         approaches = self._approaches(now)
+        if not approaches:
+            self._distances = {}
+            return approaches, None
         tail, here = -now.ego.body.length / 2, (now.ego.x, now.ego.y)
         crossed = next(
             (signal for signal, distance in approaches if distance <= tail < self._distances.get(signal.index, tail)),
@@ -55,11 +61,15 @@ class StopLines:
         if math.dist(here, self._searched_at) > _REFRESH:
             self._searched_at = here
             self._near = [each for each in self._all if math.dist(here, (each[1].x, each[1].y)) < _RANGE + _REFRESH]
+            self._faced_at = math.inf
+        if abs(ego.yaw - self._faced_at) >= _TURN:
+            self._faced_at = ego.yaw
+            self._facing = [each for each in self._near if angle_between(each[1].yaw, ego.yaw) < _FACING + _TURN]
         # The tail is judged, and in a turn it stays in the lane for longer than the centre does.
         half_length = ego.body.length / 2
         tail_x, tail_y = ego.x - half_length * now.cos, ego.y - half_length * now.sin
         approaches = []
-        for signal, line in self._near:
+        for signal, line in self._facing:
             if angle_between(line.yaw, ego.yaw) > _FACING or abs(line.z - ego.z) > LEVEL:
                 continue
             cos, sin = math.cos(line.yaw), math.sin(line.yaw)

@@ -32,7 +32,7 @@ class RedLight(Criterion):
         approaches, crossed = self._lines.advance(now)
         half_length = now.ego.body.length / 2
         for light, distance in approaches:
-            is_red = now.frame.lights[light.index] == LightState.RED
+            is_red = now.frame.lights.item(light.index) == LightState.RED
             # A car that stands with only its nose over the line has not entered.
             if distance > half_length or (distance > 0 and now.is_standing):
                 self._entered.discard(light.index)

@@ -74,8 +74,9 @@ def moving_actors(kind: ActorKind, first_id: int, centre: Complexes, z: Floats, 
 
 
 def join_actors(*groups: Actors) -> Actors:
+    """Along their last axis."""
     # By bytes, because numpy.concatenate takes ten times as long over the fields of a structured type.
-    return np.frombuffer(bytearray().join(group.tobytes() for group in groups), ACTOR)
+    return np.concatenate([group.view(np.uint8) for group in groups], axis=-1).view(ACTOR)
 
 
 def axis_depths(first: Boxes, second: Boxes) -> tuple[Any, Any, Any, Any]:

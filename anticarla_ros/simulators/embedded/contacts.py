@@ -31,6 +31,7 @@ _LIGHT = 0.25
 _RESTING_DEPTH = 0.01  # m; left in place, so that a contact lasts for as long as the bodies stay together
 _SCRAPE_FRICTION = 0.5
 _SCENERY_SLACK = 4.0  # m
+_FEW = 8  # actors
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Scenery:
         if self._looked_from is None or abs(position - self._looked_from) > _SCENERY_SLACK:
             self._looked_from = position
             reach = _SCENERY_SLACK + math.hypot(ego.body.length, ego.body.width) / 2
-            self._near = self._boxes[np.abs(self._centres - position) - self._radii < reach]
+            self._near = self._boxes.compress(np.abs(self._centres - position) - self._radii < reach)
         return self._near
 
 
@@ -99,12 +100,15 @@ def find_contacts(
     ego: Ego, actors: Actors, classes: Classes | None = None, earlier: Sequence[Contact] = ()
 ) -> Iterator[Contact]:
     """`earlier` are the contacts of the step before."""
+    span = ego.body.length + ego.body.width
+    if len(actors) > _FEW:
+        apart = np.hypot(actors["x"] - ego.x, actors["y"] - ego.y)
+        actors = actors.compress(apart + apart - actors["length"] - actors["width"] < span)
     # Plain numbers, because NumPy is slower than a loop on so few rows.
-    box, span = Boxes.of_ego(ego), ego.body.length + ego.body.width
     for actor, kind, x, y, z, yaw, vx, vy, length, width, height in actors.tolist():
         reach = (span + length + width) / 2
         if -reach < x - ego.x < reach and -reach < y - ego.y < reach and -height < z - ego.z < ego.body.height:
-            other = Boxes(complex(x, y), cmath.rect(1.0, yaw), length / 2, width / 2, z)
+            box, other = Boxes.of_ego(ego), Boxes(complex(x, y), cmath.rect(1.0, yaw), length / 2, width / 2, z)
             depths = axis_depths(box, other)
             if (depth := min(depths)) > 0:
                 axis = (box.heading, 1j * box.heading, other.heading, 1j * other.heading)[depths.index(depth)]

@@ -1,6 +1,7 @@
 """Seeded randomness, with a stream for each thing, so that adding a car leaves all that was drawn before it alone."""
 
 from enum import IntEnum
+from itertools import pairwise
 
 import numpy as np
 import shapely
@@ -27,8 +28,12 @@ def stream(seed: int, subject: Subject, number: int) -> np.random.Generator:
 
 def odds_near(course: Course, points: Floats) -> Floats:
     """For each of N x 2 points, a weight that draws traffic to the ego's route."""
-    distances = shapely.distance(shapely.points(points), shapely.LineString(course.xy).simplify(1.0))
-    return np.exp(-np.minimum(distances, _FARTHEST) / _SPREAD)
+    places, distances = points[:, 0] + 1j * points[:, 1], np.full(len(points), _FARTHEST)
+    corners = shapely.get_coordinates(shapely.linestrings(course.xy).simplify(1.0)) @ (1, 1j)
+    for start, end in pairwise(corners.tolist()):
+        shares = np.clip(((places - start) / (end - start or 1.0)).real, 0.0, 1.0)
+        distances = np.minimum(distances, np.abs(places - start - shares * (end - start)))
+    return np.exp(-distances / _SPREAD)
 
 
 def pick(random: np.random.Generator, odds: Floats) -> int:

@@ -54,9 +54,9 @@ class Lights:
         if beat != self._beat:
             self._beat = beat
             past_green = (self._offset + beat) % self._cycle - self._green
-            self._cycled[:] = LightState.RED
-            self._cycled[past_green < _YELLOW * _BEATS_IN_A_SECOND] = LightState.YELLOW
-            self._cycled[past_green < 0] = LightState.GREEN
+            self._cycled[:] = LightState.RED.value
+            self._cycled[past_green < _YELLOW * _BEATS_IN_A_SECOND] = LightState.YELLOW.value
+            self._cycled[past_green < 0] = LightState.GREEN.value
         states = self._cycled.copy()
         for light, state in self._held.items():
             states[light] = state

@@ -69,7 +69,8 @@ class Tracks:
     def _look_up(self, distances: Floats, *tables: NDArray[Any]) -> Any:
         shares, steps = np.modf((distances - self._origins) / SPACING)
         rows = self._first_rows + steps.astype(np.intp)
-        return [table[rows] * (1 - shares) + table[rows + 1] * shares for table in tables]
+        rest, next_rows = 1 - shares, rows + 1
+        return [table.take(rows) * rest + table.take(next_rows) * shares for table in tables]
 
     def fill(self, car: int, distance: float) -> None:
         """Makes the table of a car from that distance on. Call it when the car's trip has changed."""

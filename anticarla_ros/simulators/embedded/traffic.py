@@ -29,7 +29,7 @@ from anticarla_ros.roads import Course, RoadMap, movements_on, stops_on
 from anticarla_ros.simulators.parking import ParkedVehicle, parked_vehicles
 
 from .beat import BEAT, FRAMES_IN_A_BEAT
-from .boxes import Boxes, ego_velocity, velocities
+from .boxes import Boxes, ego_velocity, join_actors, velocities
 from .cars import VEHICLE_TYPES, Cars
 from .network import Network, load_network
 from .obstacles import EgoWatch, Obstacle, obstacles_among
@@ -83,7 +83,6 @@ class SumoTraffic:
         for name in (name for name, count in placed.items() if count < getattr(scene.traffic, name)):
             _warn_of_no_room(road_map.town.name, name)
         self._lights = b""
-        self._frames: list[Actors] = []
         self._link_states: dict[str, str] = {}
         if SumoTraffic._running is not None:
             SumoTraffic._running.close()
@@ -94,10 +93,9 @@ class SumoTraffic:
             self._walkers = Walkers(network, walks, self._parked)
             self._advance()
 
-    def actors(self, step: int) -> tuple[Actors, Actors, Actors]:
+    def actors(self, step: int) -> Actors:
         """The vehicles that drive, those that are parked, and the pedestrians, in the latest frame of that number."""
-        cars, walkers = self._frames
-        return cars[step % FRAMES_IN_A_BEAT - 1], self._parked, walkers[step % FRAMES_IN_A_BEAT - 1]
+        return self._frames[step % FRAMES_IN_A_BEAT - 1]
 
     def step(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
         """Moves on from `frame`, under the `lights` that the next frame will show."""
@@ -114,7 +112,7 @@ class SumoTraffic:
             self._cars.remove(actor)
             self._walkers.remove(actor)
         self._parked = self._parked[self._parked["id"] != actor]
-        self._frames = [group.compress(group["id"][0] != actor, axis=1) for group in self._frames]
+        self._frames = self._frames.compress(self._frames["id"][0] != actor, axis=1)
 
     def close(self) -> None:
         if SumoTraffic._running is self:
@@ -132,7 +130,8 @@ class SumoTraffic:
 
     def _advance(self) -> None:
         libsumo.simulation.step()
-        self._frames = [self._cars.read(), self._walkers.read()]
+        parked = self._parked[None].repeat(FRAMES_IN_A_BEAT, axis=0)
+        self._frames = join_actors(self._cars.read(), parked, self._walkers.read())
 
     def _show(self, lights: NDArray[np.uint8]) -> None:
         self._lights = lights.tobytes()
@@ -147,9 +146,10 @@ class SumoTraffic:
 
     def _look(self, frame: Frame, lights: NDArray[np.uint8]) -> None:
         actors = frame.actors
-        vehicles = actors.compress((actors["kind"] == ActorKind.VEHICLE.value) & (actors["id"] < _FIRST_PARKED))
-        boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
-        self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
+        if self._walkers:
+            vehicles = actors.compress((actors["kind"] == ActorKind.VEHICLE.value) & (actors["id"] < _FIRST_PARKED))
+            boxes = Boxes(*map(np.append, Boxes.of_actors(vehicles), Boxes.of_ego(frame.ego)))
+            self._walkers.look(boxes, np.append(velocities(vehicles), ego_velocity(frame.ego)))
         scripted = obstacles_among(actors.compress(actors["id"] < HAZARD_IDS.stop))
         self._cars.look([self._watch.obstacle(frame), *scripted, *self._walkers.obstacles()], lights)
 

@@ -7,10 +7,10 @@ import libsumo
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import ActorKind, Actors
+from anticarla_ros.model import ACTOR, ActorKind, Actors
 from anticarla_ros.roads import distances_along
 
-from .beat import BEAT, SHARES
+from .beat import BEAT, FRAMES_IN_A_BEAT, SHARES
 from .boxes import SAME_LEVEL, SIZES, Boxes, Complexes, gaps, moving_actors
 from .network import Footpath, Network
 from .obstacles import Obstacle, straight_claim
@@ -64,6 +64,9 @@ class Walkers:
         for walker, walk in zip(self._walkers.values(), walks, strict=True):
             add_walker(walker.name, walk)
 
+    def __len__(self) -> int:
+        return len(self._walkers)
+
     def remove(self, actor: int) -> None:
         if walker := self._walkers.pop(actor - _FIRST_ID, None):
             self._present[actor - _FIRST_ID] = False
@@ -71,6 +74,8 @@ class Walkers:
 
     def read(self) -> Actors:
         """Frames x pedestrians, over SUMO's latest step."""
+        if not self._walkers:
+            return np.empty((FRAMES_IN_A_BEAT, 0), ACTOR)
         targets = np.zeros((len(self._present), 3))
         for number, walker in self._walkers.items():
             targets[number] = libsumo.person.getPosition3D(walker.name)

@@ -22,6 +22,7 @@ from .tyres import DRY, surface_in
 if TYPE_CHECKING:
     from .traffic import SumoTraffic
 
+_NOBODY = np.empty(0, ACTOR)
 _VERGE = 6.0  # m beside a lane over which the ground follows it; further out the ground is level
 
 
@@ -108,9 +109,9 @@ class RunningScene:
         return self._chassis.state(road.z, math.atan(math.tan(road.pitch) * math.cos(yaw - road.yaw)))
 
     def _frame(self, step: int, ego: Ego, lights: NDArray[np.uint8], markings: tuple[int, ...]) -> Frame:
-        actors = np.array(sorted(self._scripted.values()), ACTOR)
+        actors = np.array(sorted(self._scripted.values()), ACTOR) if self._scripted else _NOBODY
         if self._traffic is not None:
-            actors = join_actors(actors, *self._traffic.actors(step))
+            actors = join_actors(actors, self._traffic.actors(step)) if self._scripted else self._traffic.actors(step)
         self._contacts = [
             *find_contacts(ego, actors, self._classes, self._contacts),
             *find_contacts(ego, self._scenery.near(ego)),
