@@ -4,6 +4,7 @@ import cmath
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,24 @@ from anticarla_ros.roads.locator import HEIGHT_TOLERANCE, Complexes
 _DOT_SPACING = 0.25  # m
 _CELL = 3.0  # m
 _CACHED_CELLS = 4096
+_CLEAR_AHEAD, _CLEAR_ASIDE = 4.0, 1.0  # m
+
+
+class _Clearing(NamedTuple):
+    """A rectangle with no marking in it. A body needs no new search while it stays inside."""
+
+    centre: complex
+    to_local: complex
+    half_length: float
+    half_width: float
+
+    def holds(self, centre: complex, to_local: complex, half_length: float, half_width: float) -> bool:
+        place, turn = (centre - self.centre) * self.to_local, to_local / self.to_local
+        cos, sin = abs(turn.real), abs(turn.imag)
+        return (
+            abs(place.real) + half_length * cos + half_width * sin < self.half_length
+            and abs(place.imag) + half_length * sin + half_width * cos < self.half_width
+        )
 
 
 class MarkingIndex:
@@ -27,13 +46,22 @@ class MarkingIndex:
         self._x, self._y, self._z = dots[order].T.copy()
         self._types = np.repeat([line.marking.type for line in lines], [len(run) for run in runs]).astype(int)[order]
         self._cell = lru_cache(_CACHED_CELLS)(self._fill_cell)
+        self._clear = _Clearing(0j, 1 + 0j, 0.0, 0.0)
 
     def touched(self, ego: Ego) -> dict[int, complex]:
         """The types of the markings under the body, each with its place nearest to the body's axis."""
         half_length, half_width = ego.body.length / 2, ego.body.width / 2
-        dots, heights, types = self._cell(ego.x // _CELL, ego.y // _CELL, math.hypot(half_length, half_width))
-        local = (dots - complex(ego.x, ego.y)) * cmath.rect(1.0, -ego.yaw)
-        under = ((np.abs(local.imag) < half_width) & (np.abs(local.real) < half_length)).nonzero()[0]
+        centre, to_local = complex(ego.x, ego.y), cmath.rect(1.0, -ego.yaw)
+        if self._clear.holds(centre, to_local, half_length, half_width):
+            return {}
+        longer, wider = half_length + _CLEAR_AHEAD, half_width + _CLEAR_ASIDE
+        dots, heights, types = self._cell(ego.x // _CELL, ego.y // _CELL, math.hypot(longer, wider))
+        local = (dots - centre) * to_local
+        aside, along = np.abs(local.imag), np.abs(local.real)
+        self._clear = _Clearing(centre, to_local, longer, float(aside.compress(along < longer).min(initial=wider)))
+        if self._clear.half_width >= half_width:
+            return {}
+        under = ((aside < half_width) & (along < half_length)).nonzero()[0]
         level = [dot for dot in under.tolist() if abs(heights.item(dot) - ego.z) < HEIGHT_TOLERANCE]
         level.sort(key=lambda dot: -abs(local.item(dot).imag))
         return {types.item(dot): dots.item(dot) for dot in level}

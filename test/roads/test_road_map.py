@@ -8,6 +8,7 @@ import shapely
 
 from anticarla_ros.model import Ego, Town
 from anticarla_ros.roads import MarkingType, RoadMap
+from anticarla_ros.roads.markings import MarkingIndex
 from anticarla_ros.roads.surveyor import survey_map
 
 
@@ -78,6 +79,15 @@ def test_far_from_any_road_the_nearest_lane_is_found(midtown):
 def test_a_marking_is_reported_once_as_the_body_meets_it(midtown, x, from_y, to_y, z, crossed):
     steps = itertools.pairwise(Ego(x, y, z) for y in np.linspace(from_y, to_y, 30))
     assert [kind for step in steps for kind in midtown.crossed_markings(*step)] == crossed
+
+
+def test_the_markings_under_a_body_do_not_depend_on_where_it_was_before(midtown):
+    index, far_away = MarkingIndex(midtown.markings), Ego(1e4, 1e4)
+    times = np.arange(0.0, 30.0, 0.05)
+    weaving = [Ego(-60 + 6 * t, -80.25 + 1.5 * math.sin(t), 0.0, 0.3 * math.cos(2 * t)) for t in times.tolist()]
+    in_order = [index.touched(ego) for ego in weaving]
+    assert in_order == [index.touched(far_away) or index.touched(ego) for ego in weaving]
+    assert 100 < sum(map(bool, in_order)) < 500
 
 
 def test_following_a_lane_of_an_old_export_crosses_no_kerb(carla_town):
