@@ -22,7 +22,11 @@ variables:
   traffic_light_distance: *distance
   stop_sign_distance: *distance
   intersection_distance: *distance
+  pedestrian_distance: *distance
+  parked_distance: *distance
   visibility: *distance
+  precipitation: &water {type: Real, unit: "%", min: 0, max: 100}
+  wetness: *water
   ego_speed: &speed {type: Real, unit: km/h, min: 0}
   front_speed: *speed
   traffic_light_color: {type: String, values: [red, yellow, green, black, none]}
@@ -58,7 +62,11 @@ conditions:
   traffic_light_distance_leq: {variable: traffic_light_distance, operator: "<="}
   stop_sign_distance_leq: {variable: stop_sign_distance, operator: "<="}
   intersection_distance_leq: {variable: intersection_distance, operator: "<="}
+  pedestrian_distance_leq: {variable: pedestrian_distance, operator: "<="}
+  parked_distance_leq: {variable: parked_distance, operator: "<="}
   visibility_leq: {variable: visibility, operator: "<="}
+  precipitation_geq: {variable: precipitation, operator: ">="}
+  wetness_geq: {variable: wetness, operator: ">="}
   ego_speed_leq: {variable: ego_speed, operator: "<="}
   vehicle_front_speed_leq: {variable: front_speed, operator: "<="}
   is_traffic_light: {variable: traffic_light_color}
@@ -189,6 +197,8 @@ relations:
   a stopped car is not moving:
     when: stopped
     require: ego_speed < 0.5
+  rain wets the road:
+    require: precipitation <= wetness
   the nearest obstacle is no further than the one ahead:
     require: obstacle_distance <= front_distance and obstacle_distance <= static_front_distance
   the nearest obstacle is no further than the ones beside:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from anticarla_ros.campaign.plan import RunOptions
 from anticarla_ros.model import Agent, BuiltinStack, InputError, OutsideStack, Place, RuleSources
+from anticarla_ros.model.result import GUARD_NOTICE
 from anticarla_ros.rules import MEASURED_VARIABLES, Review, load_rules, review
 
 Verifier = Callable[[RuleSources, str | None], Review]
@@ -30,17 +31,25 @@ def admit_rules(written: RuleSources, options: RunOptions, verifier: Verifier = 
     return reviewed.rules
 
 
-def warn_of_unheeded_rules(rules: RuleSources, agent: Agent) -> None:
+def warn_of_unheeded_rules(rules: RuleSources, agent: Agent, *, guard: bool = False) -> None:
     """Names the rules that will be neither obeyed nor monitored as their author expects."""
+    if guard:
+        _log.warning("%s", GUARD_NOTICE if rules.files else "--guard has nothing to enforce; add --rules or --repairs")
     if not rules.files:
         return
     rule_set = load_rules(rules)
     for rule in rule_set.rules:
         if unmeasured := sorted(rule.variables - MEASURED_VARIABLES):
             _log.warning("%s is never active, as no simulator measures %s", rule, ", ".join(unmeasured))
+    if guard:
+        from anticarla_ros.driving.guard import unenforced_by_guard
+
+        if settings := unenforced_by_guard(rule_set):
+            _log.warning("the guard cannot enforce %s", ", ".join(settings))
+        return
     if not isinstance(agent.stack, BuiltinStack):
-        how = "; it obeys the rules only if it reads /anticarla/rules/active"
-        _log.warning("your stack is only monitored%s", how if isinstance(agent.stack, OutsideStack) else "")
+        how = "; it obeys the rules only if it reads /anticarla/rules/active" * isinstance(agent.stack, OutsideStack)
+        _log.warning("your stack is only monitored%s; --guard enforces them", how)
         return
     from anticarla_ros.pilot import unheeded
 

@@ -49,6 +49,8 @@ class RunOptions:
     """The entity of an OpenSCENARIO file that the stack drives."""
     estimate: bool = False
     """Draws the tests so that they give the probability of failure."""
+    guard: bool = False
+    """Enforces the rules on the stack's commands."""
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -95,6 +97,7 @@ class Plan:
     def under_test(self) -> str:
         """The stack and its label, as in `the stack of my.yaml (python3 drive.py), labelled v2`."""
         words = _describe(self.setup.agent.stack, Path(self.agent_file).name)
+        words += ", under the guard" * self.setup.guard
         return f"{words}, labelled {self.label}" if self.label else words
 
     def with_agent_at(self, file: Path) -> "Plan":

@@ -34,14 +34,14 @@ def create_campaign(options: RunOptions, verifier: Verifier = review) -> Store:
     """A new campaign with no test done, held for writing."""
     agent_file = options.agent or default_agent_file()
     agent = read_agent(agent_file, options.simulator)
-    setup = Setup(agent, options.simulator, carla_servers(options), in_process=options.in_process)
+    setup = Setup(agent, options.simulator, carla_servers(options), in_process=options.in_process, guard=options.guard)
     chosen = select_scenarios(options, agent, str(agent_file))
     workers = (len(setup.servers) or None) if options.workers is None else options.workers
     check_setup(setup, 1 if workers is None else workers)
     sampler = sampler_settings(options, chosen.space, chosen.scenarios)
     written = read_rules(options.rules, options.repairs, options.vocabulary)
     setup = replace(setup, rules=admit_rules(written, options, verifier))
-    warn_of_unheeded_rules(setup.rules, setup.agent)
+    warn_of_unheeded_rules(setup.rules, setup.agent, guard=setup.guard)
     unresolved = written if options.policy else None
     label = " ".join(options.label.encode(errors="replace").decode().split())
     plan = Plan(chosen.name, chosen.sources, sampler, setup, str(agent_file.resolve()), workers, unresolved, label)

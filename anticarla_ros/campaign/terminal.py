@@ -14,6 +14,7 @@ from anticarla_ros.campaign.overview import describe_miss, tally_scenarios
 from anticarla_ros.campaign.probability import describe_probability, estimate_of, percent
 from anticarla_ros.campaign.store import Store
 from anticarla_ros.model import Infraction, Record, Result, Status, Values
+from anticarla_ros.model.result import GUARD_NOTICE, GuardReport
 from anticarla_ros.scoring import describe_kind
 
 _LINES_WITHOUT_A_TERMINAL = 20
@@ -105,7 +106,9 @@ def print_summary(store: Store) -> None:
     outcomes: dict[tuple[Status, str], list[int]] = defaultdict(list)
     remarks: dict[str, list[int]] = defaultdict(list)
     events = EventTimes()
+    guarded: list[GuardReport] = []
     for record in store.records():
+        guarded += filter(None, [record.result.guard])
         outcomes[record.result.status, _outcome(record.result)].append(record.test)
         if not store.plan.is_suite:
             events.add(record)
@@ -128,11 +131,20 @@ def print_summary(store: Store) -> None:
     for remark, tests in (remarks | events.summary()).items():
         table.add_row(Text(remark, "dim"), str(len(tests)), _first_few(tests))
     Console().print(table)
+    if guarded:
+        Console(soft_wrap=True, highlight=False, markup=False).print(_describe_guard(guarded))
     if estimate := estimate_of(store):
         Console(soft_wrap=True, highlight=False).print(
             f"Probability of failure under the declared distributions: {describe_probability(estimate)};"
             f" safe bound {percent(estimate.safe_bound)}"
         )
+
+
+def _describe_guard(reports: list[GuardReport]) -> str:
+    count, seconds = sum(each.interventions for each in reports), sum(each.seconds for each in reports)
+    unenforced = ", ".join(dict.fromkeys(name for each in reports for name in each.unenforced))
+    lacks = f" It cannot enforce: {unenforced}." if unenforced else ""
+    return f"Interventions of the guard: {count}, for {seconds:.1f} s in all.{lacks}\n{GUARD_NOTICE}"
 
 
 def _scenario_table(store: Store, title: Text) -> Table:
@@ -155,7 +167,9 @@ def _outcome(result: Result) -> str:
 
 def _remarks(result: Result) -> Iterable[str]:
     conflicts = (f"rule conflict: {' and '.join(conflict.names)}" for conflict in result.rule_conflicts)
-    return dict.fromkeys((*(caveat.text for caveat in caveats_of(result)), *conflicts))
+    broken = (f"broke the rule '{rule.name}'" for rule in result.broken_rules)
+    guarded = ["the guard intervened"] if result.guard and result.guard.interventions else []
+    return dict.fromkeys((*(caveat.text for caveat in caveats_of(result)), *conflicts, *broken, *guarded))
 
 
 def _first_few(tests: list[int]) -> str:

@@ -32,6 +32,9 @@ Repairs = Annotated[list[Path] | None, Option(metavar="FILE", help="Temporary re
 Vocabulary = Annotated[list[Path] | None, Option(metavar="FILE", help="More words for rules. May be repeated.")]
 Policy = Annotated[str | None, Option(metavar="NAME", help="Resolves rule conflicts, as `rules resolve` does.")]
 AllowConflicts = Annotated[bool, Option("--allow-conflicts", help="Drive even though rules conflict.")]
+Guard = Annotated[
+    bool, Option("--guard", help="Enforce the rules on any stack, by braking. The guard reads ground truth.")
+]
 Requirements = Annotated[
     list[Path] | None, Option(metavar="FILE", help="`expect` lines that hold in every test. May be repeated.")
 ]

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from anticarla_ros.model import Frame, Mission, Observation, Odometry, Reading, Scene
+from anticarla_ros.model import Frame, Mission, Observation, Odometry, Reading, Scene, Weather
+from anticarla_ros.model.observation import RainReading
 from anticarla_ros.roads import Course
 
 
-def observe(frame: Frame, readings: Mapping[str, Reading]) -> Observation:
+def observe(frame: Frame, readings: Mapping[str, Reading], weather: Weather = Weather()) -> Observation:  # noqa: B008
+    """`weather` is the scene's."""
     ego = frame.ego
     sin_pitch, cos_pitch = math.sin(ego.pitch / 2), math.cos(ego.pitch / 2)
     sin_yaw, cos_yaw = math.sin(ego.yaw / 2), math.cos(ego.yaw / 2)
@@ -27,7 +29,8 @@ def observe(frame: Frame, readings: Mapping[str, Reading]) -> Observation:
         yaw_rate=ego.yaw_rate,
     )
     speed = float(np.float32(ego.speed))
-    return Observation(frame.step, odometry, speed, frame.actors, frame.lights, readings, frame.classes)
+    rain = RainReading.of(frame.weather or weather)
+    return Observation(frame.step, odometry, speed, frame.actors, frame.lights, readings, frame.classes, rain)
 
 
 def mission_of(scene: Scene, first: Frame) -> Mission:

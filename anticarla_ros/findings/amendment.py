@@ -37,11 +37,14 @@ def amended_setup(plan: Plan | None, options: RunOptions, simulator: str | None)
             check_parameters(setup.agent, scenario.property_names, str(options.agent))
     if simulator or options.carla:
         setup = replace(setup, simulator=options.simulator, servers=carla_servers(options))
+    setup = replace(setup, guard=setup.guard or options.guard)
     if options.rules or options.repairs or options.vocabulary or options.policy:
         earlier = (plan and plan.unresolved_rules) or setup.rules
         written = _merged(earlier, read_rules(options.rules, options.repairs, options.vocabulary))
         setup = replace(setup, rules=admit_rules(written, options))
-        warn_of_unheeded_rules(setup.rules, setup.agent)
+        warn_of_unheeded_rules(setup.rules, setup.agent, guard=setup.guard)
+    elif setup.guard:
+        warn_of_unheeded_rules(setup.rules, setup.agent, guard=True)
     can_stay = not isinstance(setup.agent.stack, OutsideStack) and setup.simulator == "embedded"
     return replace(setup, in_process=options.in_process or (setup.in_process and can_stay))
 

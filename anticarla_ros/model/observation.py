@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model.actors import Classes
+from anticarla_ros.model.air import Weather
 from anticarla_ros.model.expression import Value
 from anticarla_ros.model.frame import Actors, Body
 from anticarla_ros.model.route import Route, Town
@@ -57,6 +58,18 @@ Reading = NDArray[np.uint8] | NDArray[np.float32] | Gnss | Imu
 """
 
 
+@dataclass(frozen=True, slots=True)
+class RainReading:
+    """The car's rain sensor, and its estimate of how wet the road is. Each runs from 0 to 100."""
+
+    rain: float = 0.0
+    wetness: float = 0.0
+
+    @classmethod
+    def of(cls, weather: Weather) -> "RainReading":
+        return cls(weather.precipitation, max(weather.wetness, weather.precipitation_deposits, weather.precipitation))
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Observation:
     step: int
@@ -69,6 +82,7 @@ class Observation:
     """By sensor id, for the sensors that are due in this step and that somebody reads."""
     classes: Classes = field(default_factory=dict)
     """Of the objects."""
+    rain: RainReading = RainReading()
 
 
 @dataclass(frozen=True)

@@ -77,3 +77,5 @@ class Setup:
     rules: RuleSources = RuleSources()
     """Already verified, and resolved if a policy was given."""
     in_process: bool = False
+    guard: bool = False
+    """Whether the rules are enforced on the stack's commands."""

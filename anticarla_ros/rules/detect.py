@@ -160,7 +160,7 @@ def _combinations(web: Sequence[Relation], holders: _Holders, bounds: Bounds) ->
     for effect in effects:
         near = np.logical_or.reduce([bounds.near(rule) for rule in holders[effect]])
         partners.append(np.unique(rows[near[ids] & (rows >= ends[effect.name])]))
-    found = [((effect,), others) for effect, others in zip(effects, partners, strict=True)]
+    found: list[tuple[tuple[Constraint, ...], Any]] = list(zip(zip(effects), partners, strict=True))
     for chosen, others in found:
         if len(found) + len(others) - len(effects) > MAX_COMBINATIONS:
             message = f"the settings tied here have more than the limit of {MAX_COMBINATIONS:,} combinations of values"

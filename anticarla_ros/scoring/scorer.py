@@ -31,6 +31,7 @@ class Scorer:
         self._places: dict[int, tuple[float, float]] = {}
         self._violations: list[Violation] = []
         self._infractions: list[Infraction] = []
+        self._broken_rules: list[Violation] = []
 
     @property
     def ended(self) -> bool:
@@ -61,6 +62,8 @@ class Scorer:
         for criterion in self._criteria:
             for violation in criterion.check(now):
                 self._record(violation, now)
+        while self._broken_rules:
+            self._record(self._broken_rules.pop(0), now)
         log.ending = "completed" if _is_at_goal(now) else log.ending or _other_ending(now)
         if log.ending:
             for violation in self._check_end(now):
@@ -70,6 +73,10 @@ class Scorer:
     def note_order_to_stop(self, time: float) -> None:
         """A driving rule tells the ego to stop, which is a cause to brake hard."""
         self._log.had_cause_to_brake = time
+
+    def note_broken_rule(self, name: str, detail: str) -> None:
+        """The ego breaks a driving rule in the frame that comes next."""
+        self._broken_rules.append(Violation("rule_broken", detail, penalised=False, name=name))
 
     def result(self) -> Result:
         """The result of the frames so far; an error if there were none."""

@@ -9,25 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from anticarla_ros.model import ActorKind, Actors, Ego, LightState, Route, Weather, visibility
+from anticarla_ros.model.observation import RainReading
 from anticarla_ros.roads import Course, RoadMap, Signal, stops_on
 from anticarla_ros.signals.boxes import SAME_LEVEL
+from anticarla_ros.signals.road_kinds import ROAD_KINDS, road_kinds
 
 Value: TypeAlias = bool | float | str
 Situation: TypeAlias = Mapping[str, Value]
 """A value for each variable, in the vocabulary's units. What is absent is infinitely far away."""
 
-MEASURED_VARIABLES = frozenset(
+RAIN_VARIABLES = frozenset({"weather.raining", "precipitation", "wetness"})
+MEASURED_VARIABLES = RAIN_VARIABLES | frozenset(
     {
         *("front_distance", "front_speed", "left_distance", "right_distance", "static_front_distance"),
         *("obstacle_distance", "pedestrian_detected", "jam", "ego_speed", "stopped", "in_lane", "fast_lane"),
         *("traffic_light_distance", "traffic_light_color", "stop_sign_distance"),
-        *("intersection_distance", "intersection_ahead", "road.intersection", "visibility", "weather.raining"),
+        *("intersection_distance", "intersection_ahead", "road.intersection", "visibility", "weather.foggy"),
+        *("pedestrian_distance", "parked_distance", *(f"road.{kind}" for kind in ROAD_KINDS)),
     }
 )
 KMH_PER_MPS = 3.6
 _RANGE = 100.0  # m; obstacles and the colours of lights count within it
 _NEARBY = 50.0  # m, for a junction ahead and for a pedestrian
 _PATH_MARGIN = 0.3  # m beside the ego's body
+_PARKED_BESIDE, _WALKING_BESIDE = 2.5, 5.0  # m from the ego's side
+_PARKED = 1.5  # m/s; a lidar sees a standing car drift by about this much
+_FOG = 1000.0  # m of visibility, below which meteorologists speak of fog
 _STOPPED = 0.5  # km/h
 _JAM_GAP = 15.0  # m
 _JAM_SPEED = 5.0  # km/h
@@ -36,7 +43,18 @@ _COLOURS = {LightState.RED: "red", LightState.YELLOW: "yellow", LightState.GREEN
 
 def weather_situation(weather: Weather) -> Situation:
     """The variables that only the weather decides."""
-    return {"visibility": visibility(weather), "weather.raining": weather.precipitation > 0.0}
+    return sensed_weather(visibility(weather), RainReading.of(weather))
+
+
+def sensed_weather(sight: float, reading: RainReading) -> Situation:
+    """The same, from a visibility in metres and the rain sensor."""
+    return {
+        "visibility": sight,
+        "weather.foggy": sight < _FOG,
+        "weather.raining": reading.rain > 0.0,
+        "precipitation": reading.rain,
+        "wetness": reading.wetness,
+    }
 
 
 class SituationBuilder:
@@ -49,8 +67,10 @@ class SituationBuilder:
         self._lights = [stop for stop in stops if stop.kind == "light"]
         self._light_lines = [stop.s for stop in self._lights]
         self._sign_lines = [stop.s for stop in stops if stop.kind == "stop_sign"]
-        points = zip(self.course.s.tolist(), *self.course.xy.T, self.course.z, self.course.yaw, strict=True)
-        self._in_junctions = [s for s, *pose in points if road_map.locate(*pose).lane.junction is not None]
+        self._stations: list[float] = self.course.s.tolist()
+        places = [road_map.locate(*pose) for pose in zip(*self.course.xy.T, self.course.z, self.course.yaw, strict=True)]
+        self._in_junctions = [s for s, at in zip(self._stations, places, strict=True) if at.lane.junction is not None]
+        self._road_kinds = road_kinds(road_map, self.course, places)
 
     def next_light(self, progress: float) -> Signal | None:
         """The light whose colour `build` wants."""
@@ -80,6 +100,7 @@ class SituationBuilder:
             "intersection_distance": to_junction,
             "intersection_ahead": to_junction <= _NEARBY,
             "road.intersection": position.lane.junction is not None,
+            **self._road_kinds[min(bisect_left(self._stations, progress), len(self._stations) - 1)],
             **weather,
         }
 
@@ -89,10 +110,14 @@ class SituationBuilder:
         local = ((near["x"] - ego.x) + 1j * (near["y"] - ego.y)) * np.exp(-1j * ego.yaw)
         along, across = _reach(near, ego.yaw, ego)
         gaps = np.hypot(np.maximum(np.abs(local.real) - along, 0.0), np.maximum(np.abs(local.imag) - across, 0.0))
-        path_gaps, on_level = self._along_path(progress, ego, near)
-        gaps[~on_level] = math.inf
+        ahead, route_gaps, clearances = self._along_path(progress, ego, near)
+        gaps[np.isinf(clearances)] = math.inf
+        path_gaps = np.where((ahead > 0.0) & (clearances < _PATH_MARGIN), route_gaps, math.inf)
+        pedestrians = near["kind"] == ActorKind.PEDESTRIAN
         vehicles = near["kind"] == ActorKind.VEHICLE
         beside = vehicles & np.isinf(path_gaps) & (np.abs(local.imag) > across)
+        parked = vehicles & np.isinf(path_gaps) & (np.hypot(near["vx"], near["vy"]) < _PARKED)
+        parked &= (clearances < _PARKED_BESIDE) & (ahead > -near["length"] / 2)
         front_gap, front_speed = _least(path_gaps[vehicles]), math.inf
         if math.isfinite(front_gap):
             lead = near[vehicles][np.argmin(path_gaps[vehicles])]
@@ -105,11 +130,16 @@ class SituationBuilder:
             "right_distance": _least(gaps[beside & (local.imag < 0.0)]),
             "static_front_distance": _least(path_gaps[near["kind"] == ActorKind.STATIC]),
             "obstacle_distance": min(_least(gaps), _least(path_gaps)),
-            "pedestrian_detected": _least(gaps[(near["kind"] == ActorKind.PEDESTRIAN) & (local.real > 0.0)]) <= _NEARBY,
+            "pedestrian_detected": _least(gaps[pedestrians & (local.real > 0.0)]) <= _NEARBY,
+            "pedestrian_distance": _least(route_gaps[pedestrians & (ahead > 0.0) & (clearances < _WALKING_BESIDE)]),
+            "parked_distance": _least(route_gaps[parked]),
         }
 
-    def _along_path(self, progress: float, ego: Ego, near: Actors) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
-        """Each obstacle's gap along the route, infinite unless it is in the way; and whether it is on our level."""
+    def _along_path(self, progress: float, ego: Ego, near: Actors) -> tuple[NDArray[np.float64], ...]:
+        """Along the route: how far ahead each obstacle's middle is, the gap to it, and the room beside it.
+
+        That room is infinite for one on another level.
+        """
         course = self.course
         first = min(int(np.searchsorted(course.s, progress)), len(course.s) - 1)
         last = max(int(np.searchsorted(course.s, progress + _RANGE)), first + 1)
@@ -120,8 +150,7 @@ class SituationBuilder:
         ahead = course.s[first + nearest] + local.real - progress
         along, across = _reach(near, yaws, ego)
         on_level = np.abs(near["z"] - course.z[first + nearest]) < SAME_LEVEL
-        in_the_way = on_level & (ahead > 0.0) & (np.abs(local.imag) < across + _PATH_MARGIN)
-        return np.where(in_the_way, np.maximum(ahead - along, 0.0), math.inf), on_level
+        return ahead, np.maximum(ahead - along, 0.0), np.where(on_level, np.abs(local.imag) - across, math.inf)
 
 
 def _reach(

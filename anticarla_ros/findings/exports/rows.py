@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.model import FaultReport, HazardReport, Record, Result
+from anticarla_ros.model.result import GUARD_NOTICE
 
 _FIGURES = ("test_score", "driving_score", "route_completion", "margin", "simulated_seconds", "wall_seconds")
 _MEASURES = ("min_ttc", "min_distance", "max_deceleration", "impact_speed")
@@ -40,6 +41,8 @@ def row_of(record: Record, scenario: str = "") -> dict[str, Any]:
         "events": [vars(event) for event in result.events],
         "expectations": [vars(expectation) for expectation in result.expectations],
         "close_call": result.close_call and vars(result.close_call),
+        "rules": [vars(rule) for rule in result.rules],
+        "guard": result.guard and {**vars(result.guard), "notice": GUARD_NOTICE},
     }
 
 
@@ -126,6 +129,8 @@ _COLUMNS: dict[str, Callable[[Result], object]] = {
     **_fields("missed_deadlines", "error", *_MEASURES, "worst_mode", "invalid_commands"),
     "events": describe_events,
     "expectations": lambda result: "; ".join([f"{found.name} {found.verdict}" for found in result.expectations]),
+    "broken_rules": lambda result: "; ".join([f"{rule.name}: {rule.broken}" for rule in result.broken_rules]),
+    "ground_truth_guard_interventions": lambda result: result.guard and result.guard.interventions,
 }
 """New columns come last, so that the older ones keep their places."""
 
