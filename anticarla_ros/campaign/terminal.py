@@ -131,8 +131,7 @@ def print_summary(store: Store) -> None:
     for remark, tests in (remarks | events.summary()).items():
         table.add_row(Text(remark, "dim"), str(len(tests)), _first_few(tests))
     Console().print(table)
-    if guarded:
-        Console(soft_wrap=True, highlight=False, markup=False).print(_describe_guard(guarded))
+    _print_guard(guarded)
     if estimate := estimate_of(store):
         Console(soft_wrap=True, highlight=False).print(
             f"Probability of failure under the declared distributions: {describe_probability(estimate)};"
@@ -140,11 +139,14 @@ def print_summary(store: Store) -> None:
         )
 
 
-def _describe_guard(reports: list[GuardReport]) -> str:
+def _print_guard(reports: list[GuardReport]) -> None:
+    if not reports:
+        return
     count, seconds = sum(each.interventions for each in reports), sum(each.seconds for each in reports)
     unenforced = ", ".join(dict.fromkeys(name for each in reports for name in each.unenforced))
     lacks = f" It cannot enforce: {unenforced}." if unenforced else ""
-    return f"Interventions of the guard: {count}, for {seconds:.1f} s in all.{lacks}\n{GUARD_NOTICE}"
+    text = f"Interventions of the guard: {count}, for {seconds:.1f} s in all.{lacks}\n{GUARD_NOTICE}"
+    Console(soft_wrap=True, highlight=False, markup=False).print(text)
 
 
 def _scenario_table(store: Store, title: Text) -> Table:

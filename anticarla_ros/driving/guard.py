@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
-from anticarla_ros.model import RATE, STEP, Control, Ego, Frame, Pose, Scene
+from anticarla_ros.model import RATE, STEP, Control, Ego, Frame, Pose, Scene, Setup
 from anticarla_ros.model.result import GuardReport
-from anticarla_ros.rules import MEASURED_VARIABLES, Evaluator, RuleSet, Situation
+from anticarla_ros.rules import MEASURED_VARIABLES, Evaluator, RuleSet, Situation, load_rules
 from anticarla_ros.rules.constraint import spell
 from anticarla_ros.rules.limits import Limit, LimitFinder, can_limit, speed_cap
 
@@ -93,7 +94,9 @@ class Guard:
     def carried(self, pose: Pose, speed: float) -> tuple[Pose, float]:
         """For a stack with no pedals: holds the ego back on its line, with the brakes that the grip allows."""
         frame, course, progress = self._frame, self._finder.course, self._finder.progress
-        acceleration = max(min(self._allowed, _PULLING_AWAY if self._steps else math.inf), -_GRAVITY * (frame.grip or 1))
+        acceleration = max(
+            min(self._allowed, _PULLING_AWAY if self._steps else math.inf), -_GRAVITY * (frame.grip or 1)
+        )
         fastest = max(frame.ego.speed + acceleration * STEP, 0.0)
         if speed > fastest + _NOTICEABLE:
             self._steps.append(frame.step)
@@ -106,6 +109,13 @@ class Guard:
     def note_story_drives(self) -> None:
         if self._allowed < 0:
             self._unenforced[_STORY] = None
+
+
+def guard_for(setup: Setup, scene: Scene) -> Guard | None:
+    return Guard(_rules_of(setup.rules), scene) if setup.guard else None
+
+
+_rules_of = lru_cache(maxsize=2)(load_rules)
 
 
 def _envelope(limit: Limit, speed: float, braking: float) -> float:

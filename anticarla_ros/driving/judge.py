@@ -16,7 +16,7 @@ class Judge:
         self.scorer = Scorer(scene)
         self.activity = Activity()
         """The rules that are active in the latest frame."""
-        verdict = verdict_of(rules) if rules.files else None
+        verdict = _verdict(rules) if rules.files else None
         self._monitor = RuleMonitor(verdict.rule_set, verdict.conflicts, scene) if verdict else None
         self._compliance = Compliance(scene) if verdict else None
 
@@ -44,5 +44,5 @@ class Judge:
 
 
 @lru_cache(maxsize=2)
-def verdict_of(rules: RuleSources) -> Verdict:
+def _verdict(rules: RuleSources) -> Verdict:
     return verify(load_rules(rules))

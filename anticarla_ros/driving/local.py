@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from anticarla_ros.driving.guard import guard_for
 from anticarla_ros.driving.judge import Judge
 from anticarla_ros.driving.loop import conclude, drive
 from anticarla_ros.model import Frame, Job, Outcome, Setup, Stack
@@ -30,7 +31,8 @@ class LocalRunner:
             judge.observe(frame)
             return judge.ended
 
-        driven = drive(job, self._setup.agent, self._simulator, self._stack, watch)
+        guard = guard_for(self._setup, job.scene)
+        driven = drive(job, self._setup.agent, self._simulator, self._stack, watch, guard=guard)
         outcome = conclude(driven, judge.result(), whole_trace=self._setup.agent.record.whole_trace)
         return replace(outcome, files=self._log_file(job))
 

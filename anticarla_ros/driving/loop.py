@@ -4,12 +4,14 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from anticarla_ros.driving.guard import Guarding
+from anticarla_ros.driving.guard import Guard, Guarding
 from anticarla_ros.driving.observe import mission_of, observe
 from anticarla_ros.driving.tracer import Tracer, worth_keeping
 from anticarla_ros.faults import FaultInjector
 from anticarla_ros.model import (
+    RATE,
     Agent,
+    Answer,
     EnvironmentFailure,
     Event,
     Frame,
@@ -40,30 +42,35 @@ class Drive:
     guarding: Guarding | None = None
 
 
-def drive(job: Job, agent: Agent, simulator: Simulator, stack: Stack, watch: Watcher) -> Drive:
+def drive(
+    job: Job, agent: Agent, simulator: Simulator, stack: Stack, watch: Watcher, *, guard: Guard | None = None
+) -> Drive:
     """Drives the job's scene until `watch` ends it, its time is up, or the stack or the simulator fails."""
-    steps = _Steps(job, agent, simulator, stack)
+    steps = _Steps(job, agent, simulator, stack, guard)
+    interruption, crashed = "", False
     try:
         steps.run(watch)
     except (StackCrash, EnvironmentFailure) as error:
-        return Drive(steps.tracer.trace(), steps.wall_seconds, str(error), isinstance(error, StackCrash))
+        interruption, crashed = str(error), isinstance(error, StackCrash)
     finally:
         stack.end()
-    return Drive(steps.tracer.trace(), steps.wall_seconds)
+    return Drive(steps.tracer.trace(), steps.wall_seconds, interruption, crashed, guard.guarding if guard else None)
 
 
 def conclude(driven: Drive, result: Result, *, whole_trace: bool = False) -> Outcome:
     """What went wrong after the frame that ended the test is no part of the test."""
     if len(driven.trace.track) == 0:
         return Outcome(Result(Status.ERROR, error=driven.interruption), interruption=driven.interruption)
-    result = replace(result, wall_seconds=driven.wall_seconds)
+    guard = driven.guarding.report(round(result.simulated_seconds * RATE)) if driven.guarding else None
+    result = replace(result, wall_seconds=driven.wall_seconds, guard=guard)
     if result.ending:
         return Outcome(result, worth_keeping(driven.trace, result, whole=whole_trace))
     return Outcome(result, driven.trace, driven.interruption, driven.stack_crashed)
 
 
 class _Steps:
-    def __init__(self, job: Job, agent: Agent, simulator: Simulator, stack: Stack) -> None:
+    def __init__(self, job: Job, agent: Agent, simulator: Simulator, stack: Stack, guard: Guard | None) -> None:
+        self._guard = guard
         self._job = job
         self._simulator = simulator
         self._stack = stack
@@ -87,14 +94,24 @@ class _Steps:
             self.tracer.add_observation(observation)
             answer = self._stack.act(observation, frame)
             self.tracer.add_command(answer.control)
-            if carried := director.carried(answer.carried):
-                frame = self._simulator.carry(*carried)
-            else:
-                frame = self._simulator.step(self._faults.control(frame.step, answer.control))
+            frame = self._apply(answer, frame, director)
             pending = (*answer.events, *self._faults.take_events(answer.ignored))
             self.wall_seconds = time.monotonic() - began
             if self._job.real_time:
                 time.sleep(max(0.0, frame.time - self.wall_seconds))
+
+    def _apply(self, answer: Answer, frame: Frame, director: Director) -> Frame:
+        guard, carried = self._guard, director.carried(answer.carried)
+        if guard:
+            guard.observe(frame, director.signals.situation)
+        if carried is None:
+            control = guard.control(answer.control) if guard else answer.control
+            return self._simulator.step(self._faults.control(frame.step, control))
+        if guard and carried is answer.carried:
+            carried = guard.carried(*carried)
+        elif guard:
+            guard.note_story_drives()
+        return self._simulator.carry(*carried)
 
     def _begin(self) -> Frame:
         first = self._simulator.reset(self._job.scene)
@@ -108,4 +125,4 @@ class _Steps:
         return first
 
     def _observe(self, frame: Frame) -> Observation:
-        return observe(frame, self._simulator.sense(self._stack.reads()))
+        return observe(frame, self._simulator.sense(self._stack.reads()), self._job.scene.weather)

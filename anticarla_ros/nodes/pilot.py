@@ -21,7 +21,9 @@ from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge import lights, messages, sensor_messages
 from anticarla_ros.ros.bridge.discovery import includes
 from anticarla_ros.ros.bridge.pilot_link import MISSION
+from anticarla_ros.ros.convert import from_message
 from anticarla_ros.ros.endpoints import plain_subscription, show_parameters
+from anticarla_ros.ros.interfaces import RAIN
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spin
 
@@ -53,6 +55,9 @@ class PilotNode(Node):
         self._received: dict[str, Any] = {}
         self._sensor_inputs = _sensor_inputs(setup.agent, self._pilot, names)
         self._state_inputs = _state_inputs(names, on_ground_truth=not self._sensor_inputs)
+        if self._pilot.reads_rain:
+            decode = partial(from_message, value_type=RAIN.value_type)
+            self._state_inputs["rain"] = _Input(RAIN.path, RAIN.message_type, decode)
         perception = "sensors" if self._sensor_inputs else "ground_truth"
         show_parameters(self, {"perception": perception, "sensors": tuple(self._sensor_inputs)})
         inputs = (*self._state_inputs.values(), *self._sensor_inputs.values())

@@ -26,6 +26,7 @@ from anticarla_ros.pilot.signals import Signals
 from anticarla_ros.pilot.style import Style, perceived_variables
 from anticarla_ros.roads import Course, load_map, stops_on
 from anticarla_ros.rules import Evaluator, SituationBuilder, load_rules
+from anticarla_ros.signals.situation import RAIN_VARIABLES, sensed_weather
 
 
 class Pilot:
@@ -38,6 +39,7 @@ class Pilot:
         self.ignored = (*unread, "objects", "odometry") if on_sensors else unread
         self._rules = load_rules(rules) if rules and rules.files else None
         self._variables = perceived_variables(agent)
+        self.reads_rain = any(rule.variables & RAIN_VARIABLES for rule in (self._rules.rules if self._rules else ()))
 
     def driver(self, mission: Mission) -> "Driver":
         perception = SensorPerception(self._rig, mission) if self._rig else GroundTruth(mission)
@@ -86,7 +88,7 @@ class Driver:
         self._progress, _ = self._course.project(ego.x, ego.y, self._progress)
         if observation.step % PLANNING_STEPS == 0:
             belief = self._believe(ego)
-            style = self._style_for(belief)
+            style = self._style_for(belief, observation)
             users = self.predictor.predict(belief)
             self._plan = self.planner.plan(belief, users, list(self.signals.limits(belief, style)), style)
         return self.controller.follow(self._plan, self._progress, ego)
@@ -98,10 +100,10 @@ class Driver:
         sight = self.perception.sight() if self.style.slow_for_sight else math.inf
         return Belief(ego, self._progress, obstacles, light, braking, sight, self.controller.hardest_braking)
 
-    def _style_for(self, belief: Belief) -> Style:
+    def _style_for(self, belief: Belief, observation: Observation) -> Style:
         if self._rules is None:
             return self.style
         situations, evaluator = self._rules
-        weather = {"visibility": self.perception.visibility()}
+        weather = sensed_weather(self.perception.visibility(), observation.rain)
         situation = situations.build(belief.progress, belief.ego, belief.obstacles, belief.light, weather)
         return self.style.under(evaluator.step(situation))

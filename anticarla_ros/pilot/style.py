@@ -73,9 +73,9 @@ def parameter_problem(name: str, value: Value | None = None, unit: str = "") -> 
 
 
 def perceived_variables(agent: Agent) -> frozenset[str]:
-    """The pilot cannot tell whether it rains, and only its lidar tells it how far it can see."""
+    """Only its lidar tells the pilot how far it can see."""
     on_sensors = agent.stack != BuiltinStack("ground_truth")
-    return MEASURED_VARIABLES - ({"weather.raining"} if on_sensors else {"weather.raining", "visibility"})
+    return MEASURED_VARIABLES if on_sensors else MEASURED_VARIABLES - {"visibility", "weather.foggy"}
 
 
 def unheeded(rule: Rule, agent: Agent) -> str:

@@ -19,6 +19,7 @@ from anticarla_ros.model import (
     Trial,
     Values,
 )
+from anticarla_ros.model.observation import RainReading
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.endpoints import Service, Topic
 from anticarla_ros.rules import Review
@@ -89,6 +90,21 @@ class BeginDrive:
 
 
 @dataclass(frozen=True)
+class RepairCampaign:
+    folder: str
+    out: str
+    budget: int
+    policy: str
+
+
+@dataclass(frozen=True)
+class RepairSummary:
+    rules: RuleSources
+    accepted: bool
+    account: str
+
+
+@dataclass(frozen=True)
 class GetResult:
     drive: int
 
@@ -147,6 +163,7 @@ SCORE = Topic("score", Score, msg.Score, qos.LATCHED)
 INFRACTIONS = Topic("infractions", Infraction, msg.Infraction, qos.BACKLOG)
 ACTIVE_RULES = Topic("rules/active", ActiveRules, msg.ActiveRules, qos.LATCHED_STREAM)
 RULE_CONFLICTS = Topic("rules/conflicts", RuleConflict, msg.RuleConflict, qos.BACKLOG)
+RAIN = Topic("rain", RainReading, msg.RainReading, qos.STREAM)
 
 ASK = Service("ask", Ask, Trial, srv.Ask)
 TELL = Service("tell", Tell, NoneType, srv.Tell)
@@ -154,6 +171,7 @@ DESCRIBE_SPACE = Service("describe_space", DescribeSpace, Space, srv.DescribeSpa
 GENERATE_SCENE = Service("generate_scene", GenerateScene, Scene, srv.GenerateScene)
 VERIFY_RULES = Service("rules/verify", VerifyRules, Review, srv.VerifyRules)
 RESOLVE_RULES = Service("rules/resolve", ResolveRules, Review, srv.ResolveRules)
+REPAIR = Service("rules/repair", RepairCampaign, RepairSummary, srv.Repair)
 RUN_SCENE = Service("run_scene", BeginDrive, NoneType, srv.BeginDrive)
 BEGIN_SCORING = Service("begin_scoring", BeginDrive, NoneType, srv.BeginDrive)
 GET_RESULT = Service("get_result", GetResult, Result, srv.GetResult)

@@ -51,6 +51,7 @@ def show_effective_parameters(node: Node, asked: Parameters, store: Store) -> No
         "carla_wet_grip": any(server.wet_grip for server in setup.servers),
         "in_process": setup.in_process,
         "workers": asked.workers or plan.workers or (None if asked.cluster else 1),
+        "guard": setup.guard,
         "label": plan.label,
     }
     show_parameters(node, vars(asked) | effective, OPTIONS)

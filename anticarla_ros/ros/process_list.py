@@ -32,6 +32,7 @@ OPTIONS = {
     "town": "A map (.xodr) on which every scenario runs in place of its own.",
     "ego": "The entity of an OpenSCENARIO file that the stack drives.",
     "estimate": "true to draw the tests for an estimate of the probability of failure, as `anticarla estimate` does.",
+    "guard": "true to enforce the rules on any stack, by braking. The guard reads ground truth.",
     "resume": "The folder of an interrupted campaign to finish, instead of beginning one.",
     "force": "true to resume with an agent file that has changed.",
 }

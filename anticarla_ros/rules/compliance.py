@@ -79,4 +79,6 @@ def _describe(limit: Limit, settings: Settings, speed: float) -> str:
     pace = f"{speed * KMH_PER_MPS:.0f} km/h"
     if not limit.setting.endswith("_dist"):
         return f"drove on at {pace} where {limit.setting} has it wait"
-    return f"came too near to {limit.subject[0]}, at {pace}, where {limit.setting} is {spell(settings[limit.setting])} m"
+    return (
+        f"came too near to {limit.subject[0]}, at {pace}, where {limit.setting} is {spell(settings[limit.setting])} m"
+    )

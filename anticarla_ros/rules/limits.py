@@ -1,4 +1,4 @@
-"""What the settings of rules ask of the ego's speed, on ground truth. The guard enforces it, and the judge checks it."""
+"""What the settings of rules ask of the ego's speed, on ground truth. The guard enforces it; the judge checks it."""
 
 import cmath
 import math

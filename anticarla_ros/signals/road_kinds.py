@@ -53,7 +53,7 @@ def _structures(town: Town) -> dict[str, list[tuple[Road, str, float, float]]]:
     document = read_document(text)
     return {
         name: [
-            (document.roads[name], kind, start := optional_number(each, "s") or 0.0, start + length)
+            (document.roads[name], kind, start := optional_number(each, "s"), start + length)
             for kind in _STRUCTURES
             for each in element.iter(kind)
             if (length := optional_number(each, "length"))

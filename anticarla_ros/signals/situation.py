@@ -68,7 +68,9 @@ class SituationBuilder:
         self._light_lines = [stop.s for stop in self._lights]
         self._sign_lines = [stop.s for stop in stops if stop.kind == "stop_sign"]
         self._stations: list[float] = self.course.s.tolist()
-        places = [road_map.locate(*pose) for pose in zip(*self.course.xy.T, self.course.z, self.course.yaw, strict=True)]
+        places = [
+            road_map.locate(*pose) for pose in zip(*self.course.xy.T, self.course.z, self.course.yaw, strict=True)
+        ]
         self._in_junctions = [s for s, at in zip(self._stations, places, strict=True) if at.lane.junction is not None]
         self._road_kinds = road_kinds(road_map, self.course, places)
 

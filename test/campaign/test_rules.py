@@ -43,8 +43,8 @@ def test_a_result_keeps_the_conflicts_that_a_drive_reaches(with_rules, how, reac
 @pytest.mark.parametrize(
     ("repair", "words"),
     [
-        (rule("r", "in(tunnel)", "yield_dist(3)"), "no simulator measures road.tunnel"),
-        (rule("r", "is_raining", "yield_dist(3)"), "cannot perceive weather.raining"),
+        (rule("r", "in(icy_road)", "yield_dist(3)"), "no simulator measures road.icy_road"),
+        (rule("r", "visibility_leq(50)", "yield_dist(3)"), "cannot perceive visibility"),
         (rule("r", "is_jam(true)", "overtake_dist(3)"), "cannot obey overtake_dist"),
     ],
 )

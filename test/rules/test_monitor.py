@@ -1,10 +1,11 @@
 import math
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from anticarla_ros.model import ACTOR, ActorKind, Ego, Frame, LightState, RuleConflict, Scene, Weather
+from anticarla_ros.model import ACTOR, ActorKind, Ego, Frame, LightState, RuleConflict, Scene, Town, Weather
 from anticarla_ros.roads import Course, find_town, generate_route, load_map, stops_on
 from anticarla_ros.rules import MEASURED_VARIABLES, RuleMonitor, SituationBuilder, verify, weather_situation
 
@@ -38,7 +39,7 @@ def boxes(scene, *placed):
         ([(ActorKind.VEHICLE, 30, 0, 7)], {"front_distance": math.inf, "obstacle_distance": math.inf}),
         ([(ActorKind.VEHICLE, 10, 3.5, 0)], {"left_distance": 1.575, "right_distance": math.inf}),
         ([(ActorKind.STATIC, 20, 0, 0)], {"static_front_distance": 8 - HALF_EGO, "front_distance": math.inf}),
-        ([(ActorKind.PEDESTRIAN, 20, -4, 0)], {"pedestrian_detected": True}),
+        ([(ActorKind.PEDESTRIAN, 20, -4, 0)], {"pedestrian_detected": True, "pedestrian_distance": 8 - HALF_EGO}),
     ],
 )
 def test_gaps_are_measured_between_bodies(scene, placed, expected):
@@ -54,7 +55,7 @@ def test_the_monitor_keeps_each_reached_conflict_once(scene, rule_set):
     rules = rule_set(
         "visibility_leq(60) => expect_speed(30)",
         "is_raining => expect_speed(20)",
-        "in(tunnel) => expect_speed(10)",
+        "in(icy_road) => expect_speed(10)",
         repairs=["is_traffic_light(red) traffic_light_distance_leq(10) => expect_speed(5)"],
     )
     monitor = RuleMonitor(rules, verify(rules).conflicts, scene)
@@ -66,3 +67,12 @@ def test_the_monitor_keeps_each_reached_conflict_once(scene, rule_set):
     assert monitor.conflicts == (RuleConflict((1, 4), ("r", "r"), first / 20),)
     assert [steps[s].settings["expect_speed"] for s in (first - 1, first, -1)] == [30, 5, 30]
     assert [rule.id for rule in monitor.skipped] == [3]
+
+
+def test_tunnels_and_bridges_are_measured_where_the_map_has_them(scene):
+    start = load_map(scene.town).road_position(*Course(scene.route).xy[20])
+    spans = f'<objects><tunnel s="{start.s - 5}" length="10" id="1"/><bridge s="0" length="999" id="2"/></objects>'
+    text = re.sub(rf'(<road [^>]*\bid="{start.road.name}"[^>]*>)', rf"\1{spans}", scene.town.opendrive)
+    builder = SituationBuilder(load_map(Town.from_opendrive("covered", text)), scene.route)
+    situations = [builder.build(s, ego_at(scene, s), boxes(scene), LightState.RED, {}) for s in (12.0, 20.0, 28.0)]
+    assert [(at["road.tunnel"], at["road.bridge"]) for at in situations] == [(False, True), (True, True), (False, True)]

@@ -28,6 +28,8 @@ from anticarla_ros.ros.bridge.mission import MissionTopics
 from anticarla_ros.ros.bridge.outlets import LazyPublisher
 from anticarla_ros.ros.bridge.outside_link import OutsideLink
 from anticarla_ros.ros.bridge.pilot_link import PilotLink
+from anticarla_ros.ros.convert import to_message
+from anticarla_ros.ros.interfaces import RAIN
 from anticarla_ros.ros.rig.host import Host
 
 _START = 10**9  # ns; a stamp of zero means none
@@ -117,6 +119,7 @@ class BridgeStack:
         self._feed = feed or EmbeddedFeed(host.node, agent)
         self._clock = SimulatedClock(host, names)
         self._mission = MissionTopics(host.node, names)
+        self._rain = LazyPublisher(host.node, RAIN.message_type, RAIN.path, RAIN.qos)
         self._has_failed = False
 
     def prepare(self, job: Job, folder: Path) -> None:
@@ -151,6 +154,7 @@ class BridgeStack:
 
     def act(self, observation: Observation, truth: Frame) -> Answer:
         stamp = self._clock.advance()
+        self._rain.offer(to_message, observation.rain, RAIN.message_type)
         events = self._feed.publish(stamp, observation, truth, False)
         self._clock.publish()
         try:

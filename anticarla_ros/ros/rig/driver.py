@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from anticarla_ros.driving import drive
+from anticarla_ros.driving.guard import guard_for
 from anticarla_ros.model import Frame, OutsideStack, Simulator
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.bridge import BridgeStack
@@ -70,7 +71,9 @@ class Driver:
         self._scored, self._ended = -1, False
         self._host.waiting_for = ""
         self._stack.prepare(asked.job, Path(asked.folder))
-        driven = drive(asked.job, self._host.plan.setup.agent, self._simulator, self._stack, self._watch)
+        setup = self._host.plan.setup
+        guard = guard_for(setup, asked.job.scene)
+        driven = drive(asked.job, setup.agent, self._simulator, self._stack, self._watch, guard=guard)
         if len(driven.trace.track):
             self._await_score(self._step)
         self._publish_report(DriveReport(asked.drive, driven))
