@@ -128,7 +128,8 @@ def test_the_guard_holds_back_a_stack_with_no_pedals(run):
 
 
 def test_the_guard_lets_the_pilot_pull_out_past_a_stopped_car(run):
-    assert run("follow_dist(3)", STOPPED, stack=None, seconds=20).result.route_completion > 35
+    result = run("follow_dist(6)", STOPPED, stack=None, track='town: "motorway"', seconds=16).result
+    assert (result.mode, result.route_completion > 35, result.guard.interventions > 0) == ("", True, True)
 
 
 @pytest.mark.parametrize(
