@@ -23,7 +23,7 @@ from anticarla_ros.sdl import load_scenario
 LEAST_BITE, LEAST_FAIR = 0.5, 0.9
 WEAK_STACKS = {
     "parked_row": "inflated",
-    "pavement": "inflated",
+    "pavement": "fears_pedestrians",
     "green_light": "stops_at_green",
     "sharp_bend": "ignores_bends",
     "tight_turn": "cuts_corners",
@@ -33,7 +33,7 @@ WEAK_STACKS = {
     "night_crossing": "night_blind",
     "low_sun": "dazzled",
     "late_data": "stale_objects",
-    "short_outage": "brakes_late",
+    "short_outage": "slow_to_reacquire",
     "dirty_sensors": "sensors",
     "worn_brakes": "brakes_late",
     "pulls_aside": "soft_steering",

@@ -56,7 +56,7 @@ class PlantedPilot(Pilot):
         driver = super().driver(mission)
         driver.stack, self.moments = self, []
         if self.bug:
-            BUGS[self.bug].plant(driver)
+            (BUGS | HELD_BACK)[self.bug].plant(driver)
         return driver
 
     def act(self, observation, truth):
@@ -105,14 +105,18 @@ BUGS = {
         blind_to_barriers=("Misses barriers", how.blind(lambda v: v.are(ActorClass.BARRIER))),
         blind_to_standing=("Above 70 km/h, drops what stands", how.blind(lambda v: (v.speed < 0.5) & (v.ego.speed > 19.5))),
         blind_to_runners=("Drops people over 2.5 m/s", how.blind(lambda v: ~v.is_vehicle & (v.speed > 2.5))),
+        blind_to_fast=("Drops what is faster than 130 km/h", how.blind(lambda v: v.speed > 36)),
+        blind_to_creeping=("Takes what moves at under 1.5 m/s for clutter", how.blind(lambda v: (v.speed > 0.3) & (v.speed < 1.5))),
         blind_to_oncoming=("Drops oncoming vehicles", how.blind(lambda v: v.is_vehicle & (v.velocity.real < -4))),
         blind_to_crossing=("Drops vehicles that cross", how.blind(how.is_crossing)),
         blind_to_reversing=("Drops vehicles that reverse", how.blind(lambda v: v.is_reversing)),
         short_range=("Sees only 45 m", how.blind(lambda v: v.range > 45)),
         blind_near=("Sees nothing within 6 m of its middle", how.blind(lambda v: v.range < 6)),
         narrow_view=("Sees only 15 degrees to each side", how.blind(lambda v: abs(v.bearing) > 15)),
+        blind_left=("Sees nothing more than 8 degrees to the left", how.blind(lambda v: v.bearing > 8)),
         blind_behind=("Sees nothing behind its middle", how.blind(lambda v: v.place.real < 0)),
         nearest_eight=("Keeps the 8 nearest objects", how.sees(lambda v: v.objects[np.sort(v.range.argsort()[:8])])),
+        nearest_thirty=("Keeps the 30 nearest objects", how.sees(lambda v: v.objects[np.sort(v.range.argsort()[:30])])),
         first_sixteen=("Keeps the first 16 objects of the list", how.sees(lambda v: v.objects[:16])),
         night_blind=("Sees 9 m at night", how.blind(lambda v: (v.range > 9) & (v.weather.sun_altitude_angle < -5))),
         fog_blind=("Sees half as far as the fog allows", how.blind(lambda v: v.range > v.visibility / 2)),
@@ -120,6 +124,9 @@ BUGS = {
     **_stage(
         "tracking",
         stale_objects=("Its objects are 0.8 s old", how.ListChange(lambda: how.stale(0.8))),
+        slightly_stale=("Its objects are 0.5 s old", how.ListChange(lambda: how.stale(0.5))),
+        fast_velocities=("Velocities are 60% too high", how.sees(lambda v: v.having(vx=1.6 * v["vx"], vy=1.6 * v["vy"]))),
+        far_ranges=("Ranges are 40% too long", how.sees(lambda v: how.shifted(v, 0.4 * v.place))),
         no_velocities=("Every object's velocity is 0", how.sees(lambda v: v.having(vx=0, vy=0))),
         lagging_velocities=("Velocities lag by 2 s", how.ListChange(lambda: how.lagging_velocities(2.0))),
         unsigned_speed=("Takes reversing for driving on", how.sees(lambda v: v.having(vx=v.speed * np.cos(v["yaw"]), vy=v.speed * np.sin(v["yaw"])))),
@@ -129,11 +136,13 @@ BUGS = {
         miscalibrated=("Objects are 1 m too far right", how.sees(lambda v: how.shifted(v, -1j))),
         forgets_standing=("Forgets what has stood for 8 s", how.ListChange(lambda: how.dropped_by_age(lambda v: v.speed < 0.1, lambda age: age > 8))),
         slow_to_confirm=("Loses a track for 1 s when it starts to move", how.ListChange(lambda: how.dropped_by_age(lambda v: v.speed > 0.5, lambda age: age < 1))),
+        slow_to_reacquire=("Needs 1.2 s to confirm an object that was lost", how.ListChange(lambda: how.confirmed_after(1.2))),
         ghosts=("Sees echoes of large vehicles in its lane", how.sees(how.ghost_beside_large_vehicles)),
     ),
     **_stage(
         "prediction",
         people_stay=("Expects no pedestrian to cross", how.predicts(lambda u: u._replace(lateral_speed=0.0) if u.kind == ActorKind.PEDESTRIAN else u)),
+        fears_pedestrians=("Expects everybody on the pavement to step out", how.predicts(how.steps_out)),
         vehicles_keep_lane=("Expects no vehicle to move sideways", how.predicts(lambda u: u._replace(lateral_speed=0.0) if u.kind == ActorKind.VEHICLE else u)),
         centres_only=("Takes a vehicle for in its lane only if its middle is", how.predicts(lambda u: u._replace(half_width=min(u.half_width, 0.3)))),
         straight_corridor=("Looks only straight ahead for what stands", how.blind(lambda v: (v.speed < 0.5) & (abs(v.place.imag) > 1.5))),
@@ -170,4 +179,5 @@ BUGS = {
         cuts_corners=("Aims 8 m too far ahead", how.looks_too_far_ahead),
     ),
 }
+HELD_BACK = {}
 # fmt: on

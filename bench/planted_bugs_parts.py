@@ -106,7 +106,7 @@ def dropped_by_age(is_counted, is_dropped):
 
 def ghost_beside_large_vehicles(view):
     """An echo of each large vehicle that is about to be passed appears in the ego's lane."""
-    is_echoed = (view["height"] > 3) & (abs(view.place.imag) > 2.5) & (view.range < 20) & (view.place.real > 8)
+    is_echoed = (view["height"] > 3) & (abs(view.place.imag) > 2.5) & (view.range < 35) & (view.place.real > 8)
     ghosts, where = view.objects[is_echoed], view.place.real[is_echoed] * view.forwards
     ghosts["id"] += 50_000
     ghosts["x"], ghosts["y"], ghosts["vx"], ghosts["vy"] = view.ego.x + where.real, view.ego.y + where.imag, 0, 0
@@ -161,6 +161,25 @@ def plans_with(change):
     return lambda driver: wrap(
         driver.planner, "plan", lambda own, belief, users, *rest: own(belief, [change(u, belief) for u in users], *rest)
     )
+
+
+def steps_out(user):
+    """A pedestrian near the road walks towards it."""
+    is_near = user.kind == ActorKind.PEDESTRIAN and abs(user.offset) < 4
+    return user._replace(lateral_speed=-np.copysign(1.4, user.offset)) if is_near else user
+
+
+def confirmed_after(seconds):
+    """An object counts once it has been in the list for that long without a break. Those at the start count."""
+    since = {}
+
+    def change(view):
+        known = {actor: since.get(actor, view.time or -seconds) for actor in view["id"].tolist()}
+        since.clear()
+        since.update(known)
+        return view.objects[view.time - np.array([*known.values()]) >= seconds]
+
+    return change
 
 
 def tailgates(user, belief):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
+from numpy.typing import NDArray
 
 from anticarla_ros.model import ActorKind, LightState, Manoeuvre, Pose, Route
 from anticarla_ros.pilot.belief import PLANNING_PERIOD, Belief
@@ -142,7 +142,7 @@ class Passing:
             return _PATIENCE_IN_A_QUEUE
         stations = np.arange(stretch[0], stretch[1] + _CROSSING_BACK, 2.0).tolist()
         poses = [self._course.pose_at(s, line.edge) for s in stations]
-        if _solid_lines(self._road_map).query([(pose.x, pose.y, pose.z) for pose in poses])[0].min() < _ON_A_LINE:
+        if _touches(np.array([(pose.x, pose.y, pose.z) for pose in poses]), _solid_lines(self._road_map)):
             return _PATIENCE_AT_A_SOLID_LINE
         # On a fast road it would be dangerous to stop and wait.
         return _PATIENCE * (_may_move_on(first) and (line.is_oncoming or at.lane.speed_limit < _FAST_ROAD))
@@ -167,9 +167,15 @@ class Passing:
 
 
 @lru_cache(1)
-def _solid_lines(road_map: RoadMap) -> KDTree:
+def _solid_lines(road_map: RoadMap) -> NDArray[np.float64]:
     lines = [line.points for line in road_map.markings if not (line.marking.is_crossable or line.in_junction)]
-    return KDTree(np.vstack([np.empty((0, 3)), *lines]))
+    return np.vstack([np.empty((0, 3)), *lines])
+
+
+def _touches(points: NDArray[np.float64], lines: NDArray[np.float64]) -> bool:
+    near = lines[np.abs(lines[:, 0] - points[0, 0]) < np.ptp(points[:, 0]) + _ON_A_LINE]
+    near = near[np.abs(near[:, 1] - points[0, 1]) < np.ptp(points[:, 1]) + _ON_A_LINE]
+    return bool((np.linalg.norm(near[:, None] - points, axis=2) < _ON_A_LINE).any())
 
 
 def _block(users: Sequence[RoadUser], path: Path, belief: Belief, style: Style, reach: float = 0.0) -> list[RoadUser]:

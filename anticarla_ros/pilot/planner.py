@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import uniform_filter1d
 
 from anticarla_ros.model import Route
 from anticarla_ros.pilot.belief import Belief
@@ -47,7 +46,8 @@ class Planner:
         busy = [(way.start, way.end) for way in ways if way.movement.conflicts] + [(stop.s, stop.s) for stop in stops]
         self.junctions = Junctions(road_map, ways)
         self.passing = Passing(road_map, route, course, busy)
-        curvature = np.abs(uniform_filter1d(course.curvature, _BEND_SMOOTHING))
+        padded = np.pad(course.curvature, _BEND_SMOOTHING // 2, "symmetric")
+        curvature = np.abs(np.convolve(padded, np.ones(_BEND_SMOOTHING), "valid")) / _BEND_SMOOTHING
         self._bend_speeds = _reachable(course, np.maximum(_CORNERING / np.maximum(curvature, 1e-4), _SLOWEST_BEND**2))
 
     def plan(self, belief: Belief, users: Sequence[RoadUser], stop_lines: Sequence[Limit], style: Style) -> Plan:

@@ -72,10 +72,11 @@ class Predictor:
         course, ego = self._course, belief.ego
         reach = max(ego.speed**2 / (2 * COMFORTABLE_BRAKING) + 2 * ego.speed, _REACH)
         points = belief.obstacles["x"] + 1j * belief.obstacles["y"]
-        speeds = np.hypot(belief.obstacles["vx"], belief.obstacles["vy"])
-        # What is slow matters only within our own reach.
-        reaches = np.minimum(reach + speeds * _FORESIGHT, max(reach, _RANGE))
-        near = (np.abs(points - complex(ego.x, ego.y)) < reaches).nonzero()[0]
+        velocities, towards_us = belief.obstacles["vx"] + 1j * belief.obstacles["vy"], complex(ego.x, ego.y) - points
+        speeds = np.abs(velocities)
+        # What is slow, or drives away, matters only within our own reach.
+        approaching = speeds * ((velocities.conj() * towards_us).real > 0)
+        near = (np.abs(towards_us) < np.minimum(reach + approaching * _FORESIGHT, max(reach, _RANGE))).nonzero()[0]
         if not len(near):
             return []
         progress = min(max(belief.progress, 0.0), course.length)
@@ -131,6 +132,11 @@ class Predictor:
 
     def _nearest_approach(self, point: complex, z: float, velocity: complex, belief: Belief) -> float:
         """How near a vehicle comes to the route ahead if it follows its lane. It is 0 for one that follows no lane."""
+        end = belief.nose + _TURNING_FORESIGHT * max(belief.ego.speed, _WALKING_PACE)
+        route = self._points[slice(*self._course.s.searchsorted((belief.progress, end)))]
+        distance = float(np.abs(route - point).min(initial=math.inf))
+        if distance > max(_LANES_AHEAD, abs(velocity) * _TURNING_FORESIGHT):
+            return distance
         yaw, lanes = math.atan2(velocity.imag, velocity.real), self._road_map.lanes
         at = self._road_map.locate(point.real, point.imag, z, yaw)
         if abs(at.offset) > _IN_ITS_LANE or math.cos(at.yaw - yaw) < _ALONG_ITS_LANE:
@@ -144,6 +150,4 @@ class Predictor:
                 if onward not in starts:
                     starts[onward] = along[-1]
                     pending.append(onward)
-        end = belief.nose + _TURNING_FORESIGHT * max(belief.ego.speed, _WALKING_PACE)
-        route = self._points[slice(*self._course.s.searchsorted((belief.progress, end)))]
         return float(np.abs(np.concatenate(parts)[:, None] - route).min(initial=math.inf))

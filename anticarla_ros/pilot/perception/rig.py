@@ -3,13 +3,15 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from anticarla_ros.model import Ego, Mount, Sensor, SensorKind
+
+if TYPE_CHECKING:
+    from scipy.spatial.transform import Rotation
 
 _NEEDED = (SensorKind.RGB, SensorKind.LIDAR, SensorKind.GNSS, SensorKind.IMU)
 _FORWARD = math.radians(20)
@@ -52,7 +54,9 @@ def _is_usable(sensor: Sensor) -> bool:
     return sensor.kind is not SensorKind.LIDAR or sensor.number("range") >= _LEAST_LIDAR_RANGE
 
 
-def rotation_of(mount: Mount) -> Rotation:
+def rotation_of(mount: Mount) -> "Rotation":
+    from scipy.spatial.transform import Rotation
+
     return Rotation.from_euler("xyz", (mount.roll, mount.pitch, mount.yaw))
 
 

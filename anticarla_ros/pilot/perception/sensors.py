@@ -3,11 +3,8 @@
 import numpy as np
 
 from anticarla_ros.model import ACTOR, STEP, Actors, Ego, LightState, Mission, Observation
-from anticarla_ros.pilot.perception.lidar import LidarDetector
 from anticarla_ros.pilot.perception.lights import LightReader
-from anticarla_ros.pilot.perception.localisation import Localiser
 from anticarla_ros.pilot.perception.rig import Rig
-from anticarla_ros.pilot.perception.road_surface import RoadSurface
 from anticarla_ros.pilot.perception.tracking import Tracker
 from anticarla_ros.roads import Signal, load_map
 
@@ -16,6 +13,11 @@ _SEEN_OF_VISIBILITY = 0.5  # a pulse crosses the fog twice
 
 class SensorPerception:
     def __init__(self, rig: Rig, mission: Mission) -> None:
+        # These load SciPy and OpenCV, which takes a second. Most processes that import the pilot never drive it.
+        from anticarla_ros.pilot.perception.lidar import LidarDetector
+        from anticarla_ros.pilot.perception.localisation import Localiser
+        from anticarla_ros.pilot.perception.road_surface import RoadSurface
+
         road_map = load_map(mission.town)
         self._rig = rig
         self._localiser = Localiser(rig, mission, road_map)

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linear_sum_assignment
 
 from anticarla_ros.model import ACTOR, Actors, Ego
 
@@ -32,6 +31,8 @@ class Tracker:
         self._missed = np.empty(0, int)
 
     def update(self, detections: Actors, seconds: float, ego: Ego | None = None) -> Actors:
+        from scipy.optimize import linear_sum_assignment
+
         tracks = self._tracks
         tracks["x"] += tracks["vx"] * seconds
         tracks["y"] += tracks["vy"] * seconds
