@@ -34,11 +34,15 @@ def describe_values(values: Values) -> str:
     )
 
 
-def describe_infraction(found: Infraction) -> str:
-    """As in `hits a child at 39 km/h, after 4.2 s`."""
+def describe_deed(found: Infraction) -> str:
+    """As in `hits a child at 39 km/h`, or `breaks a requirement (comfort)`."""
     deed = _HITS.get(found.other_class) or describe_kind(found.kind)
     speed = "" if found.impact_speed is None else f" at {found.impact_speed * 3.6:.0f} km/h"
-    return f"{deed}{speed}, after {found.time:.1f} s"
+    return f"{deed}{speed}{f' ({found.name})' if found.name else ''}"
+
+
+def describe_infraction(found: Infraction) -> str:
+    return f"{describe_deed(found)}, after {found.time:.1f} s"
 
 
 class ProgressDisplay(Observer):

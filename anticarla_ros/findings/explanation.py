@@ -54,6 +54,8 @@ class Change(str, Enum):
     WITHOUT_FAULTS = "without faults"
     CLEAR_SENSORS = "with clear sensors"
     DRY_GRIP = "with dry grip"
+    AS_CAR = "with a car in its place"
+    AS_ADULT = "with an adult in its place"
 
 
 @dataclass(frozen=True)
@@ -81,7 +83,7 @@ class Mode:
     reproduction: Reproduction = Reproduction()
     counterfactuals: tuple[Counterfactual, ...] = ()
     cause: str = ""
-    """The faults, or the effects of the weather, without which it does not fail so, in words."""
+    """What it does not fail without, in words."""
     avoidable: bool | None = None
     """Whether the ground-truth pilot avoids the minimised scene. None where that is not known."""
     file: str = ""

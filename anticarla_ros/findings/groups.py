@@ -1,27 +1,40 @@
-"""Modes that cost no test."""
+"""Failures grouped by what happened, which costs no test."""
 
 from collections import defaultdict
 from collections.abc import Collection
 
 from anticarla_ros.campaign import Store
+from anticarla_ros.campaign.terminal import describe_deed
 from anticarla_ros.findings.explanation import Mode, load_explanation
-from anticarla_ros.findings.wording import describe_deed
-from anticarla_ros.model import Status
+from anticarla_ros.findings.harm import harm_of
+from anticarla_ros.model import Infraction, Status
 
 
 def group_failures(store: Store, leaving_out: Collection[int] = ()) -> tuple[Mode, ...]:
-    """The failed rows by what happened, the largest group first. A group's example is its quickest failure."""
-    times: dict[str, dict[int, float]] = defaultdict(dict)
+    """The failed rows by their worst infraction, in order of harm. A group's example is its worst, quickest failure."""
+    failures: dict[str, dict[int, Infraction]] = defaultdict(dict)
     for record in store.records():
         if record.result.status is Status.FAILED and record.test not in leaving_out:
-            times[record.result.worst_mode][record.test] = record.result.worst_failure.time
-    groups = []
-    for failure, tests in times.items():
-        example = min(tests, key=tests.__getitem__)
-        result = store.record(example).result
-        words = describe_deed(failure, result)
-        groups.append(Mode(result.mode, tuple(tests), example, words, worst_failure=failure, examined=False))
-    return tuple(sorted(groups, key=lambda group: -len(group.tests)))
+            failures[record.result.worst_mode][record.test] = record.result.worst_failure
+    ranked = sorted(failures.values(), key=lambda tests: (max(map(harm_of, tests.values())), len(tests)), reverse=True)
+    return tuple(_group(store, tests) for tests in ranked)
+
+
+def _group(store: Store, tests: dict[int, Infraction]) -> Mode:
+    example = max(tests, key=lambda test: (harm_of(tests[test]), -tests[test].time))
+    worst = tests[example]
+    return Mode(
+        store.record(example).result.mode,
+        tuple(tests),
+        example,
+        describe_deed(worst),
+        worst_failure=worst.mode,
+        examined=False,
+        scenarios=tuple(dict.fromkeys(map(store.scenario_name, (example, *tests)))),
+        other_class=worst.other_class,
+        impact_speed=worst.impact_speed,
+        worst_test=example,
+    )
 
 
 def modes_of(store: Store) -> tuple[Mode, ...]:

@@ -1,25 +1,20 @@
 """Findings in words."""
 
+import math
 from collections.abc import Sequence
 
 from anticarla_ros.findings.explanation import EVENT_SWITCH, Condition
-from anticarla_ros.model import Result, Value
-from anticarla_ros.scoring import describe_kind
+from anticarla_ros.model import Value
 
-_HITS = {"bicycle": "hits a cyclist", "motorbike": "hits a motorcyclist", "animal": "hits an animal"}
-"""These are scored as pedestrians are, but not called so."""
+_AHEAD, _BEHIND = math.radians(10), math.radians(135)
 
 
-def describe_deed(failure: str, result: Result | None = None) -> str:
-    """What the stack did, from a `Result.worst_mode`. A result that failed so tells what the name in it stands for."""
-    kind, _, name = failure.partition(":")
-    deed = (result and _HITS.get(result.worst_failure.other_class)) or describe_kind(kind)
-    if not name:
-        return deed
-    if result and result.worst_failure.name:
-        return f"{deed} ({name})"
-    is_actor = result and any(actor.name == name for actor in result.actors)
-    return f"{deed} ({'actor' if is_actor else 'hazard'} {name})"
+def bearing(angle: float) -> str:
+    """An angle to the left, in radians, as `ahead`, `to the left`, `to the right` or `behind`."""
+    angle = math.remainder(angle, math.tau)
+    if abs(angle) < _AHEAD:
+        return "ahead"
+    return "behind" if abs(angle) > _BEHIND else "to the left" if angle > 0 else "to the right"
 
 
 def describe_condition(condition: Condition) -> str:
@@ -34,26 +29,18 @@ def threshold_rows(conditions: Sequence[Condition]) -> list[tuple[str, str]]:
 
 
 def _requirement(condition: Condition) -> str:
+    if condition.name.endswith(EVENT_SWITCH) and condition.options == (1,):
+        return "true"
     if condition.options:
         return listed([_shown(option) for option in condition.options], "or")
     low, high = condition.at_least, condition.at_most
     if low is None and high is None:
-        return f"{_shown(condition.value)} {condition.unit}".strip() + " in this scene (no threshold was found yet)"
+        return f"{_shown(condition.value)} {condition.unit}".strip() + " in this scene (not bisected)"
     if low is not None and high is not None:
         bounds = _shown(low) if low == high else f"between {_shown(low)} and {_shown(high)}"
     else:
         bounds = f"at most {_shown(high)}" if low is None else f"at least {_shown(low)}"
     return f"{bounds} {condition.unit}".strip()
-
-
-def sentence(
-    failure: str, conditions: Sequence[Condition], *, no_adversity: bool, minimal: bool, result: Result | None = None
-) -> str:
-    """As in `runs a red light when weather.fog_density is at least 62 %; nothing else is needed`."""
-    when = f" when {listed([describe_condition(condition) for condition in conditions])}" if conditions else ""
-    if no_adversity:
-        return f"fails with no adversity: {describe_deed(failure, result)}{when}"
-    return f"{describe_deed(failure, result)}{when}; {'nothing else is needed' if minimal else 'not fully minimised'}"
 
 
 def listed(words: Sequence[str], conjunction: str = "and") -> str:

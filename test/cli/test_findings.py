@@ -1,3 +1,5 @@
+import re
+
 from defusedxml import ElementTree
 
 SCENE = """
@@ -24,7 +26,7 @@ def test_a_failure_is_replayed_explained_kept_as_a_test_and_compared(anticarla, 
 
     explained = anticarla.here("explain", "[red]a")
     assert explained.returncode == 0, explained.stderr
-    assert "Mode 1: hits a vehicle (hazard parked) when " in explained.stdout
+    assert re.search(r"^Mode 1: Hits a car at \d+ km/h when the brakes are weak\.$", explained.stdout, re.MULTILINE)
     assert "[red]a/modes/1.sdl" in explained.stdout
     assert "brakes.severity is at least" in (tmp_path / "[red]a" / "report.html").read_text()
     assert anticarla.rows("[red]a") == rows

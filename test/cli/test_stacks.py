@@ -46,7 +46,7 @@ def test_a_requirement_for_the_campaign_is_found_replayed_explained_and_gated(an
     (tmp_path / "team.sdl").unlink()
 
     assert anticarla.here("replay", "a", 1).stdout.startswith("test 1 reproduced exactly")
-    assert "breaks a requirement (slow)" in anticarla.here("explain", "a", "--budget", 8).stdout
+    assert "Breaks a requirement (slow)" in anticarla.here("explain", "a", "--budget", 8).stdout
     gate = anticarla.here("regress", "a/modes", "--agent", "agent.yaml")
     assert (gate.returncode, "requirement:slow" in gate.stdout) == (1, True), gate.stderr
     assert "\n2,3.0,van,van," in anticarla.here("export", "a", "--format", "traces", "--test", 2).stdout

@@ -6,6 +6,7 @@ from planted import ERROR, Oracle, Swerver, campaign
 from anticarla_ros.campaign import Store
 from anticarla_ros.findings import Budget, explain, group_failures, load_explanation, modes_of
 from anticarla_ros.findings.explanation import Change
+from anticarla_ros.findings.wording import threshold_rows
 from anticarla_ros.model import EnvironmentFailure, InputError, Job, Status
 from anticarla_ros.sdl import load_scenario
 
@@ -164,10 +165,10 @@ def test_another_infraction_does_not_count_as_the_same_failure(explained):
         return foggy(scene) or ("timidity" if scene.weather.fog_density > 30 else "")
 
     _, explanation = explained(EIGHT, Oracle(bug), tests=20)
-    assert {mode.sentence for mode in explanation.modes} == {
-        "runs a red light when weather.fog_density is at least 64 %; nothing else is needed",
-        "stands or creeps without cause when weather.fog_density is at least 32 %; nothing else is needed",
-    }
+    assert [(mode.headline, threshold_rows(mode.conditions)) for mode in explanation.modes] == [
+        ("Runs a red light when it is foggy.", [(FOG, "at least 64 %")]),
+        ("Stands or creeps without cause when it is foggy.", [(FOG, "at least 32 %")]),
+    ]
 
 
 def test_fixed_traffic_weather_hazards_and_faults_are_removed(explained):
@@ -198,15 +199,16 @@ def test_a_route_that_fails_with_no_adversity_comes_first(explained):
 
     _, explanation = explained(CLUTTERED, Oracle(bug), tests=20)
     assert [mode.no_adversity for mode in explanation.modes] == [True, False]
-    assert explanation.modes[0].sentence == "fails with no adversity: leaves its route when track.route is 2"
+    assert explanation.modes[0].headline == "Leaves its route on some routes, even on an empty road in clear weather."
+    assert threshold_rows(explanation.modes[0].conditions) == [("track.route", "2")]
 
 
 @pytest.mark.parametrize(
     ("shows", "cures", "cause"),
     [
-        (lambda scene: scene.weather.fog_density > 50 and not scene.clear_sensors, {Change.CLEAR_SENSORS}, "sensors"),
+        (lambda scene: scene.weather.fog_density > 50 and not scene.clear_sensors, {Change.CLEAR_SENSORS}, "camera"),
         (lambda scene: scene.weather.wetness > 50 and not scene.dry_grip, {Change.DRY_GRIP}, "grip"),
-        (lambda scene: any(fault.severity > 0.5 for fault in scene.faults), {Change.WITHOUT_FAULTS}, "injected fault"),
+        (lambda scene: any(fault.severity > 0.5 for fault in scene.faults), {Change.WITHOUT_FAULTS}, "is blurred"),
         (lambda scene: scene.traffic.vehicles > 5, set(), "own driving"),
     ],
 )
@@ -249,7 +251,6 @@ def test_an_error_is_never_evidence(explained):
     (mode,) = explanation.modes
     assert [condition.name for condition in mode.conditions] == [FOG]
     assert "weather.wetness could not be tested: the simulator died" in mode.notes
-    assert mode.sentence.endswith("not fully minimised")
 
 
 def test_a_broken_runner_stops_it_and_the_earlier_explanation_is_kept(explained):
@@ -324,7 +325,7 @@ def test_actors_events_and_lets_are_minimised_and_the_scene_file_keeps_what_is_n
     (mode,) = explanation.modes
     scene = scene_of(store, mode)
     assert {found.name for found in mode.conditions} == {"lead.model", "halt.enabled", "let.warning"}
-    assert "event halt happens" in mode.sentence
+    assert ("halt.enabled", "true") in threshold_rows(mode.conditions)
     assert [part.name for part in (*scene.story.actors, *scene.story.events, *scene.expectations)] == [
         "lead",
         "halt",

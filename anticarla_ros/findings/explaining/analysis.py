@@ -1,198 +1,255 @@
-"""Sorts a campaign's failures into findings, and spends the budget where it is likeliest to show a new one."""
+"""Sorts a campaign's failures into findings, breadth first: scenes, then causes, then thresholds."""
 
-from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from anticarla_ros.findings.explaining.causes import try_counterfactuals
-from anticarla_ros.findings.explaining.finding import Finding
-from anticarla_ros.findings.explaining.parameters import ROUTE, ReducibleParameters
-from anticarla_ros.findings.explaining.probes import BudgetSpent, DriveCache, FailingTest, Inconclusive, Probe
-from anticarla_ros.findings.explaining.reduction import Reduction
-from anticarla_ros.findings.explaining.thresholds import find_thresholds, passes_within
-from anticarla_ros.findings.extra_tests import Progress
-from anticarla_ros.findings.wording import counted
-from anticarla_ros.model import Record, Status, Values
+from anticarla_ros.findings.explaining import examination
+from anticarla_ros.findings.explaining.finding import Finding, by_cause, deed_of
+from anticarla_ros.findings.explaining.hidden import harshest_of, without_causes
+from anticarla_ros.findings.explaining.parameters import Role
+from anticarla_ros.findings.explaining.probes import DriveCache, FailingTest, Inconclusive, Probe
+from anticarla_ros.findings.explaining.reduction import Reduction, shortfall
+from anticarla_ros.findings.explaining.regions import Region, region_of
+from anticarla_ros.findings.harm import harm_of
+from anticarla_ros.findings.manoeuvres import Manoeuvre
+from anticarla_ros.model import Status, Values
 
 RERUNS = 3
-"""Of a failure, before it is minimised."""
-CONFIRMATIONS = 2
-"""Reruns of a minimised scene."""
-MEMBERS_RERUN = 3
-"""Further tests of each mode that are driven once more, if the budget allows."""
-SHARE_FOR_ROUTES = 0.25
-"""Of the budget, at most, for the drives under benign values."""
-SHARE_FOR_LOOKALIKES = 0.25
-"""With only this share of the budget left, failures that one test can place go before those that need many."""
+"""Of a failure that does not repeat exactly. One that does is rerun once, and its simplified scene twice."""
+CHECKS = 8
+"""When so many lookalikes of a finding have all had its cause, the rest are placed by their values."""
+MAX_GUESSES = 2
+"""Of the known causes, no more than these are tried on a failure before it is minimised."""
+FAR = 0.3
+"""Weather that is milder than a finding's by this share of its range is not taken for its cause without minimising."""
+HIDING_PLACES = 3
+"""Tests that are searched for a hidden cause at a time."""
+MAX_HIDDEN = 6
 
 
 class FailureAnalysis:
-    def __init__(self, drives: DriveCache, records: Iterable[Record], progress: Progress) -> None:
+    """Whenever the budget runs out, `findings` holds what is known. `on_finding` hears of each new cause."""
+
+    def __init__(
+        self,
+        drives: DriveCache,
+        failures: Iterable[FailingTest],
+        manoeuvre_of: Callable[[FailingTest], Manoeuvre],
+        on_finding: Callable[[Finding], None],
+    ) -> None:
         self.findings: list[Finding] = []
         self.undone: list[str] = []
+        # The worst failure is the least likely to hang on a detail, and the mildest to show two bugs at once.
+        mildest = sorted(failures, key=lambda failed: failed.origin.parameters.harshness(failed.settings))
+        self.waiting = dict.fromkeys(sorted(mildest, key=lambda failed: harm_of(failed.result), reverse=True), math.inf)
+        """The failures that are in no finding, each with its distance from the nearest region."""
         self._drives = drives
-        self._budget = drives.tests.budget
-        self._progress = progress
-        self._passes: list[Values] = []
-        self._waiting: list[FailingTest] = []
-        for record in records:
-            settings = drives.scenario.settings(record.values)
-            if record.result.status is Status.PASSED:
-                self._passes.append(settings)
-            elif record.result.status is Status.FAILED:
-                self._waiting.append(
-                    FailingTest(record.test, settings, record.seed, record.result.worst_mode, result=record.result)
-                )
-        # A mild failure is the least likely to show two bugs at once.
-        self._waiting.sort(key=lambda failed: self._parameters(failed).harshness(failed.settings))
+        self._manoeuvre_of = manoeuvre_of
+        self._on_finding = on_finding
+        self._regions: list[Region] = []
+        self._covering: dict[FailingTest, list[Region]] = defaultdict(list)
+        self._turns: Counter[object] = Counter()
+        self._checks: Counter[Finding] = Counter()
+        self._misleading: set[Finding] = set()
+        self._firsts = list({failed.kind: failed for failed in reversed(self.waiting)}.values())
+        self._firsts.sort(key=lambda failed: harm_of(failed.result), reverse=True)
+        self._begun: Finding | None = None
 
-    def run(self) -> None:
-        with suppress(BudgetSpent):
-            for failed in self._failures_without_adversity():
-                self._place(failed)
-            while self._waiting:
-                self._place(self._next())
-            self._rerun_members()
-        if self._waiting:
-            self.undone.append(f"{counted(len(self._waiting), 'failure')} not examined: {self._budget.why_spent}")
+    def reproduce(self) -> None:
+        """The worst failure of each kind is driven again, which gives that kind a scene."""
+        scenes = []
+        for failed in self._firsts:
+            with suppress(Inconclusive):
+                scenes.append(Probe(self._drives, failed).scene(failed.settings))
+        self._drives.drive(scenes)
 
-    def _parameters(self, failed: FailingTest) -> ReducibleParameters:
-        return ReducibleParameters(self._drives.scenario, failed.settings)
+    def find_causes(self, *, thorough: bool = False) -> None:
+        """Unless `thorough`, it leaves the lookalikes of findings that have had their share of checks."""
+        while True:
+            for failed in [failed for failed, distance in self.waiting.items() if not distance]:
+                self._place_by_values(failed)
+            if not (open_ := [failed for failed in self.waiting if thorough or self._is_due(failed)]):
+                return
+            self._place(min(open_, key=self._rank))
 
-    def _failures_without_adversity(self) -> list[FailingTest]:
-        by_route: dict[object, FailingTest] = {}
-        for failed in self._waiting:
-            by_route.setdefault(tuple(failed.settings.get(name) for name in ROUTE), failed)
-        chosen = list(by_route.values())[: max(1, int(SHARE_FOR_ROUTES * self._budget.total))]
-        if left_out := len(by_route) - len(chosen):
-            self.undone.append(f"{counted(left_out, 'failing route')} not driven under benign values; raise --budget")
-        calm = [replace(failed, settings=self._parameters(failed).calmed(failed.settings)) for failed in chosen]
-        self._progress(f"driving {counted(len(calm), 'failing route')} under benign values")
-        results = self._drives.drive([self._drives.scenario.scene(failed.settings, failed.seed) for failed in calm])
-        failures = []
-        for failed, result in zip(calm, results, strict=True):
-            if result.status is Status.FAILED:
-                failures.append(
-                    replace(
-                        failed,
-                        result=result,
-                        failure=result.worst_mode,
-                        stands_for_test=result.worst_mode == failed.failure,
-                    )
-                )
-            elif result.status is Status.ERROR:
-                self.undone.append(f"test {failed.test}'s route not driven under benign values: {result.error}")
-        return failures
+    def find_hidden_causes(self) -> None:
+        searched: set[Finding] = set()
+        while fresh := [each for each in self.findings if each.has_cause and each not in searched]:
+            searched.update(fresh)
+            for group in by_cause(fresh):
+                self._look_behind(group[0].example)
+        alike: dict[object, list[FailingTest]] = defaultdict(list)
+        for failed in (failed for finding in self.findings for failed in finding.by_values):
+            alike[failed.origin, failed.failure].append(failed)
+        for tests in alike.values():
+            for _ in range(MAX_HIDDEN):
+                if not self._screen(tests):
+                    break
 
-    def _next(self) -> FailingTest:
-        """Kinds of failure take turns."""
-        turns = Counter(finding.example.failure for finding in self.findings for _ in finding.regions or [[]])
-        thrifty = self._budget.left < SHARE_FOR_LOOKALIKES * self._budget.total
+    def unfinished(self) -> list[Finding]:
+        """A finding with a scene but no cause, for each kind of failure that the budget left without any."""
+        covered = {failed.kind for finding in self.findings for failed in (finding.example, *finding.members)}
+        found = []
+        for failed in self._firsts:
+            probe = Probe(self._drives, failed)
+            with suppress(Inconclusive):
+                if (
+                    failed.kind not in covered
+                    and failed in self.waiting
+                    and probe.infractions(probe.scene(failed.settings))
+                ):
+                    is_begun = self._begun and self._begun.example is failed
+                    finding = self._begun if self._begun and is_begun else self._new_finding(Reduction(probe))
+                    self._join(finding, failed)
+                    found.append(finding)
+        return found
 
-        def rank(failed: FailingTest) -> tuple[bool, int]:
-            is_lookalike = any(finding.resembles(failed) for finding in self.findings)
-            return is_lookalike != thrifty, turns[failed.failure]
+    def _is_due(self, failed: FailingTest) -> bool:
+        covering = self._covering[failed]
+        return not covering or any(self._checks[region.finding] < CHECKS for region in covering)
 
-        return min(self._waiting, key=rank)
+    def _rank(self, failed: FailingTest) -> tuple[bool, int, int, float]:
+        """Kinds of failure take turns. Within one, what looks least like a known cause goes first."""
+        distance = self.waiting[failed]
+        return not distance, self._turns[failed.kind], self._turns[failed.origin, failed.failure], -distance
 
-    def _place(self, failed: FailingTest) -> None:
-        try:
-            if finding := self._recognise(failed):
-                self._join(finding, [failed])
+    def _place_by_values(self, failed: FailingTest) -> None:
+        covering = self._covering[failed]
+        findings = list(dict.fromkeys(region.finding for region in covering if region.is_conclusive))
+        if not findings and len(alike := {region.finding for region in covering}) == 1:
+            findings = [each for each in alike - self._misleading if self._checks[each] >= CHECKS]
+        for finding in findings[:1]:
+            self._join(finding, failed)
+            finding.by_values.append(failed)
+        for finding in findings[1:]:
+            self._join(finding, replace(failed, stands_for_test=False))
+
+    def _place(self, failed: FailingTest, first: Collection[str] = ()) -> None:
+        self._turns.update((failed.kind, (failed.origin, failed.failure)))
+        lookalikes = {region.finding for region in self._covering[failed]}
+        with self._examining(failed):
+            reduction = Reduction(Probe(self._drives, failed))
+            for finding in self._guesses(failed):
+                reduction.probe = replace(reduction.probe, flaky=finding.reproduction.flaky)
+                if examination.has_cause_of(finding, reduction):
+                    break
             else:
-                self._examine(failed)
-        except Inconclusive as error:
-            self._dismiss([failed])
-            self.undone.append(f"test {failed.test} not examined: {error}")
+                finding = self._examine(reduction, first)
+            self._join(finding, failed)
+            self._checks.update(lookalikes)
+            self._misleading |= {each for each in lookalikes if not each.cause.covers(finding.cause)}
+            if finding.has_cause:
+                self._extend(region_of(finding, failed))
 
-    def _recognise(self, failed: FailingTest) -> Finding | None:
-        """The finding whose adversities are enough to make this scene fail."""
-        for finding in self.findings:
-            if finding.resembles(failed):
-                probe = Probe(self._drives, failed, finding.reproduction.flaky)
-                keeping = finding.adversities | finding.reduction.conditions.keys()
-                if probe.fails(self._parameters(failed).calmed(failed.settings, keeping)):
-                    return finding
+    @contextmanager
+    def _examining(self, failed: FailingTest) -> Iterator[None]:
+        try:
+            yield
+        except Inconclusive as error:
+            if failed in self.waiting:
+                del self.waiting[failed]
+                self.undone.append(f"test {failed.test} not examined: {error}")
+
+    def _known(self, failed: FailingTest) -> list[Finding]:
+        return [each for each in self.findings if each.has_cause and deed_of(each.example) == deed_of(failed)]
+
+    def _guesses(self, failed: FailingTest) -> list[Finding]:
+        """The known findings whose cause it may have, the likeliest first, and one for each cause."""
+        guesses = {}
+        for finding in self._known(failed):
+            if (counterparts := finding.counterparts(failed)) is None:
+                continue
+            nearest = min(region.distance(failed) for region in self._regions if region.finding is finding)
+            if finding.is_physical:
+                weather = [
+                    finding.reduction.conditions[each.name] for each in counterparts if each.role is Role.WEATHER
+                ]
+                milder = min(nearest, shortfall(weather, failed.settings, failed.origin.parameters.named))
+                if milder <= FAR:
+                    guesses[finding] = min(nearest, milder + FAR)
+            elif nearest < 1 and (counterparts or self._is_same_meeting(finding, failed)):
+                guesses[finding] = nearest
+        causes = {finding.cause: finding for finding in sorted(guesses, key=guesses.__getitem__, reverse=True)}
+        return sorted(causes.values(), key=guesses.__getitem__)[:MAX_GUESSES]
+
+    def _is_same_meeting(self, finding: Finding, failed: FailingTest) -> bool:
+        return bool(failed.infraction.other) or finding.manoeuvre.verb == self._manoeuvre_of(failed).verb
+
+    def _new_finding(self, reduction: Reduction) -> Finding:
+        failed = reduction.probe.failed
+        return Finding(reduction, reduction.probe.reproduce(failed.settings, 1), self._manoeuvre_of(failed))
+
+    def _examine(self, reduction: Reduction, first: Collection[str]) -> Finding:
+        probe, failed = reduction.probe, reduction.probe.failed
+        finding = self._begun = self._new_finding(reduction)
+        again = self._drives.results(probe.scene(failed.settings))[0]
+        if again.infractions != failed.result.infractions or any(each.reproduction.flaky for each in self.findings):
+            finding.reproduction = probe.reproduce(failed.settings, RERUNS)
+        if finding.reproduced:
+            reduction.probe = replace(probe, flaky=finding.reproduction.flaky)
+            examination.find_cause(finding, first)
+        is_new = not any(each.cause.covers(finding.cause) for each in self._known(failed))
+        if finding.reproduced and is_new and finding.reproduction.runs < RERUNS:
+            finding.reproduction += probe.rerun(reduction.settings, RERUNS - finding.reproduction.runs)
+            if finding.reproduction.flaky:
+                # Any pass on the way here may have been chance.
+                finding.reduction = Reduction(replace(probe, flaky=True), reduction.settings)
+                finding.has_cause = finding.is_surveyed = False
+                examination.find_cause(finding, first)
+        self.findings.append(finding)
+        if is_new:
+            self._on_finding(finding)
+        return finding
+
+    def _join(self, finding: Finding, failed: FailingTest) -> None:
+        finding.members.append(failed)
+        self.waiting.pop(failed, None)
+
+    def _extend(self, region: Region) -> None:
+        self._regions.append(region)
+        for failed, nearest in self.waiting.items():
+            distance = region.distance(failed)
+            self.waiting[failed] = min(nearest, distance)
+            if not distance:
+                self._covering[failed].append(region)
+
+    def _failing(self, failed: FailingTest, settings: Values) -> FailingTest | None:
+        """The test with other settings, if it then fails in any way."""
+        with suppress(Inconclusive):
+            scene = Probe(self._drives, failed).scene(settings)
+            self._drives.drive([scene])
+            if (result := self._drives.results(scene)[0]).status is Status.FAILED:
+                return replace(failed, settings=settings, result=result, stands_for_test=False)
         return None
 
-    def _examine(self, failed: FailingTest) -> None:
-        self._progress(f"examining test {failed.test} ({failed.failure}), with {self._budget.left} tests left")
-        reproduction = Probe(self._drives, failed).rerun(failed.settings, RERUNS)
-        finding = Finding(Reduction(Probe(self._drives, failed, reproduction.flaky)), reproduction)
-        try:
-            if finding.reproduced:
-                self._minimise(finding)
-        except BudgetSpent:
-            finding.notes.append(f"not fully minimised: {self._budget.why_spent}")
-            # Half a survey cannot tell a new bug from a known one.
-            is_unsorted = not finding.regions and self._of_same_failure(finding)
-            if not is_unsorted:
-                self._file(finding)
-            raise
-        self._file(finding)
+    def _look_behind(self, failed: FailingTest, first: Collection[str] = ()) -> bool:
+        """Examines what is left of a failure without the known causes. Says whether that shows a new one."""
+        before = len(by_cause(self.findings))
+        for settings in without_causes(failed, self._known(failed), first):
+            if left := self._failing(failed, settings):
+                self._place(left, first)
+        return len(by_cause(self.findings)) > before
 
-    def _minimise(self, finding: Finding) -> None:
-        """It stops as soon as the failure turns out to be of a known mode."""
-        reduction = finding.reduction
-        reduction.survey(other.adversities for other in self._of_same_failure(finding) if other.minimised)
-        finding.extend_to(reduction)
-        if self._twin_of(finding):
-            return
-        # At a threshold any change would tip the balance, so the cause is sought before going there.
-        try:
-            finding.counterfactuals = try_counterfactuals(reduction.probe, finding.scene)
-        except Inconclusive as error:
-            finding.notes.append(f"the cause could not be tested: {error}")
-        find_thresholds(reduction, self._passes)
-        finding.minimised = True
-        finding.passes_within = len(passes_within(reduction, self._passes))
-        finding.regions.clear()
-        finding.extend_to(reduction)
-        with suppress(Inconclusive, BudgetSpent):
-            finding.reproduction += reduction.probe.rerun(reduction.settings, CONFIRMATIONS)
-
-    def _of_same_failure(self, finding: Finding) -> list[Finding]:
-        return [other for other in self.findings if other.example.failure == finding.example.failure]
-
-    def _twin_of(self, finding: Finding) -> Finding | None:
-        return next(filter(finding.is_twin_of, self._of_same_failure(finding)), None)
-
-    def _file(self, finding: Finding) -> None:
-        members = [finding.example]
-        if finding.slipped and not finding.example.removed_last:
-            members = []
-            self._examine_again(finding.example.test, finding.slipped)
-        if twin := self._twin_of(finding):
-            twin.reproduction += finding.reproduction
-            twin.regions += finding.regions
-            self._join(twin, members)
-            return
-        self.findings.append(finding)
-        self._join(finding, members)
-        self._join(finding, [failed for failed in self._waiting if finding.accounts_for(failed)])
-        # For the ground-truth pilot, which drives last.
-        self._budget.reserved += finding.reproduced
-        self._progress(f"found: {finding.mode().sentence}")
-
-    def _examine_again(self, test: int, removed_last: frozenset[str]) -> None:
-        self._waiting = [
-            replace(failed, removed_last=removed_last) if failed.test == test else failed for failed in self._waiting
-        ]
-
-    def _join(self, finding: Finding, failing_tests: list[FailingTest]) -> None:
-        waiting = {failed.test for failed in self._waiting}
-        finding.members += [failed for failed in failing_tests if failed.test in waiting]
-        self._dismiss(failing_tests)
-
-    def _dismiss(self, failing_tests: list[FailingTest]) -> None:
-        tests = {failed.test for failed in failing_tests if failed.stands_for_test}
-        self._waiting = [failed for failed in self._waiting if failed.test not in tests]
-
-    def _rerun_members(self) -> None:
-        for finding in self.findings:
-            probes = (Probe(self._drives, member) for member in finding.members if member.stands_for_test)
-            fresh = [probe for probe in probes if not self._drives.results(probe.scene(probe.failed.settings))]
-            for probe in fresh[:MEMBERS_RERUN]:
-                with suppress(Inconclusive):
-                    finding.reproduction += probe.rerun(probe.failed.settings, 1)
+    def _screen(self, tests: Sequence[FailingTest]) -> bool:
+        """Looks behind many tests at once, in a scene that is as harsh as all of them. True if it finds a cause."""
+        known = self._known(tests[0])
+        if len(tests) <= HIDING_PLACES or any(finding.telling for finding in known):
+            spread = tests[:: math.ceil(len(tests) / HIDING_PLACES)]
+            if any(map(self._look_behind, spread)):
+                return True
+        if len(tests) <= HIDING_PLACES:
+            return False
+        harshest = replace(tests[0], settings=harshest_of(tests), result=replace(tests[0].result, faults=()))
+        for settings in without_causes(harshest, known):
+            left = self._failing(harshest, settings)
+            if left and left.failure == harshest.failure:
+                # No test was so harsh, so what that scene needs only says in which tests to look.
+                reduction = Reduction(Probe(self._drives, left))
+                reduction.remove_adversities()
+                likeliest = sorted(tests, key=lambda failed: reduction.shortfall(failed.settings))
+                if any(self._look_behind(failed, reduction.conditions) for failed in likeliest[:HIDING_PLACES]):
+                    return True
+        return False

@@ -1,34 +1,101 @@
-"""Why a scene fails, and whether it need have."""
+"""Why a scene fails, whether two failures have one cause, and whether a failure need have happened."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from anticarla_ros.findings.explaining.probes import Probe
+from anticarla_ros.catalogue import load_catalogue
+from anticarla_ros.findings.explaining.parameters import Role
+from anticarla_ros.findings.explaining.probes import Inconclusive
+from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Change, Counterfactual
-from anticarla_ros.findings.wording import listed
 from anticarla_ros.model import BuiltinStack, RuleSources, Scene, Setup, Weather
 
-_CAUSES = {
-    Change.WITHOUT_FAULTS: "the injected fault",
-    Change.CLEAR_SENSORS: "what the weather does to the sensors",
-    Change.DRY_GRIP: "the loss of grip",
-}
+GRIP = "grip"
+"""The one stress that all of `WATER` is, where dry grip removes the failure."""
+WATER = frozenset(("weather.precipitation", "weather.precipitation_deposits", "weather.wetness"))
+
+_PLAINER = {"child": "adult", "animal": "adult", "adult": "", "car": ""}
+"""The commonest road user to put in each one's place. For all others it is a car."""
+_SWAPS = {"adult": Change.AS_ADULT, "car": Change.AS_CAR}
 
 
-def try_counterfactuals(probe: Probe, scene: Scene) -> tuple[Counterfactual, ...]:
-    """Those that change anything in this scene."""
+@dataclass(frozen=True)
+class Cause:
+    """What a failure needs, in terms that are the same in every scenario. It has no threshold, route or place."""
+
+    deed: str
+    """All collisions are one deed."""
+    scenario: str
+    stresses: frozenset[str] = frozenset()
+    """Faults and weather."""
+    is_physical: bool = False
+    """Whether it is known how they act: a fault, or weather that spoils the sensors or the grip."""
+    circumstances: frozenset[object] = frozenset()
+    """Those that tell bugs apart, each with its side or options."""
+    parts: frozenset[str] = frozenset()
+    """The hazards, actors and events, by name, or else the traffic."""
+    road_users: frozenset[str] = frozenset()
+    """The same by their kinds, without the events."""
+    encounter: tuple[str, ...] = ()
+    """The kind of collision, and what the other was doing, where that is known."""
+    only_class: str = ""
+    """What was hit, if the stack avoids a car or an adult in its place."""
+
+    def covers(self, other: "Cause") -> bool:
+        """Whether the other is the same bug, perhaps with something more that makes it easier to set off."""
+        if self.deed != other.deed:
+            return False
+        if self.is_physical:
+            return self.stresses <= other.stresses
+        if self.stresses != other.stresses or not _is_nested(self.circumstances, other.circumstances):
+            return False
+        if self.stresses or self.circumstances:
+            return bool(self.stresses or other.circumstances)
+        return not other.circumstances and self._is_same_meeting(other)
+
+    def _is_same_meeting(self, other: "Cause") -> bool:
+        if self.only_class or other.only_class:
+            return self.only_class == other.only_class
+        if self.scenario == other.scenario and not (self.parts | other.parts) <= {"traffic"}:
+            is_same = bool(self.parts and other.parts) and _is_nested(self.parts, other.parts)
+            return is_same or (bool(self.encounter) and self.encounter == other.encounter)
+        if self.encounter and other.encounter:
+            return self.encounter == other.encounter
+        return bool(self.road_users) == bool(other.road_users) and _is_nested(self.road_users, other.road_users)
+
+
+def _is_nested(one: AbstractSet[object], other: AbstractSet[object]) -> bool:
+    return one <= other or other <= one
+
+
+def try_counterfactuals(reduction: Reduction) -> tuple[Counterfactual, ...]:
+    """Those that change anything in its scene."""
+    probe = reduction.probe
+    scene = probe.scene(reduction.settings)
     changed = {}
     if scene.faults:
         changed[Change.WITHOUT_FAULTS] = replace(scene, faults=())
     if scene.weather != Weather():
         changed[Change.CLEAR_SENSORS] = replace(scene, clear_sensors=True)
+    if any(getattr(scene.weather, name.partition(".")[2]) for name in WATER):
         changed[Change.DRY_GRIP] = replace(scene, dry_grip=True)
-    return tuple(map(Counterfactual, changed, probe.each_fails(list(changed.values()))))
+    tried = list(map(Counterfactual, changed, probe.each_fails(list(changed.values()))))
+    if not reduction.needed(Role.FAULT, Role.WEATHER):
+        # The other model may not fit there.
+        with suppress(Inconclusive):
+            swapped = _with_plainer_victim(scene, probe.failed.infraction.other)
+            tried += map(Counterfactual, swapped, probe.each_fails(list(swapped.values())))
+    return tuple(tried)
 
 
-def describe_cause(counterfactuals: Sequence[Counterfactual]) -> str:
-    causes = [_CAUSES[tried.change] for tried in counterfactuals if not tried.still_fails]
-    return listed(causes) or "the stack's own driving, and not a fault or an effect of the weather"
+def _with_plainer_victim(scene: Scene, victim: str) -> dict[Change, Scene]:
+    for actor in scene.story.actors:
+        if actor.name == victim and (model := _PLAINER.get(actor.model.actor_class.name.lower(), "car")):
+            plainer = replace(actor, model=load_catalogue()[model])
+            actors = tuple(plainer if each is actor else each for each in scene.story.actors)
+            return {_SWAPS[model]: replace(scene, story=replace(scene.story, actors=actors))}
+    return {}
 
 
 def reference_setup(setup: Setup) -> Setup:

@@ -1,26 +1,32 @@
-"""A mode while it is being worked out."""
+"""One minimised failure, with the tests that need the same. Findings of one cause make a mode."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from anticarla_ros.findings.explaining.causes import describe_cause
+from anticarla_ros.findings.explaining.causes import GRIP, WATER, Cause
+from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role
 from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
-from anticarla_ros.findings.explanation import Condition, Counterfactual, Mode, Reproduction
-from anticarla_ros.findings.wording import counted, describe_deed, listed, sentence
-from anticarla_ros.model import Scene, Values
+from anticarla_ros.findings.explanation import Change, Condition, Counterfactual, Reproduction
+from anticarla_ros.findings.harm import harm_of
+from anticarla_ros.findings.manoeuvres import Manoeuvre
+from anticarla_ros.model import Scene, Value
 
 
-@dataclass
+@dataclass(eq=False)
 class Finding:
     reduction: Reduction
     reproduction: Reproduction
+    manoeuvre: Manoeuvre = Manoeuvre()
     members: list[FailingTest] = field(default_factory=list)
-    regions: list[list[Condition]] = field(default_factory=list)
-    """For each member that was surveyed, what its failure needs, wherever it happens."""
-    counterfactuals: tuple[Counterfactual, ...] | None = None
-    minimised: bool = False
-    passes_within: int = 0
+    by_values: list[FailingTest] = field(default_factory=list)
+    """The members that were not driven again."""
+    counterfactuals: tuple[Counterfactual, ...] = ()
+    has_cause: bool = False
+    """False until all that it does not need has been removed."""
+    is_surveyed: bool = False
+    """Whether its circumstances have been varied."""
+    is_polished: bool = False
     avoidable: bool | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -37,94 +43,137 @@ class Finding:
         return self.reduction.probe.scene(self.reduction.settings)
 
     @property
-    def adversities(self) -> set[str]:
-        return {parameter.name for parameter in self.reduction.parameters.adversities(self.reduction.settings)}
+    def cures(self) -> set[Change]:
+        return {tried.change for tried in self.counterfactuals if not tried.still_fails}
 
     @property
-    def slipped(self) -> frozenset[str]:
-        """The conditions that the example met only once an adversity was gone. Another bug may have taken over."""
-        conditions, settings = self.reduction.conditions, self.example.settings
-        removed = {parameter.name for parameter in self.reduction.parameters.adversities(settings)} - self.adversities
-        return frozenset(name for name in removed & conditions.keys() if not conditions[name].holds(settings))
+    def stresses(self) -> dict[str, list[ReducibleParameter]]:
+        """The faults and the weather that it needs, by their `ReducibleParameters.stress`."""
+        stresses: dict[str, list[ReducibleParameter]] = {}
+        for each in self.reduction.needed(Role.FAULT, Role.WEATHER):
+            is_grip = each.name in WATER and Change.DRY_GRIP in self.cures
+            name = GRIP if is_grip else self.reduction.parameters.stress(each, self.reduction.settings)
+            stresses.setdefault(name, []).append(each)
+        return stresses
 
-    def accounts_for(self, failed: FailingTest) -> bool:
-        """Whether its values alone show that it belongs here. They do not where such values have also passed."""
-        conclusive = self.minimised and not self.passes_within and failed.failure == self.example.failure
-        return conclusive and _meets(failed.settings, self.reduction.conditions.values())
+    @property
+    def is_physical(self) -> bool:
+        by_weather = bool(self.cures & {Change.CLEAR_SENSORS, Change.DRY_GRIP})
+        return bool(self.reduction.needed(Role.FAULT) or (by_weather and self.reduction.needed(Role.WEATHER)))
 
-    def is_twin_of(self, known: "Finding") -> bool:
-        """Whether the two are one mode. A milder failure may need a circumstance that a harsher one does not."""
-        if not (self.reproduced and known.reproduced):
-            return self.reproduced == known.reproduced
-        mine, theirs = self.reduction.signature, known.reduction.signature
-        # Where tests passed under the known conditions, those are not the whole story.
-        is_nested = mine <= theirs or (theirs < mine and not known.passes_within)
-        circumstances = {parameter.name for parameter in self.reduction.parameters.all if parameter.benign is None}
-        differs_by = {name for name, *_ in mine ^ theirs}
-        return bool(self.adversities) == bool(known.adversities) and is_nested and differs_by <= circumstances
+    @property
+    def is_a_matter_of_timing(self) -> bool:
+        """Then a speed or a distance that it needs says when the bug shows, and not which bug it is."""
+        return self.is_physical or bool(self.reduction.needed(Role.STORY, Role.TRAFFIC) or self.manoeuvre.verb)
 
-    def resembles(self, failed: FailingTest) -> bool:
-        return failed.failure == self.example.failure and any(
-            _meets(failed.settings, region) for region in self.regions
+    @property
+    def telling(self) -> list[ReducibleParameter]:
+        """The circumstances that tell it from another bug. The stack's own parameters do, even among road users."""
+        if self.is_physical:
+            return []
+        named, needed = self.reduction.parameters.named, self.reduction.needed()
+        found = (named[name] for name in self.reduction.conditions if not named[name].places)
+        timing = self.is_a_matter_of_timing
+        return [each for each in found if each not in needed and (each.entity == "stack" or not timing)]
+
+    @property
+    def cause(self) -> Cause:
+        reduction, hit = self.reduction, self.example.infraction
+        settings, story = reduction.settings, reduction.needed(Role.STORY)
+        traffic = {"traffic"} if reduction.needed(Role.TRAFFIC) and not story else set()
+        parts = {f"{each.name} {settings[each.name]}" if each.name.endswith(".kind") else each.name for each in story}
+        kinds = {str(settings[each.name]) for each in story if isinstance(settings[each.name], str)}
+        telling = (reduction.conditions[each.name] for each in self.telling)
+        return Cause(
+            deed_of(self.example),
+            self.example.origin.name,
+            frozenset(self.stresses),
+            self.is_physical,
+            frozenset(side for condition in telling for side in _sides(condition)),
+            frozenset(parts | traffic),
+            frozenset(kinds | traffic),
+            (hit.kind, self.manoeuvre.verb) if self.manoeuvre.verb else (),
+            hit.other_class if self.cures & {Change.AS_CAR, Change.AS_ADULT} else "",
         )
 
-    def extend_to(self, reduction: Reduction) -> None:
-        self.regions.append(_widened(reduction.essentials, reduction))
+    def counterparts(self, failed: FailingTest) -> dict[ReducibleParameter, Value] | None:
+        """Its stresses and telling circumstances in another test, each with a value that takes it away.
 
-    def mode(self) -> Mode:
-        example, reduction = self.example, self.reduction
-        members = {member.test: member for member in self.members if member.stands_for_test}
-        tests = tuple(sorted(members))
-        first = example.result.mode if example.result else example.failure
-        if not self.reproduced:
-            words = f"{describe_deed(example.failure, example.result)}, but did not do so again"
-            return Mode(
-                first, tests, example.test, words, reproduction=self.reproduction, worst_failure=example.failure
-            )
-        conditions = [
-            reduction.conditions[parameter.name]
-            for parameter in reduction.parameters.all
-            if parameter.name in reduction.conditions
-        ]
-        no_adversity, region = not self.adversities, _widened(conditions, reduction)
-        minimal = self.minimised and not reduction.untested
-        return Mode(
-            first,
-            tests,
-            example.test,
-            sentence(example.failure, conditions, no_adversity=no_adversity, minimal=minimal, result=example.result),
-            tuple(conditions),
-            other_thresholds=tuple(test for test in tests if not _meets(members[test].settings, region)),
-            no_adversity=no_adversity,
-            reproduction=self.reproduction,
-            counterfactuals=self.counterfactuals or (),
-            cause="" if self.counterfactuals is None else describe_cause(self.counterfactuals),
-            avoidable=self.avoidable,
-            notes=(*self._limits(), *self.notes),
-            worst_failure=example.failure,
+        None where that test lacks one of them.
+        """
+        reduction, theirs = self.reduction, failed.origin.parameters
+        adverse = theirs.adversities(failed.settings, Role.FAULT, Role.WEATHER)
+        present = {
+            theirs.stress(each, failed.settings): each for each in adverse if each.entity not in failed.idle_faults
+        }
+        found: dict[ReducibleParameter, Value] = {}
+        for each in reduction.needed(Role.FAULT, Role.WEATHER):
+            if (match := present.get(reduction.parameters.stress(each, reduction.settings))) is None:
+                return None
+            found[match] = match.benign or 0
+        for each in self.telling:
+            if each.name not in theirs.named or (off := self._off(each, failed.settings[each.name])) is None:
+                return None
+            found[theirs.named[each.name]] = off
+        return found
+
+    def _off(self, parameter: ReducibleParameter, value: Value) -> Value | None:
+        """A value that has passed, if this one lies on the failing side of all such."""
+        if parameter.options:
+            failing = self.reduction.conditions[parameter.name].options
+            return next((each for each in parameter.options if each not in failing), None) if value in failing else None
+        low, high = (self.reduction.passing.get((parameter.name, is_least)) for is_least in (True, False))
+        is_within = (low is None or float(value) > low) and (high is None or float(value) < high)
+        return (high if low is None else low) if is_within else None
+
+
+def deed_of(failed: FailingTest) -> str:
+    found = failed.infraction
+    return "collision" if found.is_collision else f"{found.kind} {found.name}"
+
+
+def _sides(condition: Condition) -> Iterable[object]:
+    sides = (("at least", condition.at_least), ("at most", condition.at_most))
+    bounds = [(condition.name, side) for side, bound in sides if bound is not None]
+    return bounds or [(condition.name, condition.options)]
+
+
+def stated(reduction: Reduction) -> tuple[Condition, ...]:
+    """Its conditions, with only the bounds that have been bisected."""
+    return tuple(
+        replace(
+            condition,
+            at_least=condition.at_least if (name, True) in reduction.bisected else None,
+            at_most=condition.at_most if (name, False) in reduction.bisected else None,
+            value=reduction.settings[name],
         )
-
-    def _limits(self) -> Sequence[str]:
-        limits = [f"{name} could not be tested: {error}" for name, error in self.reduction.untested.items()]
-        if self.minimised and (held := [parameter.name for parameter in self.reduction.held]):
-            limits.append(f"a `require` line keeps {listed(held)} in the scene")
-        if self.passes_within:
-            limits.append(f"{counted(self.passes_within, 'test')} passed under these conditions, so timing matters too")
-        return limits
+        for name in reduction.parameters.named
+        if (condition := reduction.conditions.get(name))
+    )
 
 
-def _meets(settings: Values, conditions: Iterable[Condition]) -> bool:
-    return all(condition.holds(settings) for condition in conditions)
-
-
-def _widened(conditions: Iterable[Condition], reduction: Reduction) -> list[Condition]:
-    """A threshold lies up to a step short of the mark at which it was found."""
-    steps = {parameter.name: parameter.step for parameter in reduction.parameters.all if not parameter.options}
-
-    def widened(condition: Condition) -> Condition:
-        low, high, step = condition.at_least, condition.at_most, steps.get(condition.name, 0.0)
-        return replace(
-            condition, at_least=None if low is None else low - step, at_most=None if high is None else high + step
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """Each group is one bug. Its first finding is the most harmful of those that need least, and gives the scene."""
+    causes = {finding: finding.cause for finding in findings}
+    groups: list[list[Finding]] = []
+    # One that needs two circumstances joins the two that need one each: they make up for each other.
+    for finding in sorted(causes, key=lambda each: (len(causes[each].stresses), -len(causes[each].circumstances))):
+        own = next((group for group in groups if _belongs(finding, group, causes)), None)
+        if own is None:
+            groups.append([finding])
+        else:
+            own.append(finding)
+    for group in groups:
+        group.sort(
+            key=lambda each: (-len(causes[each].stresses), each.is_polished, harm_of(each.example.result)), reverse=True
         )
+    return groups
 
-    return list(map(widened, conditions))
+
+def _belongs(finding: Finding, group: list[Finding], causes: dict[Finding, Cause]) -> bool:
+    first = group[0]
+    if first.has_cause and finding.has_cause:
+        peers = (each for each in group if causes[each].stresses == causes[first].stresses)
+        alike = (each for each in peers if causes[each].circumstances == causes[first].circumstances)
+        return any(causes[each].covers(causes[finding]) for each in alike)
+    return not (first.reproduced or finding.reproduced) and first.example.kind == finding.example.kind

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from itertools import islice
 
 from anticarla_ros.findings.explanation import EVENT_SWITCH
+from anticarla_ros.findings.wording import bearing
 from anticarla_ros.model import Choice, Distribution, Integer, Value, Values
 from anticarla_ros.sdl import Scenario
 
@@ -18,6 +20,20 @@ MAX_OPTIONS = 6
 
 ROUTE = ("track.town", "track.routes", "track.route")
 _UNORDERED = (*ROUTE, "track.seed")
+
+
+class Role(Enum):
+    """What a property is to a failure."""
+
+    FAULT = auto()
+    """A fault's `kind`."""
+    WEATHER = auto()
+    TRAFFIC = auto()
+    STORY = auto()
+    """What takes a hazard, actor or event out of the scene."""
+    SEVERITY = auto()
+    """It comes and goes with its fault."""
+    OTHER = auto()
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,21 @@ class ReducibleParameter:
     places: bool = False
     """Whether it says where or when something happens. One bug shows in many places."""
     scenario: Scenario | None = field(default=None, compare=False, repr=False)
+    role: Role = Role.OTHER
+
+    @property
+    def entity(self) -> str:
+        return self.name.partition(".")[0]
+
+    @property
+    def span(self) -> float:
+        return self.step * MARKS_IN_RANGE
+
+    def harshness(self, settings: Values) -> float:
+        """Of an adversity, from 0 to about 1."""
+        if not self.is_adverse(settings):
+            return 0.0
+        return 1.0 if self.options else abs(float(settings[self.name]) - float(self.benign or 0)) / self.span
 
     def is_present(self, settings: Values) -> bool:
         """A hazard, fault, actor or event that has been removed takes its properties with it."""
@@ -81,27 +112,32 @@ class ReducibleParameters:
             for name, value in settings.items()
             if name in sampled or scenario.benign(name) is not None
         )
+        self.named = {parameter.name: parameter for parameter in self.all}
 
-    def adversities(self, settings: Values) -> list[ReducibleParameter]:
-        """Whole hazards, faults, actors and events first, and then traffic, without which a test is quicker."""
-        adverse = (parameter for parameter in self.all if parameter.is_adverse(settings))
-        return sorted(adverse, key=lambda parameter: (not parameter.options, not parameter.name.startswith("traffic.")))
+    def adversities(self, settings: Values, *roles: Role) -> list[ReducibleParameter]:
+        """Those with one of these roles, or else all. Whole hazards, faults, actors and events come first."""
+        wanted = (parameter for parameter in self.all if parameter.role in (roles or Role))
+        return sorted((each for each in wanted if each.is_adverse(settings)), key=lambda each: not each.options)
 
     def circumstances(self, settings: Values) -> list[ReducibleParameter]:
         return [parameter for parameter in self.all if parameter.benign is None and parameter.is_present(settings)]
 
     def harshness(self, settings: Values) -> float:
-        """Each adversity adds up to about 1."""
-        return sum(
-            1.0
-            if parameter.options
-            else abs(float(settings[parameter.name]) - float(parameter.benign or 0)) / parameter.step / MARKS_IN_RANGE
-            for parameter in self.adversities(settings)
-        )
+        return sum(parameter.harshness(settings) for parameter in self.all)
+
+    def stress(self, parameter: ReducibleParameter, settings: Values) -> str:
+        """What a fault or a weather value does to the stack, in a word that is the same in every scenario."""
+        value, entity = settings[parameter.name], parameter.entity
+        if parameter.role is not Role.FAULT:
+            return f"{parameter.name}{'<' if float(value) < float(parameter.benign or 0) else '>'}"
+        direction = f"{entity}.direction"
+        side = "" if direction in self.named else bearing(math.radians(float(settings.get(direction, 0))))
+        return f"{value} {settings.get(f'{entity}.sensor', '')} {side}"
 
     def calmed(self, settings: Values, keeping: Collection[str] = ()) -> Values:
         """With every other adversity removed, or else as near to that as is allowed."""
-        loose = [parameter for parameter in self.adversities(settings) if parameter.name not in keeping]
+        loose = [each for each in self.adversities(settings) if each.name not in keeping]
+        loose = [each for each in loose if each.role is not Role.SEVERITY]
         if self.allows(calm := without(settings, loose)):
             return calm
         while True:
@@ -130,7 +166,7 @@ class ReducibleParameters:
     def _allowed(
         self, settings: Values, parameter: ReducibleParameter, way: Sequence[Value], spare: Sequence[ReducibleParameter]
     ) -> Iterator[Values]:
-        """Where a `require` line is in the way, one of the `spare` parameters, which do not matter, gives way."""
+        """Where a `require` line is in the way, one of the `spare` adversities becomes harsher to make room."""
         for value in way:
             yield from islice(filter(self.allows, _mended({**settings, parameter.name: value}, parameter, spare)), 1)
 
@@ -153,13 +189,27 @@ def _mended(settings: Values, turned: ReducibleParameter, spare: Sequence[Reduci
     for parameter in spare:
         if parameter is not turned:
             now = float(settings[parameter.name])
-            for value in (*parameter.marks(now, parameter.high), *parameter.marks(now, parameter.low)):
-                yield {**settings, parameter.name: value}
+            benign = float(parameter.benign or 0)
+            for end in (parameter.high, parameter.low):
+                if (end - now) * (now - benign) >= 0:
+                    yield from ({**settings, parameter.name: value} for value in parameter.marks(now, end))
 
 
 def _parameter(scenario: Scenario, name: str, value: Value, distribution: Distribution | None) -> ReducibleParameter:
     places = name in _UNORDERED or scenario.places(name)
-    return replace(_with_range(scenario, name, value, distribution), places=places, scenario=scenario)
+    parameter = _with_range(scenario, name, value, distribution)
+    return replace(parameter, places=places, scenario=scenario, role=_role(scenario, parameter))
+
+
+def _role(scenario: Scenario, parameter: ReducibleParameter) -> Role:
+    entity, _, key = parameter.name.partition(".")
+    if parameter.benign is None:
+        return Role.OTHER
+    if f"{entity}.severity" in scenario.property_names:
+        return {"kind": Role.FAULT, "severity": Role.SEVERITY}.get(key, Role.OTHER)
+    if key in {"kind", "model", "enabled"}:
+        return Role.STORY
+    return {"weather": Role.WEATHER, "traffic": Role.TRAFFIC}.get(entity, Role.OTHER)
 
 
 def _with_range(scenario: Scenario, name: str, value: Value, distribution: Distribution | None) -> ReducibleParameter:

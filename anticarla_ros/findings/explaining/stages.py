@@ -1,37 +1,66 @@
 """Explains a campaign's failures, and keeps the result with it."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from anticarla_ros.campaign import Store
+from anticarla_ros.campaign.terminal import describe_deed
 from anticarla_ros.findings import scene_files
 from anticarla_ros.findings.explaining.analysis import FailureAnalysis
 from anticarla_ros.findings.explaining.causes import reference_scene, reference_setup
-from anticarla_ros.findings.explaining.finding import Finding
-from anticarla_ros.findings.explaining.probes import DriveCache
+from anticarla_ros.findings.explaining.examination import survey
+from anticarla_ros.findings.explaining.finding import Finding, by_cause
+from anticarla_ros.findings.explaining.headlines import sentence_of
+from anticarla_ros.findings.explaining.journal import DriveJournal, begin_series
+from anticarla_ros.findings.explaining.modes import ranked_modes
+from anticarla_ros.findings.explaining.parameters import ReducibleParameters
+from anticarla_ros.findings.explaining.probes import BudgetSpent, DriveCache, FailingTest, Inconclusive, ScenarioTests
+from anticarla_ros.findings.explaining.progress import ProgressLines
+from anticarla_ros.findings.explaining.thresholds import find_thresholds, move_to_thresholds, round_values
 from anticarla_ros.findings.explanation import Explanation, Mode, load_explanation, save_explanation
-from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, extra_tests, silent
-from anticarla_ros.findings.wording import describe_deed
-from anticarla_ros.model import EnvironmentFailure, Record, Result, Setup, Status
+from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, silent
+from anticarla_ros.findings.harm import harm_of
+from anticarla_ros.findings.manoeuvres import Manoeuvre, manoeuvre_of
+from anticarla_ros.findings.wording import counted
+from anticarla_ros.model import EnvironmentFailure, Result, Status
 
 
-def explain(store: Store, workers: Workers, budget: Budget, progress: Progress = silent) -> Explanation:
-    """Stores its result in place of any earlier one, and writes `modes/N.sdl`. The store is held for writing."""
-    earlier = explanation.modes if (explanation := load_explanation(store)) else ()
-    scene_files.check_replaceable(store.folder, earlier)
-    findings, undone = _analyse(store, workers, budget, progress) if store.counts()[Status.FAILED] else ([], [])
+def explain(
+    store: Store, workers: Workers, budget: Budget, progress: Progress = silent, *, fresh: bool | None = None
+) -> Explanation:
+    """Stores its result in place of any earlier one, and writes `modes/N.sdl`. The store is held for writing.
+
+    It goes on from the extra tests of earlier calls, which `budget` does not count, unless it starts `fresh`.
+    By default it starts fresh only after a call that finished.
+    """
+    earlier = load_explanation(store)
+    replaced = earlier.modes if earlier else ()
+    scene_files.check_replaceable(store.folder, replaced)
+    if fresh or (fresh is None and earlier and earlier.finished):
+        begin_series(store)
+    failures = _failures(store)
+    with DriveJournal(store, store.plan.setup, workers, budget) as journal:
+        lines = ProgressLines(progress, budget, journal, failures)
+        findings, undone, finished = _analyse(store, DriveCache(journal), failures, budget, lines)
     if budget.breakdown and not findings:
         raise EnvironmentFailure(f"{budget.why_spent}; nothing was explained")
-    findings.sort(key=lambda finding: (not finding.reproduced, bool(finding.adversities), -len(finding.members)))
-    _ask_reference(store.plan.setup, [finding for finding in findings if finding.reproduced], workers, budget)
+    with DriveJournal(
+        store, reference_setup(store.plan.setup), replace(workers, count=1), budget, "reference"
+    ) as pilot:
+        finished &= _ask_reference(store, _leaders(findings), DriveCache(pilot), budget)
 
     # The drives took long enough for somebody to edit a file.
-    scene_files.check_replaceable(store.folder, earlier)
+    scene_files.check_replaceable(store.folder, replaced)
+    ranked = ranked_modes(findings, store.plan.setup.agent.sensors)
+    unexamined = sorted({failed.test for failed in failures} - {test for mode, _ in ranked for test in mode.tests})
+    recalled = journal.recalled + pilot.recalled
     try:
-        modes = tuple(_mode(finding, number, store) for number, finding in enumerate(findings, 1))
-        explanation = Explanation(modes, budget.total, budget.used, tuple(undone))
-        scene_files.remove_scenes(store.folder, earlier)
+        modes = tuple(_with_scene(*row, number, store) for number, row in enumerate(ranked, 1))
+        explanation = Explanation(
+            modes, budget.total + recalled, budget.used + recalled, tuple(undone), tuple(unexamined), finished
+        )
+        scene_files.remove_scenes(store.folder, replaced)
         save_explanation(store, explanation)
         scene_files.write_scenes(store.folder, modes)
     except OSError as error:
@@ -40,60 +69,140 @@ def explain(store: Store, workers: Workers, budget: Budget, progress: Progress =
     return explanation
 
 
-def _analyse(store: Store, workers: Workers, budget: Budget, progress: Progress) -> tuple[list[Finding], list[str]]:
-    records: dict[str, list[Record]] = defaultdict(list)
-    for record in store.records():
-        records[store.scenario_name(record.test)].append(record)
-    findings: list[Finding] = []
-    undone: list[str] = []
-    with extra_tests(store.plan.setup, workers, budget) as tests:
-        for name, own in records.items():
-            if any(record.result.status is Status.FAILED for record in own):
-                analysis = FailureAnalysis(DriveCache(tests, store.scenarios[name]), own, progress)
-                analysis.run()
-                findings += analysis.findings
-                undone += (f"{name}: {line}" if store.plan.is_suite else line for line in analysis.undone)
-    budget.reserved = 0
-    return findings, undone
+def _failures(store: Store) -> list[FailingTest]:
+    records = [record for record in store.records() if record.result.status is not Status.ERROR]
+    failing = {store.scenario_name(record.test) for record in records if record.result.status is Status.FAILED}
+    origins: dict[str, ScenarioTests] = {}
+    failures = []
+    for record in records:
+        if (name := store.scenario_name(record.test)) not in failing:
+            continue
+        scenario = store.scenarios[name]
+        settings = scenario.settings(record.values)
+        if name not in origins:
+            origins[name] = ScenarioTests(name, scenario, ReducibleParameters(scenario, settings))
+        if record.result.status is Status.PASSED:
+            origins[name].passes.append(settings)
+        else:
+            origins[name].failures[record.result.worst_mode].append(settings)
+            failures.append(FailingTest(record.test, settings, record.seed, record.result, origins[name]))
+    return failures
 
 
-def _ask_reference(setup: Setup, findings: Sequence[Finding], workers: Workers, budget: Budget) -> None:
+def _analyse(
+    store: Store, drives: DriveCache, failures: Sequence[FailingTest], budget: Budget, lines: ProgressLines
+) -> tuple[list[Finding], list[str], bool]:
+    """The findings, what is left undone, and whether that is all that more tests could do."""
+
+    def manoeuvre(failed: FailingTest) -> Manoeuvre:
+        if not failed.infraction.is_collision or failed.failure != store.record(failed.test).result.worst_mode:
+            return Manoeuvre()
+        return manoeuvre_of(
+            store.record(failed.test).result.worst_failure, store.scene(failed.test), store.trace(failed.test)
+        )
+
+    def announce(finding: Finding) -> None:
+        lines.say(f"found: {sentence_of(finding, finding.example.infraction, store.plan.setup.agent.sensors)}")
+
+    analysis = FailureAnalysis(drives, failures, manoeuvre, announce)
+    try:
+        lines.begin("driving each kind of failure again")
+        analysis.reproduce()
+        lines.begin("finding causes")
+        analysis.find_causes()
+        lines.begin("looking for causes that others hide")
+        analysis.find_hidden_causes()
+        # For the ground-truth pilot, which drives last.
+        budget.reserved = min(len(_leaders(analysis.findings)), budget.left // 4)
+        lines.begin("finding thresholds")
+        _polish(drives, analysis.findings)
+        if analysis.waiting:
+            lines.begin(f"placing the last {counted(len(analysis.waiting), 'failure')}")
+            analysis.find_causes(thorough=True)
+            _polish(drives, analysis.findings)
+    except BudgetSpent:
+        findings = [*analysis.findings, *analysis.unfinished()]
+        for finding in findings:
+            if not finding.is_polished:
+                finding.notes.append(f"not fully minimised: {budget.why_spent}")
+        left = (
+            f"{counted(len(analysis.waiting), 'failure')} not examined" if analysis.waiting else "thresholds and checks"
+        )
+        return findings, [*analysis.undone, f"{left}: {budget.why_spent}"], False
+    finally:
+        budget.reserved = 0
+    return analysis.findings, analysis.undone, not analysis.undone
+
+
+def _leaders(findings: Sequence[Finding]) -> list[Finding]:
+    """The finding that gives each mode its scene, the most harmful first."""
+    firsts = (group[0] for group in by_cause(findings) if group[0].reproduced)
+    return sorted(firsts, key=lambda finding: harm_of(finding.example.result), reverse=True)
+
+
+def _polish(drives: DriveCache, findings: Sequence[Finding]) -> None:
+    """What it learns can join two modes or part them, and so give one another scene."""
+    while rough := [finding for finding in _leaders(findings) if not finding.is_polished]:
+        reductions = [finding.reduction for finding in rough]
+        for reduction in reductions:
+            round_values(reduction)
+        find_thresholds(drives, reductions)
+        for finding in rough:
+            survey(finding)
+            find_thresholds(drives, [finding.reduction])
+            _finish(drives, finding)
+
+
+def _finish(drives: DriveCache, finding: Finding) -> None:
+    reduction = finding.reduction
+    if not finding.is_a_matter_of_timing:
+        reduction.learn_from_passes()
+        find_thresholds(drives, [reduction])
+    move_to_thresholds(reduction)
+    while reduction.open_bounds:
+        find_thresholds(drives, [reduction])
+        move_to_thresholds(reduction)
+    with suppress(Inconclusive):
+        finding.reproduction += reduction.probe.rerun(reduction.settings, 1)
+    finding.is_polished = True
+
+
+def _ask_reference(store: Store, findings: Sequence[Finding], drives: DriveCache, budget: Budget) -> bool:
     """It gets a runner of its own, once the stack's is closed: a process or a CARLA server holds only one world."""
-    reference = reference_setup(setup)
-    asked = []
+    is_itself = reference_setup(store.plan.setup) == store.plan.setup
+    asked = {}
     for finding in findings:
-        if reference == setup and reference_scene(finding.scene) == finding.scene:
+        if is_itself and reference_scene(finding.scene) == finding.scene:
             finding.notes.append(
                 "the stack is the ground-truth pilot itself, so nothing shows whether this is avoidable"
             )
         else:
-            asked.append(finding)
-    results: list[Result] = []
-    if asked and budget.left:
-        with extra_tests(reference, replace(workers, count=1), budget) as tests:
-            results = [outcome.result for outcome in tests.drive(reference_scene(finding.scene) for finding in asked)]
-    for finding, result in zip(asked, results, strict=False):
-        _weigh(finding, result)
-    for finding in asked[len(results) :]:
-        finding.notes.append(f"the ground-truth pilot did not drive it: {budget.why_spent}")
+            asked[finding] = reference_scene(finding.scene)
+    with suppress(BudgetSpent):
+        drives.drive(asked.values())
+    for finding, scene in asked.items():
+        for result in drives.results(scene):
+            _weigh(finding, result)
+        if not drives.results(scene):
+            finding.notes.append(f"the ground-truth pilot did not drive it: {budget.why_spent}")
+    return all(map(drives.results, asked.values()))
 
 
 def _weigh(finding: Finding, reference: Result) -> None:
     if reference.status is Status.ERROR:
         finding.notes.append(f"the ground-truth pilot could not drive it: {reference.error}")
-    elif reference.status is Status.PASSED or reference.worst_mode == finding.example.failure:
+    elif reference.status is Status.PASSED or finding.reduction.probe.own_infractions(reference):
         finding.avoidable = reference.status is Status.PASSED
     else:
-        deed = describe_deed(reference.worst_mode, reference)
-        finding.notes.append(f"the ground-truth pilot fails in another way: it {deed}")
+        finding.notes.append(
+            f"the ground-truth pilot fails in another way: it {describe_deed(reference.worst_failure)}"
+        )
 
 
-def _mode(finding: Finding, number: int, store: Store) -> Mode:
-    mode = finding.mode()
+def _with_scene(mode: Mode, finding: Finding, number: int, store: Store) -> Mode:
     if not finding.reproduced:
         return mode
-    scenario = finding.reduction.probe.drives.scenario
-    folder = store.folder / scene_files.FOLDER
+    scenario, folder = finding.example.origin.scenario, store.folder / scene_files.FOLDER
     text = scenario.write(finding.reduction.settings, finding.example.seed, folder, f"{scenario.name}_mode_{number}")
     heading = scene_files.heading(mode, store.plan)
     return replace(mode, file=f"{scene_files.FOLDER}/{number}.sdl", scene_text=heading + text)

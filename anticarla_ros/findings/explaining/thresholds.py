@@ -2,102 +2,102 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain, zip_longest
 
 from anticarla_ros.findings.explaining.parameters import ReducibleParameter
-from anticarla_ros.findings.explaining.probes import Inconclusive
-from anticarla_ros.findings.explaining.reduction import Reduction
-from anticarla_ros.model import Values
-
-MAX_CUTS = 3
-"""Points that a round of bisection tries at once. More would spend the budget for little gain in time."""
-MAX_COUNTEREXAMPLES = 3
+from anticarla_ros.findings.explaining.probes import DriveCache, Inconclusive
+from anticarla_ros.findings.explaining.reduction import Bound, Reduction
+from anticarla_ros.model import Scene
 
 
-def find_thresholds(reduction: Reduction, passes: Sequence[Values]) -> None:
-    """Moves a surveyed scene to its thresholds. `passes` are the settings of the campaign's passed tests."""
-    _shrink_adversities(reduction)
-    for parameter in sorted(
-        reduction.parameters.circumstances(reduction.settings), key=lambda parameter: parameter.places
-    ):
-        if parameter.places:
-            reduction.vary(parameter)
-        _narrow_circumstance(reduction, parameter)
-    for _ in range(MAX_COUNTEREXAMPLES):
-        inside = passes_within(reduction, passes)
-        if not (inside and _learn_from(reduction, inside[0])):
-            return
+class _Bisection:
+    """Finds the last failing mark on one property's way to a value that has passed. The others stay as they are."""
+
+    def __init__(self, reduction: Reduction, bound: Bound) -> None:
+        self._reduction, self._bound = reduction, bound
+        self._parameter = reduction.parameters.named[bound[0]]
+        start = reduction.settings
+        self._path = [
+            start,
+            *reduction.parameters.path(start, self._parameter, reduction.passing[bound], reduction.spare),
+        ]
+        self._failing, self._passing = 0, len(self._path) - 1
+        self.is_done = False
+
+    def prepare(self) -> list[Scene]:
+        """The scene that `step` will ask about."""
+        with suppress(Inconclusive):
+            return [self._reduction.probe.scene(self._path[self._cut])]
+        return []
+
+    def step(self) -> None:
+        self.is_done = True
+        with self._reduction.testing(self._parameter):
+            cut = self._cut
+            if self._reduction.probe.fails(self._path[cut]):
+                self._failing = cut
+            elif cut < self._passing:
+                self._passing = cut
+            else:
+                self._finish()
+                return
+            if self._failing == self._passing:
+                self._reduction.forget(self._bound)
+            else:
+                self.is_done = False
+
+    @property
+    def _cut(self) -> int:
+        """The passing neighbour is asked about last: if it is the way's end, it may have passed in another scene."""
+        return (self._failing + self._passing + 1) // 2
+
+    def _finish(self) -> None:
+        passing, failing = (float(self._path[at][self._parameter.name]) for at in (self._passing, self._failing))
+        self._reduction.bound(self._parameter, passing, failing)
+        self._reduction.bisected.add(self._bound)
 
 
-def passes_within(reduction: Reduction, passes: Sequence[Values]) -> list[Values]:
-    return [row for row in passes if all(condition.holds(row) for condition in reduction.conditions.values())]
+def find_thresholds(drives: DriveCache, reductions: Sequence[Reduction]) -> None:
+    """Bisects what is still open. Each reduction gets its first threshold before any gets its second."""
+    turns = zip_longest(*([_Bisection(each, bound) for bound in each.open_bounds] for each in reductions))
+    waiting = list(filter(None, chain.from_iterable(turns)))
+    while waiting:
+        side_by_side = waiting[: drives.journal.width]
+        drives.drive(scene for bisection in side_by_side for scene in bisection.prepare())
+        for bisection in side_by_side:
+            bisection.step()
+        waiting = [bisection for bisection in waiting if not bisection.is_done]
 
 
-def _shrink_adversities(reduction: Reduction) -> None:
-    """As one shrinks, the `require` lines may let go of another, which can then be tested."""
-    bisected: set[str] = set()
-    while True:
-        before = (reduction.settings, dict(reduction.conditions))
-        for parameter in reduction.parameters.adversities(reduction.settings):
-            if parameter.name in reduction.conditions.keys() - bisected and not parameter.options:
-                bisected.add(parameter.name)
-                _bisect(reduction, parameter, float(parameter.benign or 0), move=True)
-        for parameter in reduction.held:
-            reduction.ease(parameter)
-        if (reduction.settings, reduction.conditions) == before:
-            return
-
-
-def _narrow_circumstance(reduction: Reduction, parameter: ReducibleParameter) -> None:
-    """The scene stays in the midst of a band and at its place, where it is least likely to pass by chance."""
-    if condition := reduction.conditions.get(parameter.name):
-        sides = ((parameter.low, condition.at_least), (parameter.high, condition.at_most))
-        ends = [end for end, threshold in sides if threshold is not None]
-        for end in ends:
-            _bisect(reduction, parameter, end, move=len(ends) == 1 and not parameter.places)
-
-
-def _learn_from(reduction: Reduction, passed: Values) -> bool:
-    """Looks for the condition that a passed test breaks, though it meets all known ones. Says whether there is one.
-
-    Removal cannot find a condition that the benign value meets, nor one that another bug hides.
-    """
+def round_values(reduction: Reduction) -> None:
+    """Makes the scene easier to read, if it still fails then."""
     settings = reduction.settings
-    # Any change of traffic upsets the timing, which says nothing about the bug.
-    numbers = [
-        parameter
-        for parameter in reduction.parameters.all
-        if parameter.sampled
-        and not parameter.options
-        and parameter.is_present(settings)
-        and not parameter.name.startswith("traffic.")
-    ]
+    numbers = (each for each in reduction.parameters.all if each.sampled and not each.options)
+    rounded = {
+        each: _rounded(each, float(settings[each.name])) for each in numbers if settings[each.name] != each.benign
+    }
     with suppress(Inconclusive):
-        alike = {**settings, **{parameter.name: passed[parameter.name] for parameter in numbers}}
-        if reduction.parameters.allows(alike) and reduction.probe.fails(alike):
-            return False
-        for parameter in numbers:
-            end = float(passed[parameter.name])
-            if not reduction.probe.fails(reduction.parameters.furthest(settings, parameter, end, reduction.spare)):
-                _bisect(reduction, parameter, end, move=False)
-                return True
-    return False
+        if reduction.adopt({**settings, **{each.name: value for each, value in rounded.items()}}):
+            for (name, is_least), passing in list(reduction.passing.items()):
+                value = float(reduction.settings[name])
+                if value != passing and (passing < value) == is_least:
+                    reduction.bound(reduction.parameters.named[name], passing, value)
 
 
-def _bisect(reduction: Reduction, parameter: ReducibleParameter, end: float, *, move: bool) -> None:
-    """Finds the last failing mark on the way to `end`. The last allowed one is known to pass."""
-    probe = reduction.probe
-    path = [reduction.settings, *reduction.parameters.path(reduction.settings, parameter, end, reduction.spare)]
-    failing, passing = 0, len(path) - 1
-    reduction.bound(parameter, end, float(path[failing][parameter.name]))
-    with reduction.testing(parameter):
-        while (gap := passing - failing) > 1:
-            parts = min(probe.drives.tests.workers + 1, MAX_CUTS + 1, gap)
-            cuts = [failing + gap * part // parts for part in range(1, parts)]
-            for cut, fails in zip(cuts, probe.each_fails([probe.scene(path[cut]) for cut in cuts]), strict=True):
-                if not fails:
-                    passing = cut
-                    break
-                failing = cut
-            reduction.bound(parameter, end, float(path[failing][parameter.name]))
-            if move:
-                reduction.settings = path[failing]
+def move_to_thresholds(reduction: Reduction) -> None:
+    """The scene stays in the midst of a band. As one adversity shrinks, a `require` line may let go of another."""
+    moved = reduction.settings
+    for name, is_least in sorted(reduction.bisected):
+        if (name, not is_least) not in reduction.passing:
+            condition, parameter = reduction.conditions[name], reduction.parameters.named[name]
+            end = condition.at_least if is_least else condition.at_most
+            moved = reduction.parameters.furthest(moved, parameter, end, reduction.spare)
+    with suppress(Inconclusive):
+        reduction.adopt(moved)
+    for parameter in reduction.held:
+        reduction.ease(parameter, parameter.benign, spare=False)
+
+
+def _rounded(parameter: ReducibleParameter, value: float) -> float:
+    bounded = min(max(parameter.rounded(value), parameter.low), parameter.high)
+    return round(bounded) if parameter.whole else bounded

@@ -1,0 +1,114 @@
+"""From findings to the modes that are shown, in order of harm."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from anticarla_ros.findings.explaining.finding import Finding, by_cause, stated
+from anticarla_ros.findings.explaining.headlines import cause_of, sentence_of
+from anticarla_ros.findings.explaining.probes import FailingTest
+from anticarla_ros.findings.explaining.reduction import Reduction
+from anticarla_ros.findings.explanation import Mode, Reproduction
+from anticarla_ros.findings.harm import harm_of
+from anticarla_ros.findings.wording import counted, listed
+from anticarla_ros.model import Infraction, Sensor, Values
+
+
+def ranked_modes(findings: Sequence[Finding], sensors: Sequence[Sensor]) -> list[tuple[Mode, Finding]]:
+    """Each with the finding that gives its scene. Of two that do the same harm, the one in milder conditions leads."""
+    groups = by_cause(findings)
+    rows = []
+    for group, tests in zip(groups, _own_tests(groups), strict=True):
+        first = group[0]
+        worst = max(tests.values(), key=lambda failed: harm_of(_as_seen(failed, first)), default=first.example)
+        harshness = first.reduction.parameters.harshness(first.reduction.settings)
+        rank = (first.reproduced, harm_of(_as_seen(worst, first)), -harshness, len(tests))
+        rows.append((rank, _mode(group, tests, worst, sensors), first))
+    return [(mode, first) for _, mode, first in sorted(rows, key=lambda row: row[0], reverse=True)]
+
+
+def _own_tests(groups: Sequence[Sequence[Finding]]) -> list[dict[int, FailingTest]]:
+    """Each test is in one mode. A cause that was found behind another takes a test from it, if that has two."""
+    members = [[failed for finding in group for failed in finding.members] for group in groups]
+    own = [{failed.test: failed for failed in tests if failed.stands_for_test} for tests in members]
+    for mine, shared in zip(own, members, strict=True):
+        for failed in shared:
+            for theirs in own:
+                if not mine and len(theirs) > 1 and failed.test in theirs and theirs[failed.test].kind == failed.kind:
+                    mine[failed.test] = theirs.pop(failed.test)
+    return own
+
+
+def _as_seen(failed: FailingTest, finding: Finding) -> Infraction:
+    """A row of format 1 does not say what was hit or how fast, but its rerun does."""
+    if failed is finding.example and failed.result.worst is None:
+        probe = finding.reduction.probe
+        return next(iter(probe.infractions(probe.scene(failed.settings))), failed.infraction)
+    return failed.infraction
+
+
+def _mode(
+    group: Sequence[Finding], tests: dict[int, FailingTest], worst: FailingTest, sensors: Sequence[Sensor]
+) -> Mode:
+    first = group[0]
+    example, reduction, hit = first.example, first.reduction, _as_seen(worst, first)
+    members = [failed for finding in group for failed in finding.members]
+    mode = Mode(
+        example.result.mode,
+        tuple(sorted(tests)),
+        example.test,
+        sentence_of(first, hit, sensors),
+        reproduction=sum((finding.reproduction for finding in group), Reproduction()),
+        worst_failure=example.failure,
+        scenarios=tuple(dict.fromkeys(failed.origin.name for failed in (example, *members))),
+        other_class=hit.other_class,
+        impact_speed=hit.impact_speed,
+        worst_test=worst.test if tests else None,
+        shared_tests=tuple(sorted({failed.test for failed in members} - tests.keys())),
+    )
+    if not first.reproduced:
+        return mode
+    outside = (
+        test for test in mode.tests if tests[test].origin is example.origin and _misses(tests[test].settings, reduction)
+    )
+    return replace(
+        mode,
+        conditions=stated(reduction) if first.has_cause else (),
+        other_thresholds=tuple(outside),
+        no_adversity=first.has_cause and not reduction.parameters.adversities(reduction.settings),
+        counterfactuals=first.counterfactuals,
+        cause=cause_of(first, sensors),
+        avoidable=first.avoidable,
+        notes=(*_limits(first), *_other_deeds(tests, hit), *first.notes),
+        settings=reduction.settings,
+        seed=example.seed,
+    )
+
+
+def _misses(settings: Values, reduction: Reduction) -> bool:
+    """A threshold lies between the mark that failed and the one that passed."""
+    for condition in stated(reduction):
+        low, high = (reduction.passing.get((condition.name, is_least)) for is_least in (True, False))
+        widened = replace(
+            condition,
+            at_least=None if condition.at_least is None else low,
+            at_most=None if condition.at_most is None else high,
+        )
+        if not widened.holds(settings):
+            return True
+    return False
+
+
+def _limits(finding: Finding) -> Iterator[str]:
+    reduction = finding.reduction
+    yield from (f"{name} could not be tested: {error}" for name, error in reduction.untested.items())
+    if finding.is_polished and (held := [parameter.name for parameter in reduction.held]):
+        yield f"a `require` line keeps {listed(held)} in the scene"
+    if finding.is_polished and (passes := len(reduction.passes_within())):
+        yield f"{counted(passes, 'test')} passed under these conditions, so the place or the timing matters too"
+
+
+def _other_deeds(tests: dict[int, FailingTest], worst: Infraction) -> Iterator[str]:
+    hit = Counter(failed.infraction.other_class for failed in tests.values() if failed.infraction.other_class)
+    if hit.keys() - {worst.other_class}:
+        yield f"what it hits: {', '.join(f'{name} ({count})' for name, count in hit.most_common())}"
