@@ -100,7 +100,8 @@ def _with_plainer_victim(scene: Scene, victim: str) -> dict[Change, Scene]:
 
 def reference_setup(setup: Setup) -> Setup:
     """The same car and simulator, driven by the ground-truth pilot with no rules."""
-    return replace(setup, agent=replace(setup.agent, stack=BuiltinStack("ground_truth")), rules=RuleSources())
+    agent = replace(setup.agent, stack=BuiltinStack("ground_truth"))
+    return replace(setup, agent=agent, rules=RuleSources(), guard=False)
 
 
 def reference_scene(scene: Scene) -> Scene:

@@ -64,7 +64,11 @@ class Finding:
     @property
     def is_a_matter_of_timing(self) -> bool:
         """Then a speed or a distance that it needs says when the bug shows, and not which bug it is."""
-        return self.is_physical or bool(self.reduction.needed(Role.STORY, Role.TRAFFIC) or self.manoeuvre.verb)
+        return self.is_physical or self.has_road_users
+
+    @property
+    def has_road_users(self) -> bool:
+        return bool(self.reduction.needed(Role.STORY, Role.TRAFFIC) or self.example.infraction.other)
 
     @property
     def telling(self) -> list[ReducibleParameter]:
@@ -82,6 +86,9 @@ class Finding:
         settings, story = reduction.settings, reduction.needed(Role.STORY)
         traffic = {"traffic"} if reduction.needed(Role.TRAFFIC) and not story else set()
         parts = {f"{each.name} {settings[each.name]}" if each.name.endswith(".kind") else each.name for each in story}
+        if hit.other and not story:
+            # An OpenSCENARIO file's actors cannot be removed.
+            parts = {hit.other}
         kinds = {str(settings[each.name]) for each in story if isinstance(settings[each.name], str)}
         telling = (reduction.conditions[each.name] for each in self.telling)
         return Cause(

@@ -115,7 +115,7 @@ def _ending(finding: Finding, clauses: Sequence[str]) -> str:
         return ""
     if finding.cause.only_class:
         return f", but avoids {'a car' if Change.AS_CAR in finding.cures else 'an adult'} in its place"
-    if finding.reduction.needed(Role.STORY, Role.TRAFFIC) or clauses:
+    if finding.has_road_users or finding.scene.story.actors or clauses:
         return ", even in clear weather"
     is_local = any(
         each.places for each in finding.reduction.parameters.all if each.name in finding.reduction.conditions

@@ -68,6 +68,7 @@ def _mode(
     )
     if not first.reproduced:
         return mode
+    adversities = reduction.parameters.adversities(reduction.settings)
     outside = (
         test for test in mode.tests if tests[test].origin is example.origin and _misses(tests[test].settings, reduction)
     )
@@ -75,7 +76,7 @@ def _mode(
         mode,
         conditions=stated(reduction) if first.has_cause else (),
         other_thresholds=tuple(outside),
-        no_adversity=first.has_cause and not reduction.parameters.adversities(reduction.settings),
+        no_adversity=first.has_cause and not (adversities or first.scene.story.actors),
         counterfactuals=first.counterfactuals,
         cause=cause_of(first, sensors),
         avoidable=first.avoidable,

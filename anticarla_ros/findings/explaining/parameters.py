@@ -52,6 +52,8 @@ class ReducibleParameter:
     """Whether it says where or when something happens. One bug shows in many places."""
     scenario: Scenario | None = field(default=None, compare=False, repr=False)
     role: Role = Role.OTHER
+    levels: tuple[float, ...] = ()
+    """Of a choice among numbers. They are its only marks."""
 
     @property
     def entity(self) -> str:
@@ -80,13 +82,16 @@ class ReducibleParameter:
         return max(1, math.floor(self._finest * 10**self._digits)) / 10**self._digits
 
     def rounded(self, value: float) -> float:
+        if self.levels:
+            return value
         return round(value) if self.whole else round(value, self._digits) + 0.0
 
     def marks(self, start: float, end: float) -> list[float]:
         """The round values between the two, and then `end` itself."""
         low, high = sorted((start, end))
         multiples = range(math.floor(low / self.step), math.ceil(high / self.step))
-        between = [mark for mark in (self.rounded(n * self.step) for n in multiples) if low < mark < high]
+        marks = self.levels or (self.rounded(n * self.step) for n in multiples)
+        between = [mark for mark in marks if low < mark < high]
         last = round(end) if self.whole else float(end)
         return [*(between if start < end else reversed(between)), last] if start != end else []
 
@@ -218,6 +223,10 @@ def _with_range(scenario: Scenario, name: str, value: Value, distribution: Distr
     if isinstance(distribution, Integer) and name in _UNORDERED:
         return ReducibleParameter(*head, options=tuple(range(distribution.low, distribution.high + 1)[:MAX_OPTIONS]))
     if isinstance(distribution, Choice) and benign is None:
+        levels = sorted({option for option in distribution.options if not isinstance(option, str)})
+        if len(levels) == len(set(distribution.options)) > 2 and name not in _UNORDERED:
+            is_whole = all(isinstance(level, int) for level in levels)
+            return ReducibleParameter(*head, levels[0], levels[-1], whole=is_whole, levels=tuple(levels))
         return ReducibleParameter(*head, options=distribution.options[:MAX_OPTIONS])
     if isinstance(value, str) or name.endswith(EVENT_SWITCH):
         return ReducibleParameter(*head, options=(value,))
