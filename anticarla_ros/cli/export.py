@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import Option, echo
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.cli import options
@@ -17,14 +17,18 @@ def export(
     folder: options.Folder,
     *,
     form: Annotated[
-        Literal["csv", "json", "junit", "leaderboard", "traces"], Option("--format", case_sensitive=False)
+        Literal["csv", "json", "junit", "leaderboard", "traces", "xosc"], Option("--format", case_sensitive=False)
     ] = "csv",
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: standard output.")] = None,
-    test: Annotated[int | None, Option(metavar="N", min=1, max=2**31, help="Only this test's traces.")] = None,
+    test: Annotated[int | None, Option(metavar="N", min=1, max=2**31, help="The test, for traces and xosc.")] = None,
 ) -> None:
     """Write a campaign's results for another program. It works while the campaign runs."""
+    if form == "xosc":
+        _export_scenario(folder, test, out)
+        return
     if test is not None and form != "traces":
-        raise InputError(Place("--test"), f"the format {form} holds every test; remove it, or add --format traces")
+        fix = "remove it, or add --format traces or --format xosc"
+        raise InputError(Place("--test"), f"the format {form} holds every test; {fix}")
     write = FORMATS[form] if test is None else partial(write_traces, test=test)
     with Store.open(folder) as store:
         if out is None:
@@ -39,3 +43,20 @@ def export(
                 write(store, file)
         except OSError as error:
             raise InputError(Place("--out"), f"cannot write {out} ({error.strerror}); name another file") from error
+
+
+def _export_scenario(folder: Path, test: int | None, out: Path | None) -> None:
+    from anticarla_ros.findings.exports.xosc import write_xosc
+
+    if out is None or out.suffix.lower() != ".xosc":
+        raise InputError(Place("--out"), "OpenSCENARIO is a file with its map beside it; add --out NAME.xosc")
+    with Store.open(folder) as store:
+        if test is None and len(store.statuses()) != 1:
+            raise InputError(Place("--test"), "an OpenSCENARIO file holds one test; add --test N")
+        try:
+            notes = write_xosc(store, test or next(iter(store.statuses())), out)
+        except OSError as error:
+            raise InputError(Place("--out"), f"cannot write {out} ({error.strerror}); name another file") from error
+    echo(f"Wrote {out}, and its map beside it." + " The file does not carry:" * bool(notes))
+    for note in notes:
+        echo(f"  {note}")

@@ -77,6 +77,10 @@ def _orientation(context: Context, position: Node) -> tuple[float | None, bool]:
     """Pitch and roll follow the road."""
     if (orientation := position.find("Orientation")) is None:
         return None, False
+    if position.tag == "RoutePosition" and position.element[-1] is orientation.element:
+        orientation.skip()
+        orientation.warn("after <InRoutePosition> is left out, as esmini does; to apply it, put it before")
+        return None, False
     orientation.skip("p", "r")
     usual = "relative" if context.version >= (1, 3) or context.is_for_carla else "absolute"
     is_absolute = orientation.word("type", ("relative", "absolute"), usual) == "absolute"

@@ -65,7 +65,7 @@ def _synchronising(action: Synchronise, stage: Stage, mover: Mover, master: Move
             mover.change_speed(0.0)
             plan = _Plan()
         else:
-            plan.follow(mover, way, time, final)
+            plan.follow(mover, stage.frame.step, way, time, final)
         yield
     mover.change_speed(mover.speed if final is None else final)
 
@@ -74,10 +74,11 @@ class _Plan:
     """Up to two even accelerations. The last one, the ramp, ends at the final speed. With time to spare it waits."""
 
     def __init__(self) -> None:
-        self._is_on_ramp = False
+        self._ramp_from = math.inf
+        """The step after the one in which it came to the ramp."""
         self._side = 0.0
 
-    def follow(self, mover: Mover, way: float, time: float, final: float | None) -> None:
+    def follow(self, mover: Mover, step: int, way: float, time: float, final: float | None) -> None:
         speed, fastest = mover.speed, mover.model.max_speed
         if final is None:
             aim = speed + 2 * (way / time - speed) / time * STEP
@@ -86,11 +87,12 @@ class _Plan:
         ramp = 2 * way / time - final
         side = math.copysign(1.0, ramp - speed)
         is_near = abs(ramp - speed) < (_ON_THE_RAMP if self._side else max(_SMALL_CORRECTION * speed, _ON_THE_RAMP))
-        self._is_on_ramp = self._is_on_ramp or is_near or side == -self._side
+        if is_near or side == -self._side:
+            self._ramp_from = min(self._ramp_from, step + 1)
         self._side = side
-        if self._is_on_ramp:
+        if step >= self._ramp_from:
             mover.change_speed(min(max(ramp, 0.0), fastest))
-        else:
+        elif math.isinf(self._ramp_from):
             aim = speed + _first_acceleration(speed, final, way, time, side) * STEP
             mover.change_speed(min(max(aim, 0.0), max(ramp, 0.0) if side > 0.0 else speed, fastest))
 
