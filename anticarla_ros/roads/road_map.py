@@ -40,7 +40,7 @@ class RoadMap:
         self.origin = survey.origin
         """Where this frame's origin lies in the coordinates of the user's file."""
         self._is_moved = any(self.origin)
-        self.left_hand = sum(lane.length * (1 if lane.left_hand else -1) for lane in self.lanes) > 0
+        self.left_hand = sum(len(lane.centre) * (1 if lane.left_hand else -1) for lane in self.lanes) > 0
         self.kerb_side = 1 if self.left_hand else -1
         """1 where the kerb is on the driver's left, and -1 where it is on the right."""
         self.survey = survey
