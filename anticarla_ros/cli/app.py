@@ -17,6 +17,7 @@ from anticarla_ros.cli import (
     library,
     reach,
     regress,
+    repair,
     replay,
     report,
     rules,
@@ -34,6 +35,7 @@ app.command()(sample.sample)
 app.command()(export.export)
 app.command()(replay.replay)
 app.command()(explain.explain)
+app.command()(repair.repair)
 app.command()(report.report)
 app.command()(regress.regress)
 app.command()(compare.compare)
