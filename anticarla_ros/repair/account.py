@@ -14,8 +14,9 @@ from anticarla_ros.repair.rulebook import PERMANENT, REPAIRS
 _WIDTH = 110
 
 
-def objections_to(judgement: Judgement, clear_delay: float | None) -> Iterator[str]:
+def objections_to(judgement: Judgement) -> Iterator[str]:
     """The bounds that the rules miss. What was not measured is an objection too."""
+    clear_delay = judgement.clear_delay
     if not judgement.is_whole:
         yield "the --budget ran out before the rules were fully judged; raise it"
     fixed = effect_of("", judgement.unseen).fixed

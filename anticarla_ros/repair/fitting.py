@@ -85,7 +85,10 @@ class Fitter:
         if (delay := max((each.extra_time or 0.0 for each in clear), default=0.0)) > MOST_CLEAR_DELAY:
             self.refusals.append(f"'{name}' helps, but makes a clear, empty drive {delay:.0%} longer")
             return None
-        failures, passes = self.compare(proposals, self.cases) or [], self.compare(proposals, checks.passes) or []
+        failures = self.compare(proposals, self.cases) or []
+        touched = [case for case in checks.passes if proposals[0].fits_weather(case.scene)]
+        passes = self.compare(proposals, touched) or []
+        passes += [Comparison(case, case.before, Standing.PASSES) for case in checks.passes if case not in touched]
         of_failures = _value(mean(each.progress for each in failures), 1.0)
         of_passes = _value(mean(each.progress for each in passes), of_failures)
         progress = checks.failure_share * of_failures + (1 - checks.failure_share) * of_passes
@@ -159,8 +162,10 @@ class _Trial:
                 threshold = max(own, before - 1)
                 tiers[None if threshold >= self._weather_level(next(iter(needs)).scene) else threshold] = needs[case]
         rows = list(tiers.items())
-        while len(rows) > _MOST_TIERS:
-            nearest = min(range(len(rows) - 1), key=lambda index: rows[index + 1][1] - rows[index][1])
+        while len(rows) > 1:
+            step, nearest = min((rows[index + 1][1] - rows[index][1], index) for index in range(len(rows) - 1))
+            if step > 1 and len(rows) <= _MOST_TIERS:
+                break
             rows[nearest : nearest + 2] = [(rows[nearest][0], rows[nearest + 1][1])]
         return rows
 

@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count, cycle, islice
 
+import numpy as np
+
 from anticarla_ros.campaign import Store, seed_of
 from anticarla_ros.campaign.services import build_sampler
 from anticarla_ros.campaign.suite import restore_generator, split_values
@@ -31,7 +33,9 @@ UNSEEN, NEAR, CAMPAIGN = "unseen scenes", "unseen scenes near the failures", "th
 _FIRST_SEED = 1_000_000
 """Added to the campaign's seed, so that no scene is one of its own."""
 _ENOUGH_FAILURES = 10
-_NEARNESS = 0.25  # of the way from a failure's values to a new draw
+_NEARNESS = 0.15  # of a parameter's range
+_DRAWN_ANEW = 0.15
+_PROBES = 12
 _CLEAR_ROUTES = 3
 
 _Draw = tuple[str, Values, Scene]
@@ -49,6 +53,10 @@ class Judgement:
     @property
     def unseen(self) -> list[Comparison]:
         return [*self.sets.get(UNSEEN, ()), *self.sets.get(NEAR, ())]
+
+    @property
+    def clear_delay(self) -> float | None:
+        return max((each.extra_time for each in self.clear if each.extra_time is not None), default=None)
 
     @property
     def comparisons(self) -> list[Comparison]:
@@ -96,8 +104,9 @@ class Judging:
             judgement.clear = compare(rules, self.clear_drives())
             unseen = self.unseen(self._size)
             judgement.sets[UNSEEN] = compare(rules, unseen)
+            # Where failures are rare, plain draws say little of them.
             if (lacking := min(_ENOUGH_FAILURES, self._size // 3) - sum(case.before.failed for case in unseen)) > 0:
-                near = self._cases(list(islice(self._near(), 3 * lacking // 2)))
+                near = self._cases(list(islice(self._near(self.failures), 3 * lacking // 2)))
                 judgement.sets |= {NEAR: compare(rules, near)} if near else {}
             judgement.sets[CAMPAIGN] = compare(rules, [*self.failures, *self.passes])
             self._search(rules, judgement)
@@ -115,19 +124,27 @@ class Judging:
                 sampler.tell(trial, None)
         return self._cases(draws)
 
-    def _near(self) -> Iterator[_Draw]:
-        """Where failures are rare, plain draws would say little of them."""
-        for case in islice(cycle(self.failures), self._size):
+    def probe(self, rules: RuleSources, cases: Sequence[Case]) -> list[tuple[Case, Run]]:
+        """The failures of the repaired stack in a few new scenes near these."""
+        draws = list(islice(self._near(cases), min(_PROBES, self._size)))
+        runs = self._drives.drive(rules, [scene for _, _, scene in draws])
+        return self._with_befores([(draw, run) for draw, run in zip(draws, runs, strict=True) if run.failed])
+
+    def _near(self, cases: Sequence[Case]) -> Iterator[_Draw]:
+        """Each number moves by a part of its range, and now and then a value is drawn anew."""
+        for case in islice(cycle(reversed(cases)), 4 * self._size):
             scenario = self._store.scenarios[case.scenario]
-            free = [
-                each.name for each in scenario.space.parameters if not isinstance(each.distribution, Choice | Integer)
-            ]
-            if free:
-                sampler, seed = self._sampler("random", scenario.space, 1)
-                drawn, values = sampler.ask().values, split_values(case.values)[1]
-                moved = {name: (1 - _NEARNESS) * float(values[name]) + _NEARNESS * float(drawn[name]) for name in free}
-                if scenario.allows(scenario.settings(values := {**values, **moved})):
-                    yield case.scenario, values, scenario.scene(values, seed_of(seed, 1))
+            if not scenario.space.parameters:
+                continue
+            sampler, seed = self._sampler("random", scenario.space, 1)
+            values, chance = dict(sampler.ask().values), np.random.default_rng([seed, 1])
+            for each in (each for each in scenario.space.parameters if chance.random() > _DRAWN_ANEW):
+                values[each.name] = own = case.values[each.name]
+                if not isinstance(span := each.distribution, Choice | Integer):
+                    moved = float(own) + chance.uniform(-_NEARNESS, _NEARNESS) * (span.high - span.low)
+                    values[each.name] = min(max(moved, span.low), span.high)
+            if values != split_values(case.values)[1] and scenario.allows(scenario.settings(values)):
+                yield case.scenario, values, scenario.scene(values, seed_of(seed, 1))
 
     def _search(self, rules: RuleSources, judgement: Judgement) -> None:
         sampler, seed = self._sampler("niche", self._generator.space, self._size // 2)
@@ -140,9 +157,12 @@ class Judging:
                 sampler.tell(trial, run.result.margin, run.result.worst_mode)
                 judgement.searched += 1
                 failed += [(draw, run)] * run.failed
+        judgement.found = self._with_befores(failed)
+
+    def _with_befores(self, failed: Sequence[tuple[_Draw, Run]]) -> list[tuple[Case, Run]]:
         befores = self._drives.drive(None, [draw[2] for draw, _ in failed])
         pairs = zip(failed, befores, strict=True)
-        judgement.found = [(Case(*draw, run if before.is_error else before), run) for (draw, run), before in pairs]
+        return [(Case(*draw, run if before.is_error else before), run) for (draw, run), before in pairs]
 
     def _sampler(self, name: str, space: Space, tests: int) -> tuple[Sampler, int]:
         seed = next(self._seeds)

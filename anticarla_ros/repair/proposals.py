@@ -32,6 +32,11 @@ class Proposal:
     def name(self) -> str:
         return ", ".join(word.phrase.format(number) for word, number in (self.action, *self.conditions))
 
+    def fits_weather(self, scene: Scene) -> bool:
+        """False if the weather that the scene begins with keeps the rule from being active."""
+        levels = ((word, number, narrowest_level(word, scene)) for word, number in self.conditions if word in _WEATHER)
+        return all(level is not None and level <= word.levels.index(number) for word, number, level in levels)
+
     @property
     def text(self) -> str:
         *conditions, action = (f"    {word.text.format(number)}" for word, number in (*self.conditions, self.action))
@@ -61,6 +66,7 @@ _PERCENTS = (*range(95, 0, -5), 1)
 VISIBILITY = Word("visibility", "visibility_leq({:g})", "in a visibility up to {:g} m", _VISIBILITIES)
 _RAIN = Word("precipitation", "precipitation_geq({:g})", "in rain from {:g}%", _PERCENTS)
 _WETNESS = Word("wetness", "wetness_geq({:g})", "on a road wet from {:g}%", _PERCENTS)
+_WEATHER = (VISIBILITY, _RAIN, _WETNESS)
 _SENSING_ERROR = 1.05
 
 _FOLLOW = _distance("follow_dist", "follow at {:g} m", 2, 4, 6, 8, 10, 13, 16, 20, 25, 30)
@@ -132,7 +138,7 @@ def narrowest_level(word: Word, scene: Scene) -> int | None:
 
 def bad_weather(scenes: Sequence[Scene], observable: Collection[str]) -> tuple[Word, ...]:
     """The weather conditions that hold in all of these scenes. Rain stands for the wet road that it brings."""
-    words = [word for word in (VISIBILITY, _RAIN, _WETNESS) if word.name in observable and holds_in(word, scenes)]
+    words = [word for word in _WEATHER if word.name in observable and holds_in(word, scenes)]
     if _RAIN in words:
         is_rain_alone = all(narrowest_level(_RAIN, scene) == narrowest_level(_WETNESS, scene) for scene in scenes)
         words.remove(_WETNESS if is_rain_alone else _RAIN)

@@ -12,20 +12,21 @@ from anticarla_ros.findings.extra_tests import Progress, silent
 from anticarla_ros.findings.repairs import ModeRepair, Repair, RepairRule, save_repair
 from anticarla_ros.model import BuiltinStack, EnvironmentFailure, InputError, OutsideStack, Place, RuleSources, Status
 from anticarla_ros.repair.account import objections_to
-from anticarla_ros.repair.cases import Standing, effect_of, share
+from anticarla_ros.repair.cases import Case, Run, Standing, effect_of, share
 from anticarla_ros.repair.drives import BudgetSpent, Drives
 from anticarla_ros.repair.fitting import Checks
 from anticarla_ros.repair.judging import Judgement, Judging
 from anticarla_ros.repair.proposals import Proposal
 from anticarla_ros.repair.rulebook import Rulebook, check_out, write_rules
-from anticarla_ros.repair.search import RuleSearch
+from anticarla_ros.repair.search import NO_RULE, RuleSearch
 from anticarla_ros.repair.targets import Target, assign, targets_of
 
 DEFAULT_BUDGET = 600
 LEAST_BUDGET = 60
-_EXPLAINING, _UNSEEN = 6, 15
+_EXPLAINING, _UNSEEN = 10, 15
 """The budget is so many times what `explain` may use, and so many times the unseen scenes of one round."""
 _MOST_ROUNDS = 4
+_MOST_PROBES, _MORE_CASES = 3, 4
 _CHECKED_PASSES = 5
 _LEAST_ALLOWANCE = 30
 
@@ -113,7 +114,8 @@ class _Rounds:
             self._rounds += 1
             self._progress(f"round {self._rounds}: judging {counted(len(self.proposals()), 'rule')}")
             self._judgement = self._judging.judge(rules)
-            if self._rounds == _MOST_ROUNDS or budget.left < self._judging.cost + _LEAST_ALLOWANCE:
+            is_settled = not (self._judgement.found or any(objections_to(self._judgement)))
+            if is_settled or self._rounds == _MOST_ROUNDS or budget.left < self._judging.cost + _LEAST_ALLOWANCE:
                 return
             pending = self._reopened()
 
@@ -122,33 +124,54 @@ class _Rounds:
         budget.reserved = min(self._judging.cost, budget.left * 2 // 3 if not self._rounds else budget.left)
         for index, target in enumerate(pending):
             self._progress(f"fitting rules to {counted(len(target.cases), 'scene')}: {target.headline}")
-            allowance = max(budget.left // (len(pending) - index), _LEAST_ALLOWANCE)
-            self._search.fit(target, self.proposals(without=target), allowance)
+            end = budget.used + max(budget.left // (len(pending) - index), _LEAST_ALLOWANCE)
+            self._search.fit(target, self.proposals(without=target), end - budget.used)
+            with suppress(BudgetSpent):
+                self._widen(target, end)
         budget.reserved = 0
+
+    def _widen(self, target: Target, end: int) -> None:
+        """The mildest rule for a few scenes is often too mild for the next. This finds that out at little cost."""
+        budget = self._drives.budget
+        for _ in range(_MOST_PROBES):
+            before, rules = target.proposals, self._rulebook.sources(self.proposals())
+            if not before or rules is None or budget.used >= end:
+                return
+            found = self._judging.probe(rules, target.cases)
+            new = [case for case, _ in found if case.before.result.worst_mode == target.failure]
+            if not (self._note_broken(found) or new):
+                return
+            target.cases += sorted(new, key=lambda case: case.harm, reverse=True)[:_MORE_CASES]
+            self._search.fit(target, self.proposals(without=target), max(end - budget.used, 1))
+            if target.proposals == before:
+                return
+
+    def _note_broken(self, failures: Sequence[tuple[Case, Run]]) -> set[str]:
+        """Later rules are tried on the passes that were broken. Gives the names of the rules that were active there."""
+        broken = [(case, run) for case, run in failures if not case.before.failed]
+        self._checks.passes += [case for case, _ in broken[:_MORE_CASES] if case not in self._checks.passes]
+        return {rule.name for _, run in broken for rule in run.result.rules}
 
     def _reopened(self) -> list[Target]:
         """Those that have new failures, or whose rules were active where a pass was broken."""
         known = [case.scene for target in self._targets for case in target.cases]
         new = [(case, run) for case, run in self._judgement.left_over if case.scene not in known]
-        broken = [(case, run) for case, run in new if not case.before.failed]
-        self._checks.passes += [case for case, _ in broken[:_CHECKED_PASSES] if case not in self._checks.passes]
-        active = {rule.name for _, run in broken for rule in run.result.rules}
+        active = self._note_broken(new)
         blamed = [target for target in self._targets if any(each.name in active for each in target.proposals)]
-        gained = assign(self._targets, [pair for pair in new if pair not in broken], self._search.observable)
-        return [each for each in dict.fromkeys((*gained, *blamed)) if not each.why_not.startswith("no rule can help")]
+        gained = assign(self._targets, [case for case, _ in new if case.before.failed], self._search.observable)
+        return [each for each in dict.fromkeys((*gained, *blamed)) if not each.why_not.startswith(NO_RULE)]
 
     def result(self) -> Repair:
         judgement, budget = self._judgement, self._drives.budget
-        delays = [each.extra_time for each in judgement.clear if each.extra_time is not None]
         modes = tuple(map(_summary, self._targets))
         return Repair(
             modes=modes,
             rules=tuple(map(self._rule, self.proposals())),
             effects=tuple(effect_of(name, comparisons) for name, comparisons in judgement.sets.items()),
-            clear_drive=max(delays, default=None),
+            clear_drive=judgement.clear_delay,
             guard=self._drives.guard,
             files={},
-            objections=tuple(objections_to(judgement, max(delays, default=None)) if self.proposals() else ()),
+            objections=tuple(objections_to(judgement) if self.proposals() else ()),
             notes=tuple(self._notes()),
             budget=budget.total,
             extra_tests=budget.used,

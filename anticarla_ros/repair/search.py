@@ -15,6 +15,7 @@ from anticarla_ros.repair.rulebook import Rulebook
 from anticarla_ros.repair.targets import Target
 from anticarla_ros.rules import MEASURED_VARIABLES
 
+NO_RULE = "no rule can help: "
 _MOST_TEMPLATES = 3
 """In the rules of one target."""
 _RIVALS = 2
@@ -33,7 +34,7 @@ class RuleSearch:
     def fit(self, target: Target, others: tuple[Proposal, ...], allowance: int) -> None:
         """Replaces the target's rules, unless the new ones fix less. No template is begun past the allowance."""
         if target.kind in BEYOND_RULES:
-            target.why_not = f"no rule can help: {BEYOND_RULES[target.kind]}"
+            target.why_not = NO_RULE + BEYOND_RULES[target.kind]
             return
         self._end = self._drives.budget.used + allowance
         self._tried, self._is_cut_short = 0, False
@@ -118,4 +119,4 @@ class RuleSearch:
             reasons.append("its cause is perception, so a rule for which the guard reads ground truth is no fix")
         if target.mode and target.mode.avoidable is False:
             reasons.append("the ground-truth pilot fails there too")
-        return ("" if is_partial else "no rule can help: ") + "; ".join(reasons)
+        return ("" if is_partial else NO_RULE) + "; ".join(reasons)

@@ -67,19 +67,12 @@ def _simplest(store: Store, mode: Mode) -> list[Scene]:
     return scenes
 
 
-def assign(targets: list[Target], found: Sequence[tuple[Case, Run]], observable: Collection[str]) -> list[Target]:
+def assign(targets: list[Target], found: Sequence[Case], observable: Collection[str]) -> list[Target]:
     """Adds new failures to the targets that they resemble, or to new ones. Gives those that have gained any."""
     gained: dict[Target, int] = {}
-    for case, run in sorted(found, key=lambda pair: pair[0].harm, reverse=True):
-        failure = (case.before if case.before.failed else run).result.worst_mode
-        alike = [
-            target
-            for target in targets
-            if target.failure == failure
-            and all(
-                holds_in(word, [case.scene]) for word in bad_weather(target.simplest[:1], observable) if target.simplest
-            )
-        ]
+    for case in sorted(found, key=lambda case: case.harm, reverse=True):
+        failure = case.before.result.worst_mode
+        alike = [each for each in targets if each.failure == failure and _has_weather_of(each, case, observable)]
         if not alike:
             headline = f"{describe_kind(failure.partition(':')[0]).capitalize()} ({failure}), found while repairing."
             targets.append(Target(headline, failure, []))
@@ -95,3 +88,9 @@ def _likeness(target: Target, case: Case) -> tuple[bool, bool, bool]:
     holds = all(condition.holds(case.values) for condition in conditions if condition.name in case.values)
     faults = {tuple(fault.kind for fault in each.scene.faults) for each in target.cases}
     return tuple(fault.kind for fault in case.scene.faults) in faults, case.scenario == target.cases[0].scenario, holds
+
+
+def _has_weather_of(target: Target, case: Case, observable: Collection[str]) -> bool:
+    return all(
+        holds_in(word, [case.scene]) for scene in target.simplest[:1] for word in bad_weather([scene], observable)
+    )

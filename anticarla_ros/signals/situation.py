@@ -38,6 +38,11 @@ _FOG = 1000.0  # m of visibility, below which meteorologists speak of fog
 _STOPPED = 0.5  # km/h
 _JAM_GAP = 15.0  # m
 _JAM_SPEED = 5.0  # km/h
+_NO_OBSTACLES: Situation = {
+    **dict.fromkeys(("front_distance", "front_speed", "left_distance", "right_distance"), math.inf),
+    **dict.fromkeys(("static_front_distance", "obstacle_distance", "pedestrian_distance", "parked_distance"), math.inf),
+    **dict.fromkeys(("jam", "pedestrian_detected"), False),
+}
 _COLOURS = {LightState.RED: "red", LightState.YELLOW: "yellow", LightState.GREEN: "green", LightState.OFF: "black"}
 
 
@@ -106,8 +111,10 @@ class SituationBuilder:
             **weather,
         }
 
-    def _obstacle_variables(self, progress: float, ego: Ego, obstacles: Actors) -> dict[str, Value]:
+    def _obstacle_variables(self, progress: float, ego: Ego, obstacles: Actors) -> Situation:
         in_range = np.hypot(obstacles["x"] - ego.x, obstacles["y"] - ego.y) <= _RANGE
+        if not in_range.any():
+            return _NO_OBSTACLES
         near = obstacles[in_range]
         local = ((near["x"] - ego.x) + 1j * (near["y"] - ego.y)) * np.exp(-1j * ego.yaw)
         along, across = _reach(near, ego.yaw, ego)

@@ -1,0 +1,3 @@
+stack: {builtin: pilot, perception: ground_truth}
+sensors: []
+record: {tests: none}

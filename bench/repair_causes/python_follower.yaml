@@ -1,0 +1,3 @@
+stack: {python: "follower:Follower"}
+sensors: []
+record: {tests: none}

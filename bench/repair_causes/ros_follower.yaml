@@ -1,0 +1,3 @@
+stack: {commands: [python3 follower.py], restart: false}
+sensors: []
+record: {tests: none}
