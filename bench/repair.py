@@ -71,7 +71,7 @@ def measure(cause, asked, folder):
                 (f"cap of {kmh} km/h", cap),
             ):
                 effect = effect_of(name, drives.compare(sources, cases))
-                delay = max(each.extra_time for each in drives.compare(sources, clear))
+                delay = max(each.extra_time or 0.0 for each in drives.compare(sources, clear))
                 print(
                     f"| {cause} | {name} | {effect.fixed} | {effect.broken} | {effect.progress} | {delay:+.0%} |",
                     flush=True,

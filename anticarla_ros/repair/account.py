@@ -30,8 +30,10 @@ def objections_to(judgement: Judgement) -> Iterator[str]:
         yield f"they break {broken.count} of {broken.total} passes, which is over {MOST_BROKEN:.0%}"
     if progress and progress.value < LEAST_PROGRESS:
         yield f"they leave {progress.value:.1%} of the progress, which is under {LEAST_PROGRESS:.0%}"
-    if judgement.is_whole and clear_delay is None:
+    if judgement.is_whole and clear_delay is None and not any(each.case.before.failed for each in judgement.clear):
         yield "a clear, empty drive could not be timed"
+    if any(not (each.passes or each.case.before.failed) for each in judgement.clear):
+        yield "a clear, empty drive no longer passes"
     if clear_delay and clear_delay > MOST_CLEAR_DELAY:
         yield f"they make a clear, empty drive {clear_delay:.1%} longer, which is over {MOST_CLEAR_DELAY:.0%}"
 

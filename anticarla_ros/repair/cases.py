@@ -17,6 +17,7 @@ LEAST_FIXED, MOST_BROKEN, LEAST_PROGRESS, MOST_CLEAR_DELAY = 0.8, 0.02, 0.85, 0.
 _CRAWLING = 0.5  # of the earlier progress, below which a pass is no fix
 _SHORT_OF = 15.0  # m before the place of a failure, within which a stop has met its hazard
 _STANDING = 1.0  # m/s
+_BRAKING = 3.0  # m/s²
 _LEAST_DISTANCE = 5.0  # m; over less, ratios mean nothing
 
 
@@ -119,8 +120,10 @@ class Comparison:
 
     @property
     def extra_time(self) -> float | None:
-        """Over the distance that both drives cover without a failure."""
-        distance = min(self.case.before.distance, self.after.distance) - 1.0
+        """Over the distance that both drives cover before a failure, or before the braking that avoids it."""
+        before = self.case.before
+        braking = before.speeds.max() ** 2 / (2 * _BRAKING) + _LEAST_DISTANCE if before.failed else 0.0
+        distance = min(before.distance - braking, self.after.distance) - 1.0
         if self.standing is Standing.ERROR or distance < _LEAST_DISTANCE:
             return None
         return self.after.time_to(distance) / self.case.before.time_to(distance) - 1

@@ -14,20 +14,24 @@ from anticarla_ros.model import (
     Choice,
     Exhausted,
     Integer,
+    Operator,
     RuleSources,
     Sampler,
     SamplerSettings,
     Scene,
+    Signal,
     Space,
     Status,
     Traffic,
     Values,
     Weather,
 )
-from anticarla_ros.model.story import Story
+from anticarla_ros.model.formula import Compound, Number
+from anticarla_ros.model.story import EGO, HoldLight, Story, StoryEvent
 from anticarla_ros.repair.cases import Case, Comparison, Run, Standing
 from anticarla_ros.repair.drives import BudgetSpent, Drives
 from anticarla_ros.repair.targets import case_of, spread
+from anticarla_ros.roads import load_map, stops_on
 
 UNSEEN, NEAR, CAMPAIGN = "unseen scenes", "unseen scenes near the failures", "the campaign's tests"
 _FIRST_SEED = 1_000_000
@@ -178,4 +182,9 @@ class Judging:
 
 
 def clear_and_empty(scene: Scene) -> Scene:
-    return replace(scene, weather=Weather(), traffic=Traffic(), hazards=(), faults=(), story=Story(), expectations=())
+    """Its lights are green: a stack that arrives a moment later would otherwise meet another phase."""
+    lines = [stop.s for stop in stops_on(load_map(scene.town), scene.route) if stop.kind == "light"]
+    progress, green = Signal("progress", (EGO,)), (HoldLight("green"),)
+    passed = [Compound(Operator.GREATER, (progress, Number(line))) for line in [-1.0, *lines][: len(lines)]]
+    story = Story(events=tuple(StoryEvent(f"green_{n}", green, when=when) for n, when in enumerate(passed)))
+    return replace(scene, weather=Weather(), traffic=Traffic(), hazards=(), faults=(), story=story, expectations=())
