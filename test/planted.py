@@ -1,4 +1,4 @@
-"""Stacks with known bugs. A bug is a function from a scene to the kind of infraction that it commits there, or ''."""
+"""Stacks with known bugs. A bug is a function from a scene to the infraction that it commits, its kind, or ''."""
 
 from dataclasses import dataclass, field
 
@@ -43,6 +43,7 @@ class Oracle:
         kind = (self.reference if self._is_reference else self.bug)(scene)
         if kind == ERROR:
             return Outcome(Result(Status.ERROR, error="the simulator died"))
+        found = kind if isinstance(kind, Infraction) else Infraction(kind, 1.0, 0.0, 0.0)
         score = 0.4 if kind else 0.0
         result = Result(
             Status.FAILED if kind else Status.PASSED,
@@ -50,7 +51,7 @@ class Oracle:
             driving_score=100 / (1 + score),
             route_completion=100.0,
             margin=-score or 1.0,
-            infractions=(Infraction(kind, 1.0, 0.0, 0.0),) if kind else (),
+            infractions=(found,) if kind else (),
             ending="completed",
             hazards=tuple(HazardReport(hazard.name, hazard.kind, self.fires) for hazard in scene.hazards),
             faults=tuple(FaultReport(fault.name, fault.kind, self.fires) for fault in scene.faults),

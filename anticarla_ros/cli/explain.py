@@ -92,7 +92,7 @@ def _tests(mode: Mode) -> Iterator[tuple[str, str]]:
     if mode.other_thresholds:
         yield "", f"the same cause, outside these thresholds: {_first(mode.other_thresholds)}"
     if mode.shared_tests:
-        yield "", f"hidden behind another mode in: {_first(mode.shared_tests)}"
+        yield "", f"its cause is also enough in: {_first(mode.shared_tests)}"
 
 
 def _first(items: Sequence[object]) -> str:

@@ -2,20 +2,18 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from anticarla_ros.findings.explaining import examination
-from anticarla_ros.findings.explaining.finding import Finding, by_cause, deed_of
-from anticarla_ros.findings.explaining.hidden import harshest_of, without_causes
+from anticarla_ros.findings.explaining.finding import Finding, deed_of
 from anticarla_ros.findings.explaining.parameters import Role
-from anticarla_ros.findings.explaining.probes import DriveCache, FailingTest, Inconclusive, Probe
+from anticarla_ros.findings.explaining.probes import BudgetSpent, DriveCache, FailingTest, Inconclusive, Probe
 from anticarla_ros.findings.explaining.reduction import Reduction, shortfall
 from anticarla_ros.findings.explaining.regions import Region, region_of
 from anticarla_ros.findings.harm import harm_of
 from anticarla_ros.findings.manoeuvres import Manoeuvre
-from anticarla_ros.model import Status, Values
 
 RERUNS = 3
 """Of a failure that does not repeat exactly. One that does is rerun once, and its simplified scene twice."""
@@ -25,9 +23,6 @@ MAX_GUESSES = 2
 """Of the known causes, no more than these are tried on a failure before it is minimised."""
 FAR = 0.3
 """Weather that is milder than a finding's by this share of its range is not taken for its cause without minimising."""
-HIDING_PLACES = 3
-"""Tests that are searched for a hidden cause at a time."""
-MAX_HIDDEN = 6
 
 
 class FailureAnalysis:
@@ -73,39 +68,22 @@ class FailureAnalysis:
                 self._place_by_values(failed)
             if not (open_ := [failed for failed in self.waiting if thorough or self._is_due(failed)]):
                 return
-            self._place(min(open_, key=self._rank))
+            self.place(min(open_, key=self._rank))
 
-    def find_hidden_causes(self) -> None:
-        searched: set[Finding] = set()
-        while fresh := [each for each in self.findings if each.has_cause and each not in searched]:
-            searched.update(fresh)
-            for group in by_cause(fresh):
-                self._look_behind(group[0].example)
-        alike: dict[object, list[FailingTest]] = defaultdict(list)
-        for failed in (failed for finding in self.findings for failed in finding.by_values):
-            alike[failed.origin, failed.failure].append(failed)
-        for tests in alike.values():
-            for _ in range(MAX_HIDDEN):
-                if not self._screen(tests):
-                    break
-
-    def unfinished(self) -> list[Finding]:
-        """A finding with a scene but no cause, for each kind of failure that the budget left without any."""
+    def file_unfinished(self) -> None:
+        """Each kind of failure that the budget left without a finding gets one with a scene but no cause."""
+        if self._begun and self._begun.has_cause and self._begun not in self.findings:
+            self.findings.append(self._begun)
+            self._join(self._begun, self._begun.example)
         covered = {failed.kind for finding in self.findings for failed in (finding.example, *finding.members)}
-        found = []
         for failed in self._firsts:
-            probe = Probe(self._drives, failed)
-            with suppress(Inconclusive):
-                if (
-                    failed.kind not in covered
-                    and failed in self.waiting
-                    and probe.infractions(probe.scene(failed.settings))
-                ):
-                    is_begun = self._begun and self._begun.example is failed
-                    finding = self._begun if self._begun and is_begun else self._new_finding(Reduction(probe))
-                    self._join(finding, failed)
-                    found.append(finding)
-        return found
+            if failed.kind not in covered and failed in self.waiting:
+                with suppress(Inconclusive, BudgetSpent):
+                    begun = self._begun if self._begun and self._begun.example is failed else None
+                    finding = begun or self._new_finding(Reduction(Probe(self._drives, failed)))
+                    if finding.reproduced:
+                        self._join(finding, failed)
+                        self.findings.append(finding)
 
     def _is_due(self, failed: FailingTest) -> bool:
         covering = self._covering[failed]
@@ -123,11 +101,10 @@ class FailureAnalysis:
             findings = [each for each in alike - self._misleading if self._checks[each] >= CHECKS]
         for finding in findings[:1]:
             self._join(finding, failed)
-            finding.by_values.append(failed)
-        for finding in findings[1:]:
-            self._join(finding, replace(failed, stands_for_test=False))
+            finding.may_hide.append(failed)
 
-    def _place(self, failed: FailingTest, first: Collection[str] = ()) -> None:
+    def place(self, failed: FailingTest, first: Collection[str] = ()) -> None:
+        """Adds it to the finding of its cause, which may be new. It is thought to need what `first` names."""
         self._turns.update((failed.kind, (failed.origin, failed.failure)))
         lookalikes = {region.finding for region in self._covering[failed]}
         with self._examining(failed):
@@ -137,8 +114,10 @@ class FailureAnalysis:
                 if examination.has_cause_of(finding, reduction):
                     break
             else:
-                finding = self._examine(reduction, first)
+                finding = self.examine(reduction, first)
             self._join(finding, failed)
+            if failed.stands_for_test and (failed is finding.example or not finding.is_physical):
+                finding.may_hide.append(failed)
             self._checks.update(lookalikes)
             self._misleading |= {each for each in lookalikes if not each.cause.covers(finding.cause)}
             if finding.has_cause:
@@ -153,13 +132,14 @@ class FailureAnalysis:
                 del self.waiting[failed]
                 self.undone.append(f"test {failed.test} not examined: {error}")
 
-    def _known(self, failed: FailingTest) -> list[Finding]:
+    def known(self, failed: FailingTest) -> list[Finding]:
+        """The findings whose cause it could have."""
         return [each for each in self.findings if each.has_cause and deed_of(each.example) == deed_of(failed)]
 
     def _guesses(self, failed: FailingTest) -> list[Finding]:
         """The known findings whose cause it may have, the likeliest first, and one for each cause."""
         guesses = {}
-        for finding in self._known(failed):
+        for finding in self.known(failed):
             if (counterparts := finding.counterparts(failed)) is None:
                 continue
             nearest = min(region.distance(failed) for region in self._regions if region.finding is finding)
@@ -182,7 +162,8 @@ class FailureAnalysis:
         failed = reduction.probe.failed
         return Finding(reduction, reduction.probe.reproduce(failed.settings, 1), self._manoeuvre_of(failed))
 
-    def _examine(self, reduction: Reduction, first: Collection[str]) -> Finding:
+    def examine(self, reduction: Reduction, first: Collection[str] = ()) -> Finding:
+        """A new finding, as yet with no member."""
         probe, failed = reduction.probe, reduction.probe.failed
         finding = self._begun = self._new_finding(reduction)
         again = self._drives.results(probe.scene(failed.settings))[0]
@@ -191,7 +172,7 @@ class FailureAnalysis:
         if finding.reproduced:
             reduction.probe = replace(probe, flaky=finding.reproduction.flaky)
             examination.find_cause(finding, first)
-        is_new = not any(each.cause.covers(finding.cause) for each in self._known(failed))
+        is_new = not any(each.cause.covers(finding.cause) for each in self.known(failed))
         if finding.reproduced and is_new and finding.reproduction.runs < RERUNS:
             finding.reproduction += probe.rerun(reduction.settings, RERUNS - finding.reproduction.runs)
             if finding.reproduction.flaky:
@@ -215,41 +196,3 @@ class FailureAnalysis:
             self.waiting[failed] = min(nearest, distance)
             if not distance:
                 self._covering[failed].append(region)
-
-    def _failing(self, failed: FailingTest, settings: Values) -> FailingTest | None:
-        """The test with other settings, if it then fails in any way."""
-        with suppress(Inconclusive):
-            scene = Probe(self._drives, failed).scene(settings)
-            self._drives.drive([scene])
-            if (result := self._drives.results(scene)[0]).status is Status.FAILED:
-                return replace(failed, settings=settings, result=result, stands_for_test=False)
-        return None
-
-    def _look_behind(self, failed: FailingTest, first: Collection[str] = ()) -> bool:
-        """Examines what is left of a failure without the known causes. Says whether that shows a new one."""
-        before = len(by_cause(self.findings))
-        for settings in without_causes(failed, self._known(failed), first):
-            if left := self._failing(failed, settings):
-                self._place(left, first)
-        return len(by_cause(self.findings)) > before
-
-    def _screen(self, tests: Sequence[FailingTest]) -> bool:
-        """Looks behind many tests at once, in a scene that is as harsh as all of them. True if it finds a cause."""
-        known = self._known(tests[0])
-        if len(tests) <= HIDING_PLACES or any(finding.telling for finding in known):
-            spread = tests[:: math.ceil(len(tests) / HIDING_PLACES)]
-            if any(map(self._look_behind, spread)):
-                return True
-        if len(tests) <= HIDING_PLACES:
-            return False
-        harshest = replace(tests[0], settings=harshest_of(tests), result=replace(tests[0].result, faults=()))
-        for settings in without_causes(harshest, known):
-            left = self._failing(harshest, settings)
-            if left and left.failure == harshest.failure:
-                # No test was so harsh, so what that scene needs only says in which tests to look.
-                reduction = Reduction(Probe(self._drives, left))
-                reduction.remove_adversities()
-                likeliest = sorted(tests, key=lambda failed: reduction.shortfall(failed.settings))
-                if any(self._look_behind(failed, reduction.conditions) for failed in likeliest[:HIDING_PLACES]):
-                    return True
-        return False

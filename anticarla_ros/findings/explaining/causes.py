@@ -2,7 +2,7 @@
 
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 
 from anticarla_ros.catalogue import load_catalogue
 from anticarla_ros.findings.explaining.parameters import Role
@@ -10,10 +10,11 @@ from anticarla_ros.findings.explaining.probes import Inconclusive
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Change, Counterfactual
 from anticarla_ros.model import BuiltinStack, RuleSources, Scene, Setup, Weather
+from anticarla_ros.model.story import ChangeWeather
 
 GRIP = "grip"
 """The one stress that all of `WATER` is, where dry grip removes the failure."""
-WATER = frozenset(("weather.precipitation", "weather.precipitation_deposits", "weather.wetness"))
+WATER = frozenset(("precipitation", "precipitation_deposits", "wetness"))
 
 _PLAINER = {"child": "adult", "animal": "adult", "adult": "", "car": ""}
 """The commonest road user to put in each one's place. For all others it is a car."""
@@ -41,6 +42,13 @@ class Cause:
     """The kind of collision, and what the other was doing, where that is known."""
     only_class: str = ""
     """What was hit, if the stack avoids a car or an adult in its place."""
+    timing: frozenset[str] = frozenset()
+    """The other circumstances that it needs, such as a road user's speed."""
+
+    def is_independent_of(self, other: "Cause") -> bool:
+        """Whether each fails however easy the timing is that the other needs. Then they are two causes."""
+        is_comparable = self.scenario == other.scenario and bool(self.timing and other.timing) and not self.only_class
+        return is_comparable and self.timing.isdisjoint(other.timing)
 
     def covers(self, other: "Cause") -> bool:
         """Whether the other is the same bug, perhaps with something more that makes it easier to set off."""
@@ -69,6 +77,16 @@ def _is_nested(one: AbstractSet[object], other: AbstractSet[object]) -> bool:
     return one <= other or other <= one
 
 
+def weather_of(scene: Scene) -> dict[str, float]:
+    """The values that differ from a clear day's, at the start or after an event."""
+    story = scene.story
+    events = (*story.events, *(event for group in story.groups for event in group.all_events()))
+    orders = (*story.opening, *(order for event in events for order in event.orders))
+    actions = (*(order.action for order in orders), *(action for event in events for action in event.actions))
+    states = (asdict(scene.weather), *(action.values for action in actions if isinstance(action, ChangeWeather)))
+    return {key: value for state in states for key, value in state.items() if value != getattr(Weather, key)}
+
+
 def try_counterfactuals(reduction: Reduction) -> tuple[Counterfactual, ...]:
     """Those that change anything in its scene."""
     probe = reduction.probe
@@ -76,9 +94,9 @@ def try_counterfactuals(reduction: Reduction) -> tuple[Counterfactual, ...]:
     changed = {}
     if scene.faults:
         changed[Change.WITHOUT_FAULTS] = replace(scene, faults=())
-    if scene.weather != Weather():
+    if weather := weather_of(scene):
         changed[Change.CLEAR_SENSORS] = replace(scene, clear_sensors=True)
-    if any(getattr(scene.weather, name.partition(".")[2]) for name in WATER):
+    if weather.keys() & WATER:
         changed[Change.DRY_GRIP] = replace(scene, dry_grip=True)
     tried = list(map(Counterfactual, changed, probe.each_fails(list(changed.values()))))
     if not reduction.needed(Role.FAULT, Role.WEATHER):

@@ -8,6 +8,7 @@ from anticarla_ros.findings.explaining.finding import Finding
 from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role
 from anticarla_ros.findings.explaining.probes import Inconclusive
 from anticarla_ros.findings.explaining.reduction import Reduction
+from anticarla_ros.findings.harm import harm_of
 from anticarla_ros.model import Values
 
 MAX_TRIED_ALONE = 3
@@ -23,6 +24,7 @@ def find_cause(finding: Finding, first: Collection[str] = ()) -> None:
     has_own = any(each.entity == "stack" for each in finding.reduction.parameters.all)
     if not finding.is_a_matter_of_timing or (has_own and not finding.is_physical):
         survey(finding)
+    finding.harm = max(map(harm_of, finding.reduction.probe.infractions(finding.scene)), default=None)
     finding.has_cause = True
 
 

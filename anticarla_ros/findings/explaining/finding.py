@@ -1,6 +1,6 @@
 """One minimised failure, with the tests that need the same. Findings of one cause make a mode."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from anticarla_ros.findings.explaining.causes import GRIP, WATER, Cause
@@ -8,7 +8,7 @@ from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Rol
 from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Change, Condition, Counterfactual, Reproduction
-from anticarla_ros.findings.harm import harm_of
+from anticarla_ros.findings.harm import Harm, harm_of
 from anticarla_ros.findings.manoeuvres import Manoeuvre
 from anticarla_ros.model import Scene, Value
 
@@ -19,14 +19,18 @@ class Finding:
     reproduction: Reproduction
     manoeuvre: Manoeuvre = Manoeuvre()
     members: list[FailingTest] = field(default_factory=list)
-    by_values: list[FailingTest] = field(default_factory=list)
-    """The members that were not driven again."""
+    may_hide: list[FailingTest] = field(default_factory=list)
+    """The members that have not been seen to pass without this cause, and so may have a second one."""
     counterfactuals: tuple[Counterfactual, ...] = ()
+    harm: Harm | None = None
+    """What its cause does alone, before any threshold is approached."""
     has_cause: bool = False
     """False until all that it does not need has been removed."""
     is_surveyed: bool = False
     """Whether its circumstances have been varied."""
     is_polished: bool = False
+    has_rival: bool = False
+    """Whether another mode differs from it only in its `timing`."""
     avoidable: bool | None = None
     notes: list[str] = field(default_factory=list)
 
@@ -51,7 +55,7 @@ class Finding:
         """The faults and the weather that it needs, by their `ReducibleParameters.stress`."""
         stresses: dict[str, list[ReducibleParameter]] = {}
         for each in self.reduction.needed(Role.FAULT, Role.WEATHER):
-            is_grip = each.name in WATER and Change.DRY_GRIP in self.cures
+            is_grip = each.name.partition(".")[2] in WATER and Change.DRY_GRIP in self.cures
             name = GRIP if is_grip else self.reduction.parameters.stress(each, self.reduction.settings)
             stresses.setdefault(name, []).append(each)
         return stresses
@@ -75,10 +79,17 @@ class Finding:
         """The circumstances that tell it from another bug. The stack's own parameters do, even among road users."""
         if self.is_physical:
             return []
+        return [each for each in self._circumstances if each.entity == "stack" or not self.has_road_users]
+
+    @property
+    def timing(self) -> list[ReducibleParameter]:
+        """The other circumstances that it needs, where no fault or weather explains it."""
+        return [] if self.is_physical else [each for each in self._circumstances if each not in self.telling]
+
+    @property
+    def _circumstances(self) -> list[ReducibleParameter]:
         named, needed = self.reduction.parameters.named, self.reduction.needed()
-        found = (named[name] for name in self.reduction.conditions if not named[name].places)
-        timing = self.is_a_matter_of_timing
-        return [each for each in found if each not in needed and (each.entity == "stack" or not timing)]
+        return [named[name] for name in self.reduction.conditions if not (named[name].places or named[name] in needed)]
 
     @property
     def cause(self) -> Cause:
@@ -101,6 +112,7 @@ class Finding:
             frozenset(kinds | traffic),
             (hit.kind, self.manoeuvre.verb) if self.manoeuvre.verb else (),
             hit.other_class if self.cures & {Change.AS_CAR, Change.AS_ADULT} else "",
+            frozenset(each.name for each in self.timing),
         )
 
     def counterparts(self, failed: FailingTest) -> dict[ReducibleParameter, Value] | None:
@@ -119,12 +131,12 @@ class Finding:
                 return None
             found[match] = match.benign or 0
         for each in self.telling:
-            if each.name not in theirs.named or (off := self._off(each, failed.settings[each.name])) is None:
+            if each.name not in theirs.named or (off := self.passing_value(each, failed.settings[each.name])) is None:
                 return None
             found[theirs.named[each.name]] = off
         return found
 
-    def _off(self, parameter: ReducibleParameter, value: Value) -> Value | None:
+    def passing_value(self, parameter: ReducibleParameter, value: Value) -> Value | None:
         """A value that has passed, if this one lies on the failing side of all such."""
         if parameter.options:
             failing = self.reduction.conditions[parameter.name].options
@@ -180,7 +192,15 @@ def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
 def _belongs(finding: Finding, group: list[Finding], causes: dict[Finding, Cause]) -> bool:
     first = group[0]
     if first.has_cause and finding.has_cause:
+        if any(causes[each].is_independent_of(causes[finding]) for each in group):
+            return False
         peers = (each for each in group if causes[each].stresses == causes[first].stresses)
         alike = (each for each in peers if causes[each].circumstances == causes[first].circumstances)
         return any(causes[each].covers(causes[finding]) for each in alike)
     return not (first.reproduced or finding.reproduced) and first.example.kind == finding.example.kind
+
+
+def leaders(findings: Sequence[Finding]) -> list[Finding]:
+    """The finding that gives each mode its scene, the most harmful first."""
+    firsts = (group[0] for group in by_cause(findings) if group[0].reproduced)
+    return sorted(firsts, key=lambda finding: harm_of(finding.example.result), reverse=True)

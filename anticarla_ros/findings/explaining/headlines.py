@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 
 from anticarla_ros.campaign.terminal import describe_deed
 from anticarla_ros.faults.kinds import FAULT_KINDS, damaged_by
-from anticarla_ros.findings.explaining.causes import WATER
+from anticarla_ros.findings.explaining.causes import WATER, weather_of
 from anticarla_ros.findings.explaining.finding import Finding
 from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role
 from anticarla_ros.findings.explanation import Change
 from anticarla_ros.findings.wording import bearing, listed
-from anticarla_ros.model import Fault, Infraction, Sensor, SensorKind
+from anticarla_ros.model import Fault, Infraction, Sensor, SensorKind, Weather
 
 MAX_WORDS = 28
 """With `Mode N:` before it, a headline has 30."""
@@ -62,23 +62,20 @@ _EGO = {
     "ego.lateral_offset": ("it starts left of its route", "it starts right of its route"),
     "ego.start_offset": ("it starts far along its route", "it starts early on its route"),
 }
-_NIGHT, _HIGH_SUN = 0, 70  # deg
+_SPEED, _SUN = "track.target_speed", "sun_altitude_angle"
+_BY_WEATHER = {Change.CLEAR_SENSORS, Change.DRY_GRIP}
 
 
-def sentence_of(finding: Finding, worst: Infraction, sensors: Sequence[Sensor]) -> str:
+def sentence_of(group: Sequence[Finding], worst: Infraction, sensors: Sequence[Sensor]) -> str:
     """It completes "The stack ...", as in `hits a pedestrian at 39 km/h when the lidar is blind to the right`."""
-    deed = describe_deed(worst)
-    if not finding.reproduced:
+    first, deed = group[0], describe_deed(worst)
+    if not first.reproduced:
         return f"{deed}, but did not do so again"
-    if not finding.has_cause:
+    if not first.has_cause:
         return f"{deed}; the cause is not found yet"
-    clauses = _clauses(finding, sensors)
-    endings = [_ending(finding, clauses), ""]
-    sentences = (
-        f"{deed}{f' when {listed(clauses[:count])}' if count else ''}{ending}"
-        for count in range(len(clauses), -1, -1)
-        for ending in (endings if count == len(clauses) else [", among other conditions"])
-    )
+    clauses = list(dict.fromkeys(_clauses(group, worst, sensors)))
+    sentences = [f"{deed}{_when(clauses)}{ending}" for ending in (_ending(first, clauses), "")]
+    sentences += (f"{deed}{_when(clauses[:count])}, among other conditions" for count in range(len(clauses))[::-1])
     return next((each for each in sentences if len(each.split()) <= MAX_WORDS), deed)
 
 
@@ -86,52 +83,70 @@ def cause_of(finding: Finding, sensors: Sequence[Sensor]) -> str:
     """What it does not fail without."""
     if not finding.has_cause:
         return ""
-    stresses = list(dict.fromkeys(_stress_clauses(finding, sensors)))
-    if finding.is_physical:
-        return listed(stresses)
+    stresses = listed(list(dict.fromkeys(_stress_clauses(finding, sensors))))
+    if finding.is_physical or finding.cures & _BY_WEATHER:
+        return stresses
     if finding.cause.only_class:
         return f"the stack's own driving, with {_a(_noun(finding.cause.only_class))} in particular"
     if stresses:
-        return f"the stack's own driving when {listed(stresses)}, and not what that does to the sensors or the grip"
+        return f"the stack's own driving when {stresses}, and not what that does to the sensors or the grip"
     return "the stack's own driving, and not a fault or an effect of the weather"
 
 
-def _clauses(finding: Finding, sensors: Sequence[Sensor]) -> list[str]:
-    clauses = list(_stress_clauses(finding, sensors))
-    if not finding.is_physical:
-        clauses += (_circumstance(finding, each) for each in (*finding.telling, *_own_start(finding)))
-        clauses += _road_users(finding)
-    return list(dict.fromkeys(clauses))
+def _when(clauses: Sequence[str]) -> str:
+    return f" when {listed(clauses)}" if clauses else ""
 
 
-def _own_start(finding: Finding) -> list[ReducibleParameter]:
-    """Among road users, a start at speed only sets the timing."""
-    needed = finding.reduction.needed(Role.OTHER)
-    return [] if finding.is_a_matter_of_timing else needed
+def _clauses(group: Sequence[Finding], worst: Infraction, sensors: Sequence[Sensor]) -> Iterator[str]:
+    """The most telling come first. A mode that shows in several scenarios leaves out what only one of them has."""
+    first = group[0]
+    yield from _stress_clauses(first, sensors)
+    if first.is_physical or first.cause.only_class:
+        return
+    is_alone = len({finding.example.origin.name for finding in group}) == 1
+    yield from (_circumstance(first, each) for each in first.telling)
+    if not first.has_road_users:
+        yield from (_circumstance(first, each) for each in first.reduction.needed(Role.OTHER))
+    if first.stresses and not is_alone:
+        return
+    if (doing := first.manoeuvre).verb:
+        has_one_side = len(first.members) == 1 or any(each.name.endswith(".side") for each in first.timing)
+        side = f" {doing.side}" if doing.side and has_one_side and len(group) == 1 else ""
+        yield f"the {_noun(worst.other_class or first.example.infraction.other_class)} {doing.verb}{side}"
+    if is_alone:
+        yield from (_circumstance(first, each) for each in first.timing if first.has_rival or each.name == _SPEED)
+    others = [list(_road_users(finding)) for finding in group]
+    yield from (clause for clause in others[0] if is_alone or all(clause in own for own in others))
 
 
 def _ending(finding: Finding, clauses: Sequence[str]) -> str:
-    if finding.stresses:
-        return ""
+    scene = finding.scene
     if finding.cause.only_class:
         return f", but avoids {'a car' if Change.AS_CAR in finding.cures else 'an adult'} in its place"
-    if finding.has_road_users or finding.scene.story.actors or clauses:
+    if scene.faults or weather_of(scene):
+        return ""
+    if finding.has_road_users or scene.story.actors or clauses:
         return ", even in clear weather"
-    is_local = any(
-        each.places for each in finding.reduction.parameters.all if each.name in finding.reduction.conditions
-    )
+    named = finding.reduction.parameters.named
+    is_local = any(named[name].places for name in finding.reduction.conditions)
     return f"{' on some routes' if is_local else ''}, even on an empty road in clear weather"
 
 
 def _stress_clauses(finding: Finding, sensors: Sequence[Sensor]) -> Iterator[str]:
-    reduction = finding.reduction
+    reduction, scene = finding.reduction, finding.scene
     needed = {each.entity for each in reduction.needed(Role.FAULT)}
-    yield from (_fault(fault, sensors) for fault in finding.scene.faults if fault.name in needed)
+    yield from (_fault(fault, sensors) for fault in scene.faults if fault.name in needed)
+    weather = {
+        each.name.partition(".")[2]: float(reduction.settings[each.name]) for each in reduction.needed(Role.WEATHER)
+    }
+    if not weather and finding.cures & _BY_WEATHER:
+        # An event, an expression or an OpenSCENARIO file sets it.
+        is_by_sensors = Change.CLEAR_SENSORS in finding.cures
+        weather = {key: value for key, value in weather_of(scene).items() if is_by_sensors or key in WATER}
     hampering: dict[str, str] = {}
-    for each in reduction.needed(Role.WEATHER):
-        key = each.name.partition(".")[2]
-        state, noun = _sun(finding, each) if key == "sun_altitude_angle" else _WEATHER.get(key, ("it is hazy", "haze"))
-        if each.name in WATER and Change.DRY_GRIP in finding.cures:
+    for key, value in weather.items():
+        state, noun = _sun(finding, value) if key == _SUN else _WEATHER.get(key, ("it is hazy", "haze"))
+        if key in WATER and Change.DRY_GRIP in finding.cures:
             yield "the wet road has little grip"
         elif Change.CLEAR_SENSORS in finding.cures:
             hampering[key] = noun
@@ -146,12 +161,13 @@ def _stress_clauses(finding: Finding, sensors: Sequence[Sensor]) -> Iterator[str
         yield f"{listed(nouns)} limit{'s' if len(nouns) == 1 else ''} what the {listed(hit) or 'sensors'} can see"
 
 
-def _sun(finding: Finding, altitude: ReducibleParameter) -> tuple[str, str]:
+def _sun(finding: Finding, altitude: float) -> tuple[str, str]:
     """The word fits the threshold, once there is one."""
-    condition = finding.reduction.conditions[altitude.name]
-    if condition.at_most is None or condition.at_most > _HIGH_SUN:
+    condition = finding.reduction.conditions.get(f"weather.{_SUN}")
+    highest = altitude if condition is None or condition.at_most is None else condition.at_most
+    if highest > Weather.sun_altitude_angle:
         return "the sun is high", "the high sun"
-    return ("it is night", "darkness") if condition.at_most < _NIGHT else ("the sun is low", "the low sun")
+    return ("it is night", "darkness") if highest <= 0 else ("the sun is low", "the low sun")
 
 
 def _fault(fault: Fault, sensors: Sequence[Sensor]) -> str:
@@ -187,7 +203,8 @@ def _circumstance(finding: Finding, parameter: ReducibleParameter) -> str:
         return _EGO[parameter.name][condition.at_least is None]
     key = parameter.name.partition(".")[2]
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_\W]+", " ", key).lower().strip()
-    subject = f"its {words} setting" if parameter.entity == "stack" else f"the {words}"
+    owner = f"{parameter.entity}'s " if parameter.entity in finding.scene.actor_ids else ""
+    subject = f"its {words} setting" if parameter.entity == "stack" else f"the {owner}{words}"
     if condition.options:
         return f"{subject} is {listed([str(option).replace('_', ' ') for option in condition.options], 'or')}"
     return f"{subject} is {'in a certain range' if is_band else 'low' if condition.at_least is None else 'high'}"
@@ -195,8 +212,6 @@ def _circumstance(finding: Finding, parameter: ReducibleParameter) -> str:
 
 def _road_users(finding: Finding) -> Iterator[str]:
     reduction, hit, doing = finding.reduction, finding.example.infraction, finding.manoeuvre
-    if doing.verb:
-        yield f"the {_noun(hit.other_class)} {doing.verb} {doing.side}".strip()
     needed = {each.entity for each in reduction.needed(Role.STORY)} - ({hit.other} if doing.verb else set())
     scene = finding.scene
     for hazard in scene.hazards:

@@ -1,8 +1,10 @@
 """From findings to the modes that are shown, in order of harm."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from anticarla_ros.findings.explaining.finding import Finding, by_cause, stated
 from anticarla_ros.findings.explaining.headlines import cause_of, sentence_of
@@ -18,25 +20,50 @@ def ranked_modes(findings: Sequence[Finding], sensors: Sequence[Sensor]) -> list
     """Each with the finding that gives its scene. Of two that do the same harm, the one in milder conditions leads."""
     groups = by_cause(findings)
     rows = []
-    for group, tests in zip(groups, _own_tests(groups), strict=True):
+    for group, tests, shown in zip(groups, *_share_out(groups), strict=True):
         first = group[0]
         worst = max(tests.values(), key=lambda failed: harm_of(_as_seen(failed, first)), default=first.example)
         harshness = first.reduction.parameters.harshness(first.reduction.settings)
         rank = (first.reproduced, harm_of(_as_seen(worst, first)), -harshness, len(tests))
-        rows.append((rank, _mode(group, tests, worst, sensors), first))
+        mode = replace(_mode(group, tests, worst, sensors), shared_tests=tuple(sorted(shown - tests.keys())))
+        rows.append((rank, mode, first))
     return [(mode, first) for _, mode, first in sorted(rows, key=lambda row: row[0], reverse=True)]
 
 
-def _own_tests(groups: Sequence[Sequence[Finding]]) -> list[dict[int, FailingTest]]:
-    """Each test is in one mode. A cause that was found behind another takes a test from it, if that has two."""
+def _share_out(groups: Sequence[Sequence[Finding]]) -> tuple[list[dict[int, FailingTest]], list[set[int]]]:
+    """Each mode's own tests, and all those in which its cause is enough. A test is one mode's own."""
     members = [[failed for finding in group for failed in finding.members] for group in groups]
     own = [{failed.test: failed for failed in tests if failed.stands_for_test} for tests in members]
-    for mine, shared in zip(own, members, strict=True):
-        for failed in shared:
-            for theirs in own:
-                if not mine and len(theirs) > 1 and failed.test in theirs and theirs[failed.test].kind == failed.kind:
-                    mine[failed.test] = theirs.pop(failed.test)
-    return own
+    shown = [{failed.test for failed in tests} for tests in members]
+    firsts = [group[0] for group in groups]
+    sure = [at for at, first in enumerate(firsts) if first.is_polished and not first.reduction.passes_within()]
+    for home, tests in enumerate(members):
+        for failed in (failed for failed in tests if failed.stands_for_test and failed.test in own[home]):
+            others = [at for at in sure if at != home and _is_within(failed, firsts[at])]
+            for at in others:
+                if not firsts[at].reduction.shortfall(failed.settings):
+                    shown[at].add(failed.test)
+            # Its impact speed must not be blamed on a cause that would have done less.
+            nearest = min((home, *others), key=lambda at: _harm_gap(failed, firsts[at]))
+            if len(own[home]) > 1:
+                own[nearest][failed.test] = own[home].pop(failed.test)
+    # A cause that was only seen behind another takes a test from it, with the harm that it does alone.
+    for mine, tests in zip(own, members, strict=True):
+        for failed, theirs in product(tests, own):
+            if not mine and len(theirs) > 1 and failed.test in theirs and theirs[failed.test].kind == failed.kind:
+                del theirs[failed.test]
+                mine[failed.test] = failed
+    return own, shown
+
+
+def _is_within(failed: FailingTest, finding: Finding) -> bool:
+    example = finding.example
+    is_alike = failed.origin is example.origin and failed.failure == example.failure
+    return is_alike and finding.counterparts(failed) is not None and not _misses(failed.settings, finding.reduction)
+
+
+def _harm_gap(failed: FailingTest, finding: Finding) -> float:
+    return abs(harm_of(failed.result).impact_speed - finding.harm.impact_speed) if finding.harm else math.inf
 
 
 def _as_seen(failed: FailingTest, finding: Finding) -> Infraction:
@@ -57,14 +84,13 @@ def _mode(
         example.result.mode,
         tuple(sorted(tests)),
         example.test,
-        sentence_of(first, hit, sensors),
+        sentence_of(group, hit, sensors),
         reproduction=sum((finding.reproduction for finding in group), Reproduction()),
         worst_failure=example.failure,
         scenarios=tuple(dict.fromkeys(failed.origin.name for failed in (example, *members))),
         other_class=hit.other_class,
         impact_speed=hit.impact_speed,
         worst_test=worst.test if tests else None,
-        shared_tests=tuple(sorted({failed.test for failed in members} - tests.keys())),
     )
     if not first.reproduced:
         return mode

@@ -13,15 +13,15 @@ from anticarla_ros.findings.wording import counted
 TESTS_FOR_A_KIND = 35
 """What one kind of failure usually takes, with its thresholds."""
 TESTS_FOR_A_SCENARIO = 6
-SILENCE = 10.0  # s
+SILENCE = 30.0  # s
 
 
 class ProgressLines:
-    """An estimate at the start, and then a line for each stage, each cause, and each ten seconds of driving."""
+    """An estimate at the start, and then a line for each stage, each cause, and each half minute of driving."""
 
     def __init__(self, show: Progress, budget: Budget, journal: DriveJournal, failures: Sequence[FailingTest]) -> None:
         self._show, self._budget, self._journal = show, budget, journal
-        self._stage = ""
+        self.stage = ""
         self._began = self._spoke = time.monotonic()
         self._has_recalled = False
         kinds, places = {failed.kind for failed in failures}, {(failed.origin, failed.failure) for failed in failures}
@@ -37,7 +37,7 @@ class ProgressLines:
             )
 
     def begin(self, stage: str) -> None:
-        self._stage = stage
+        self.stage = stage
         if self._is_on:
             self.say(stage)
 
@@ -54,7 +54,7 @@ class ProgressLines:
             pace = (now - self._began) / budget.used
             usual = min(self._expected - self._journal.recalled - budget.used, budget.left)
             likely = f"about {duration(usual * pace)} left, " if 0 < usual < budget.left else ""
-            self.say(f"{self._stage}; {likely}at most {duration(budget.left * pace)}{'' if likely else ' left'}")
+            self.say(f"{self.stage}; {likely}at most {duration(budget.left * pace)}{'' if likely else ' left'}")
 
 
 def duration(seconds: float) -> str:

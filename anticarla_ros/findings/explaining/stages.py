@@ -9,18 +9,17 @@ from anticarla_ros.campaign.terminal import describe_deed
 from anticarla_ros.findings import scene_files
 from anticarla_ros.findings.explaining.analysis import FailureAnalysis
 from anticarla_ros.findings.explaining.causes import reference_scene, reference_setup
-from anticarla_ros.findings.explaining.examination import survey
-from anticarla_ros.findings.explaining.finding import Finding, by_cause
+from anticarla_ros.findings.explaining.finding import Finding, leaders
 from anticarla_ros.findings.explaining.headlines import sentence_of
+from anticarla_ros.findings.explaining.hidden import HiddenCauses
 from anticarla_ros.findings.explaining.journal import DriveJournal, begin_series
 from anticarla_ros.findings.explaining.modes import ranked_modes
 from anticarla_ros.findings.explaining.parameters import ReducibleParameters
-from anticarla_ros.findings.explaining.probes import BudgetSpent, DriveCache, FailingTest, Inconclusive, ScenarioTests
+from anticarla_ros.findings.explaining.polishing import find_rivals, polish
+from anticarla_ros.findings.explaining.probes import BudgetSpent, DriveCache, FailingTest, ScenarioTests
 from anticarla_ros.findings.explaining.progress import ProgressLines
-from anticarla_ros.findings.explaining.thresholds import find_thresholds, move_to_thresholds, round_values
 from anticarla_ros.findings.explanation import Explanation, Mode, load_explanation, save_explanation
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, silent
-from anticarla_ros.findings.harm import harm_of
 from anticarla_ros.findings.manoeuvres import Manoeuvre, manoeuvre_of
 from anticarla_ros.findings.wording import counted
 from anticarla_ros.model import EnvironmentFailure, Result, Status
@@ -45,10 +44,9 @@ def explain(
         findings, undone, finished = _analyse(store, DriveCache(journal), failures, budget, lines)
     if budget.breakdown and not findings:
         raise EnvironmentFailure(f"{budget.why_spent}; nothing was explained")
-    with DriveJournal(
-        store, reference_setup(store.plan.setup), replace(workers, count=1), budget, "reference"
-    ) as pilot:
-        finished &= _ask_reference(store, _leaders(findings), DriveCache(pilot), budget)
+    reference = reference_setup(store.plan.setup)
+    with DriveJournal(store, reference, replace(workers, count=1), budget, "reference") as pilot:
+        finished &= _ask_reference(store, leaders(findings), DriveCache(pilot), budget)
 
     # The drives took long enough for somebody to edit a file.
     scene_files.check_replaceable(store.folder, replaced)
@@ -72,20 +70,21 @@ def explain(
 def _failures(store: Store) -> list[FailingTest]:
     records = [record for record in store.records() if record.result.status is not Status.ERROR]
     failing = {store.scenario_name(record.test) for record in records if record.result.status is Status.FAILED}
-    origins: dict[str, ScenarioTests] = {}
+    origins: dict[object, ScenarioTests] = {}
     failures = []
     for record in records:
         if (name := store.scenario_name(record.test)) not in failing:
             continue
         scenario = store.scenarios[name]
         settings = scenario.settings(record.values)
-        if name not in origins:
-            origins[name] = ScenarioTests(name, scenario, ReducibleParameters(scenario, settings))
+        # The routes of one routes file may each supply other properties.
+        if (key := (name, frozenset(settings))) not in origins:
+            origins[key] = ScenarioTests(name, scenario, ReducibleParameters(scenario, settings))
         if record.result.status is Status.PASSED:
-            origins[name].passes.append(settings)
+            origins[key].passes.append(settings)
         else:
-            origins[name].failures[record.result.worst_mode].append(settings)
-            failures.append(FailingTest(record.test, settings, record.seed, record.result, origins[name]))
+            origins[key].failures[record.result.worst_mode].append(settings)
+            failures.append(FailingTest(record.test, settings, record.seed, record.result, origins[key]))
     return failures
 
 
@@ -95,76 +94,44 @@ def _analyse(
     """The findings, what is left undone, and whether that is all that more tests could do."""
 
     def manoeuvre(failed: FailingTest) -> Manoeuvre:
-        if not failed.infraction.is_collision or failed.failure != store.record(failed.test).result.worst_mode:
+        own = store.record(failed.test).result.worst_failure
+        if not own.is_collision or own.mode != failed.failure:
             return Manoeuvre()
-        return manoeuvre_of(
-            store.record(failed.test).result.worst_failure, store.scene(failed.test), store.trace(failed.test)
-        )
+        return manoeuvre_of(own, store.scene(failed.test), store.trace(failed.test))
 
     def announce(finding: Finding) -> None:
-        lines.say(f"found: {sentence_of(finding, finding.example.infraction, store.plan.setup.agent.sensors)}")
+        lines.say(f"found: {sentence_of([finding], finding.example.infraction, store.plan.setup.agent.sensors)}")
 
     analysis = FailureAnalysis(drives, failures, manoeuvre, announce)
+    hidden = HiddenCauses(analysis, drives)
     try:
         lines.begin("driving each kind of failure again")
         analysis.reproduce()
         lines.begin("finding causes")
         analysis.find_causes()
         lines.begin("looking for causes that others hide")
-        analysis.find_hidden_causes()
+        hidden.find()
         # For the ground-truth pilot, which drives last.
-        budget.reserved = min(len(_leaders(analysis.findings)), budget.left // 4)
+        budget.reserved = min(len(leaders(analysis.findings)), budget.left // 4)
         lines.begin("finding thresholds")
-        _polish(drives, analysis.findings)
+        polish(drives, analysis.findings)
+        find_rivals(drives, analysis.findings, hidden)
         if analysis.waiting:
             lines.begin(f"placing the last {counted(len(analysis.waiting), 'failure')}")
             analysis.find_causes(thorough=True)
-            _polish(drives, analysis.findings)
+            polish(drives, analysis.findings)
     except BudgetSpent:
-        findings = [*analysis.findings, *analysis.unfinished()]
+        analysis.file_unfinished()
+        findings = analysis.findings
         for finding in findings:
             if not finding.is_polished:
                 finding.notes.append(f"not fully minimised: {budget.why_spent}")
-        left = (
-            f"{counted(len(analysis.waiting), 'failure')} not examined" if analysis.waiting else "thresholds and checks"
-        )
+        waiting = len(analysis.waiting)
+        left = f"{counted(waiting, 'failure')} not examined" if waiting else f"stopped while {lines.stage}"
         return findings, [*analysis.undone, f"{left}: {budget.why_spent}"], False
     finally:
         budget.reserved = 0
     return analysis.findings, analysis.undone, not analysis.undone
-
-
-def _leaders(findings: Sequence[Finding]) -> list[Finding]:
-    """The finding that gives each mode its scene, the most harmful first."""
-    firsts = (group[0] for group in by_cause(findings) if group[0].reproduced)
-    return sorted(firsts, key=lambda finding: harm_of(finding.example.result), reverse=True)
-
-
-def _polish(drives: DriveCache, findings: Sequence[Finding]) -> None:
-    """What it learns can join two modes or part them, and so give one another scene."""
-    while rough := [finding for finding in _leaders(findings) if not finding.is_polished]:
-        reductions = [finding.reduction for finding in rough]
-        for reduction in reductions:
-            round_values(reduction)
-        find_thresholds(drives, reductions)
-        for finding in rough:
-            survey(finding)
-            find_thresholds(drives, [finding.reduction])
-            _finish(drives, finding)
-
-
-def _finish(drives: DriveCache, finding: Finding) -> None:
-    reduction = finding.reduction
-    if not finding.is_a_matter_of_timing:
-        reduction.learn_from_passes()
-        find_thresholds(drives, [reduction])
-    move_to_thresholds(reduction)
-    while reduction.open_bounds:
-        find_thresholds(drives, [reduction])
-        move_to_thresholds(reduction)
-    with suppress(Inconclusive):
-        finding.reproduction += reduction.probe.rerun(reduction.settings, 1)
-    finding.is_polished = True
 
 
 def _ask_reference(store: Store, findings: Sequence[Finding], drives: DriveCache, budget: Budget) -> bool:
