@@ -16,6 +16,7 @@ from anticarla_ros.campaign import Store
 from anticarla_ros.findings import Comparison, counted
 from anticarla_ros.findings.comparison import agent_differences, compare_groups, pool_by_seed, tally_of
 from anticarla_ros.model import Status
+from anticarla_ros.model.result import GUARD_NOTICE
 
 _PAIRS_NAMED = 8
 _OUTCOMES = {
@@ -47,6 +48,8 @@ def compare(
             for line in agent_differences(ours.setup.agent, theirs.setup.agent):
                 echo(f"  {line}")
         Console().print(_table(groups))
+        if guarded := [letter for letter, group in groups.items() if group[0].plan.setup.guard]:
+            echo(f"Under the guard: {', '.join(guarded)}. {GUARD_NOTICE}")
     if len(pooled) < len(folders):
         echo("Campaigns that differ only in their seed are pooled. A ± is the 95% interval of the mean over seeds.")
     if not others:

@@ -1,5 +1,6 @@
 """What the commands that drive tests outside a campaign share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option, echo
@@ -9,6 +10,10 @@ from anticarla_ros.findings import Workers
 from anticarla_ros.model import Setup
 
 BudgetOption = Annotated[int, Option("--budget", metavar="N", min=1, help="The most tests to drive.")]
+EvidenceOption = Annotated[
+    Path | None,
+    Option("--out", metavar="DIR", help="Keep the drives in a new folder, with logs, bags and a report."),
+]
 
 
 def workers_for(setup: Setup, count: int | None = None, cluster: str | None = None) -> Workers:

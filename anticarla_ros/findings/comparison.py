@@ -174,6 +174,7 @@ def _inputs(plan: Plan) -> dict[str, object]:
         "label": plan.label,
         "agent": plan.setup.agent,
         "rules": [(file.text, file.repair) for file in plan.setup.rules.files],
+        "guard": plan.setup.guard,
         "simulator": plan.setup.simulator,
     }
 

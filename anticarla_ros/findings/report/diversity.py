@@ -12,6 +12,8 @@ from anticarla_ros.sampling import Axes
 
 FEWEST_SCENES = 4
 MOST_CLUSTERS = 10
+LEAST_SILHOUETTE = 0.25
+"""Below it, clusters are not distinct."""
 MOST_CLUSTERED = 1000
 """The distances between scenes take memory by the square."""
 

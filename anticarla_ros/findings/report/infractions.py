@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from anticarla_ros.campaign import Store
+from anticarla_ros.findings.report import phrases
 from anticarla_ros.findings.report.rows import thinned
 from anticarla_ros.findings.report.streets import Atlas, route_path
 from anticarla_ros.model import Infraction, Record, Route, Town
+from anticarla_ros.scoring import describe_kind
 
 MOST_MAPPED_TESTS = 500
 MOST_MAPPED_TOWNS = 6
@@ -49,7 +51,8 @@ def map_infractions(store: Store, judged: Sequence[Record], atlas: Atlas) -> lis
         scene = store.scene(record.test)
         routes[scene.town][scene.route] = None
         spots[scene.town] += [
-            {"test": record.test, **vars(found), "kind": _kind(found)} for found in record.result.infractions
+            {"test": record.test, "x": round(found.x, 1), "y": round(found.y, 1), "kind": _kind(found), "atFault": found.at_fault, "what": phrases.deed(found)}
+            for found in record.result.infractions
         ]
     busiest = sorted(spots, key=lambda town: -len(spots[town]))[:MOST_MAPPED_TOWNS]
     return [
@@ -59,5 +62,5 @@ def map_infractions(store: Store, judged: Sequence[Record], atlas: Atlas) -> lis
 
 
 def _kind(found: Infraction) -> str:
-    """Each requirement counts as a kind of its own."""
-    return found.mode if found.name else found.kind
+    """In words. Each requirement counts as a kind of its own."""
+    return describe_kind(found.kind) + (f" ({found.name})" if found.name else "")

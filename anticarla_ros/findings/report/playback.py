@@ -1,81 +1,117 @@
-"""One failed drive, as the page's player needs it."""
+"""One drive, as the page's player needs it."""
 
 import base64
+from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import shapely
+from numpy.typing import NDArray
 
 from anticarla_ros.campaign import Store
-from anticarla_ros.findings.report.streets import Atlas, boxes, route_path
-from anticarla_ros.model import HAZARD_IDS, RATE, ActorKind, Actors, Body, Classes, Infraction, Record, Snapshot
+from anticarla_ros.findings.report.attachments import bag_start
+from anticarla_ros.findings.report.streets import Atlas, route_path
+from anticarla_ros.findings.report.timeline import marks_of, scripted_snapshots, speeds_of
+from anticarla_ros.model import ACTOR, HAZARD_IDS, RATE, ActorKind, Actors, Body, Record, Result, Snapshot, Status, Trace
 from anticarla_ros.model.actors import class_of
+from anticarla_ros.signals.boxes import Boxes, distance
 
-BEFORE_FAILURE = 20.0  # s
-AFTER_FAILURE = 5.0  # s
+BEFORE_MOMENT = 20.0  # s
+AFTER_MOMENT = 5.0  # s
 _LOOK_AHEAD = 70.0  # m
 _BODY = Body()
-_BOX = ("x", "y", "yaw", "length", "width")
 
 
-def playback_of(store: Store, record: Record, atlas: Atlas, around: Infraction | None = None) -> dict[str, Any] | None:
-    """The steps around an infraction, by default the worst. None if the drive left no trace."""
-    trace, failure = store.trace(record.test), around or record.result.worst_failure
-    end = min(round((failure.time + AFTER_FAILURE) * RATE), len(trace.track) - 1)
-    start = max(round((failure.time - BEFORE_FAILURE) * RATE), 0)
+def playback_of(store: Store, record: Record, atlas: Atlas, whole: Trace | None = None) -> dict[str, Any] | None:
+    """The steps around what matters in a test, or all of a trace that is given. None if the drive left no trace."""
+    trace, result = store.trace(record.test) if whole is None else whole, record.result
+    if len(trace.track) < 2:
+        return None
+    scene, last = store.scene(record.test), len(trace.track) - 1
+    moments = [min(round(time * RATE), last) for time in _moments(result)]
+    kept = trace.snapshots or scripted_snapshots(trace)
+    start, end = kept[0].step, last if result.status is not Status.PASSED else min(kept[-1].step + 3, last)
+    if whole is None and moments:
+        start = max(start, min(moments) - round(BEFORE_MOMENT * RATE))
+        end = min(end, max(moments) + round(AFTER_MOMENT * RATE))
     if end <= start:
         return None
-    scene, track = store.scene(record.test), trace.track
-    body = store.plan.setup.agent.body
-    shots = [shot for shot in trace.snapshots if start <= shot.step <= end]
+    shots = [shot for shot in kept if start <= shot.step <= end]
+    body, steps = scene.story.ego_body(store.plan.setup.agent.body), slice(start, end + 1)
+    commands = trace.commands[steps]
     return {
         "town": atlas.position_of(scene.town),
         "route": route_path(scene.route),
         "rate": RATE,
         "start": start,
         "end": end,
-        "failure": min(round(failure.time * RATE), end),
+        "moment": min(max(moments[0], start), end) if moments else start,
         "body": [body.length, body.width, body.actor_class.name.lower()],
-        "names": {actor: name for name, actor in scene.actor_ids.items()},
-        "track": [_rounded(row) for row in track[start : end + 1].tolist()],
-        "infractions": [vars(found) for found in record.result.infractions],
-        "snapshots": [_snapshot(shot, track[shot.step], body, trace.classes) for shot in shots],
+        "track": {name: _rounded(trace.track[name][steps]) for name in ("x", "y", "yaw")},
+        "speed": _rounded(speeds_of(trace, result)[steps], 1),
+        "commands": {name: _rounded(commands[name]) for name in ("throttle", "brake", "steer")}
+        if any(commands[name].any() for name in ("throttle", "brake", "steer"))
+        else None,
+        "marks": list(map(asdict, marks_of(scene, result))),
+        "bagStart": bag_start(store.folder, record.test),
+        "scriptedOnly": not trace.snapshots,
+        "cast": _cast(shots, trace, {number: name for name, number in scene.actor_ids.items()}),
+        "snapshots": _snapshots(shots, trace.track, body),
         "images": [{"step": shot.step, "url": _data_url(shot.image)} for shot in shots if shot.image],
     }
 
 
-def gaps(ego: np.void, actors: Actors, body: Body = _BODY) -> tuple[float | None, float | None]:
-    """Metres from the ego's body to the nearest actor, and to the nearest in the strip straight ahead of it."""
-    x, y, yaw = (float(ego[name]) for name in ("x", "y", "yaw"))
-    others = boxes(*(actors[name] for name in _BOX))
-    distances = shapely.distance(boxes(x, y, yaw, body.length, body.width), others)
-    reach = _LOOK_AHEAD / 2
-    strip = boxes(x + reach * np.cos(yaw), y + reach * np.sin(yaw), yaw, _LOOK_AHEAD, body.width)
-    ahead = distances[shapely.intersects(strip, others)]
-    return min(_rounded(distances), default=None), min(_rounded(ahead), default=None)
+def _moments(result: Result) -> list[float]:
+    """The times that a player must show. It opens at the first."""
+    worst = [result.worst_failure.time] if result.status is Status.FAILED else []
+    excused = [found.time for found in sorted(result.excused, key=lambda found: not found.is_collision)]
+    call = result.close_call
+    return [*worst, *excused] or ([call.time] if call and call.time is not None else [])
 
 
-def _snapshot(shot: Snapshot, ego: np.void, body: Body, classes: Classes) -> dict[str, Any]:
-    nearest, ahead = gaps(ego, shot.actors, body)
+def gaps(egos: NDArray[np.void], actors: Actors, body: Body = _BODY) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """For each pair: the metres between the two bodies, and whether the actor is in the strip ahead of the ego."""
+    others, ones = Boxes.of(actors), np.ones(len(actors))
+    centre, direction = egos["x"] + 1j * egos["y"].astype(float), np.exp(1j * egos["yaw"].astype(float))
+    ego = Boxes(centre, direction, 0 * direction, ones * body.length / 2, ones * body.width / 2, others.z)
+    strip = ego._replace(centre=centre + direction * _LOOK_AHEAD / 2, half_length=ones * _LOOK_AHEAD / 2)
+    return distance(ego, others), distance(strip, others) == 0
+
+
+def _snapshots(shots: Sequence[Snapshot], track: NDArray[np.void], body: Body) -> list[dict[str, Any]]:
+    counts = [len(shot.actors) for shot in shots]
+    actors = np.frombuffer(b"".join(shot.actors.tobytes() for shot in shots), ACTOR)
+    apart, is_ahead = gaps(track[np.repeat(np.array([shot.step for shot in shots], int), counts)], actors, body)
+    metres, ahead = _rounded(apart), is_ahead.tolist()
+    rows = list(zip(actors["id"].tolist(), *(_rounded(actors[name]) for name in ("x", "y", "yaw")), strict=True))
+    return [
+        {
+            "step": shot.step,
+            "lights": "".join(map(str, shot.lights.tolist())),
+            "actors": rows[end - count : end],
+            "nearest": min(metres[end - count : end], default=None),
+            "ahead": min((metres[row] for row in range(end - count, end) if ahead[row]), default=None),
+        }
+        for shot, count, end in zip(shots, counts, np.cumsum(counts, dtype=int).tolist(), strict=True)
+    ]
+
+
+def _cast(shots: Sequence[Snapshot], trace: Trace, names: dict[int, str]) -> dict[int, dict[str, Any]]:
+    """What each actor is. Its `role` is its colour in the key."""
+    actors = np.frombuffer(b"".join(shot.actors.tobytes() for shot in shots), ACTOR)
+    firsts = actors[np.unique(actors["id"], return_index=True)[1]]
     return {
-        "step": shot.step,
-        "lights": "".join(map(str, shot.lights.tolist())),
-        "actors": [_actor(actor, classes) for actor in shot.actors],
-        "nearest": nearest,
-        "ahead": ahead,
+        number: {
+            "role": "hazard" if number in HAZARD_IDS else ActorKind(kind).name.lower(),
+            "shape": [round(length, 2), round(width, 2), class_of(trace.classes, number, kind).name.lower()],
+            "name": names.get(number, ""),
+        }
+        for number, kind, length, width in firsts[["id", "kind", "length", "width"]].tolist()
     }
 
 
-def _actor(actor: np.void, classes: Classes) -> list[object]:
-    """Its id, its colour in the key, its box and its class."""
-    number = int(actor["id"])
-    actor_class = class_of(classes, number, int(actor["kind"]))
-    role = "hazard" if number in HAZARD_IDS else ActorKind(actor["kind"]).name.lower()
-    return [number, role, *_rounded(actor[name] for name in _BOX), actor_class.name.lower()]
-
-
-def _rounded(numbers: Any) -> list[float]:
-    return [round(float(number), 2) for number in numbers]
+def _rounded(numbers: NDArray[Any], places: int = 2) -> list[float]:
+    return np.nan_to_num(numbers.astype(float)).round(places).tolist()
 
 
 def _data_url(jpeg: bytes) -> str:

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 from anticarla_ros.model import Route, Town
 from anticarla_ros.roads import Lane, MarkingType, RoadMap, Signal, load_map
 
+Points = NDArray[np.float64]
+
+AREAS = ("pavements", "roads", "crosswalks", "scenery")
 _TOLERANCE = 0.08  # m
 _ROAD_KINDS = {"driving", "parking", "shoulder", "bidirectional"}
 _BROKEN = {MarkingType.BROKEN, MarkingType.BROKEN_BROKEN, MarkingType.BOTTS_DOTS}
@@ -40,31 +43,35 @@ def boxes(x: Any, y: Any, yaw: Any, length: Any, width: Any) -> NDArray[np.objec
     return shapely.polygons(np.stack([placed.real, placed.imag], axis=-1))
 
 
-def _drawing(road_map: RoadMap) -> dict[str, Any]:
+def layers_of(road_map: RoadMap) -> dict[str, list[Points]]:
+    """The outlines of each of `AREAS`, and then the lines of each kind."""
     lines = [line for line in road_map.markings if not line.in_junction]
     scenery = boxes(*(road_map.scenery[name] for name in ("x", "y", "yaw", "length", "width")))
     return {
-        "name": road_map.town.name,
-        "roads": _path((_outline(lane) for lane in road_map.lanes if lane.kind in _ROAD_KINDS), closed=True),
-        "pavements": _path((_outline(lane) for lane in road_map.lanes if lane.kind == "sidewalk"), closed=True),
-        "crosswalks": _path(road_map.crosswalks, closed=True),
-        "scenery": _path(map(shapely.get_coordinates, scenery), closed=True),
-        "solid": _path(line.points for line in lines if line.marking.type in _SOLID),
-        "broken": _path(line.points for line in lines if line.marking.type in _BROKEN),
-        "lights": [_stop_lines([light]) for light in road_map.lights],
-        "stops": _stop_lines(road_map.stop_signs),
+        "pavements": [_outline(lane) for lane in road_map.lanes if lane.kind == "sidewalk"],
+        "roads": [_outline(lane) for lane in road_map.lanes if lane.kind in _ROAD_KINDS],
+        "crosswalks": list(road_map.crosswalks),
+        "scenery": list(map(shapely.get_coordinates, scenery)),
+        "solid": [line.points for line in lines if line.marking.type in _SOLID],
+        "broken": [line.points for line in lines if line.marking.type in _BROKEN],
+        "stops": stop_lines(road_map.stop_signs),
     }
+
+
+def _drawing(road_map: RoadMap) -> dict[str, Any]:
+    layers = {name: _path(lines, closed=name in AREAS) for name, lines in layers_of(road_map).items()}
+    return {**layers, "lights": [_path(stop_lines([light])) for light in road_map.lights]}
 
 
 def _outline(lane: Lane) -> NDArray[np.float64]:
     return np.vstack([lane.edge(1), lane.edge(-1)[::-1]])
 
 
-def _stop_lines(signals: Sequence[Signal]) -> str:
+def stop_lines(signals: Sequence[Signal]) -> list[Points]:
     lines = (line for signal in signals for line in signal.stop_lines)
-    return _path(
+    return [
         [line.x, line.y] + np.outer([-0.5, 0.5], [-np.sin(line.yaw), np.cos(line.yaw)]) * line.width for line in lines
-    )
+    ]
 
 
 def _path(lines: Iterable[NDArray[np.float64]], *, closed: bool = False) -> str:

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from anticarla_ros.campaign import ExitStatus
+from anticarla_ros.findings import regression
 from anticarla_ros.findings.explanation import Mode
 from anticarla_ros.findings.wording import counted
 from anticarla_ros.model import SamplerSettings, Status
@@ -17,11 +19,16 @@ class Verdict:
     """`ERROR` where nothing failed, but errors or the lack of tests keep that from being a pass."""
 
 
+def verdict_on_regression(verdicts: Sequence[regression.Verdict]) -> Verdict:
+    tone = {ExitStatus.DONE: Status.PASSED, ExitStatus.FOUND: Status.FAILED}.get(regression.gate(verdicts), Status.ERROR)
+    return Verdict(f"Regression: {regression.tally(verdicts)}", tone)
+
+
 def verdict_on(counts: Counter[Status], modes: Sequence[Mode]) -> Verdict:
     failed, errors = counts[Status.FAILED], counts[Status.ERROR]
     judged = counted(failed + counts[Status.PASSED], "test")
     if failed:
-        found = f"{failed} of {judged} failed, in {counted(len(modes), 'mode')}"
+        found = f"{failed} of {judged} failed{_grouping(modes)}"
         benign = any(mode.no_adversity for mode in modes)
         return Verdict(f"Fails with no adversity: {found}" if benign else found, Status.FAILED)
     if not counts.total():
@@ -31,6 +38,14 @@ def verdict_on(counts: Counter[Status], modes: Sequence[Mode]) -> Verdict:
     if errors:
         return Verdict(f"No failure in {judged}, but {counted(errors, 'error')}", Status.ERROR)
     return Verdict(f"No failure in {judged}", Status.PASSED)
+
+
+def _grouping(modes: Sequence[Mode]) -> str:
+    """Failures that `explain` has not examined are no mode."""
+    if not (examined := sum(mode.examined for mode in modes)):
+        return f", in {counted(len(modes), 'way')}" * (len(modes) > 1)
+    left = sum(len(mode.tests) for mode in modes if not mode.examined)
+    return f", in {counted(examined, 'mode')}" + f" and {counted(left, 'unexplained failure')}" * bool(left)
 
 
 def is_adaptive(sampler: SamplerSettings) -> bool:

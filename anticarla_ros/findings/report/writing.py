@@ -43,7 +43,8 @@ def reporting(store: Store) -> Iterator[None]:
             try:
                 _announce(store.folder)
             finally:
-                sys.stderr.write(f"Finished tests are kept. Go on with: {resume_command(store.folder)}\n")
+                if not store.plan.origin:
+                    sys.stderr.write(f"Finished tests are kept. Go on with: {resume_command(store.folder)}\n")
         raise
     except Exception:
         if store.is_in_place and store.counts():

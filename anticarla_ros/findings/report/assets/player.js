@@ -1,22 +1,25 @@
-// Plays one drive: the top view, the camera and the cursors of the plots all follow the scrubber.
+// Plays one drive: the top view, the camera and the plots all follow the scrubber. Its clock is the test's.
 
-const KMH_PER_MPS = 3.6;
-const STRIP_FRAMES = 6;
-const IMAGE_LIFE = 1; // s; an older frame would be taken for the present
-const PLOT_MARGIN = { l: 44, r: 8, t: 4, b: 22 };
+const IMAGE_LIFE = 1; // s; an older frame is not shown
+const ROLES = { ego: "ego", hazard: "scripted", vehicle: "traffic", pedestrian: "pedestrian", static: "obstacle" };
 
 class Player {
   constructor(root, drive) {
+    root.replaceChildren(document.getElementById("player").content.cloneNode(true));
     this.root = root;
     this.drive = drive;
     this.view = new TopView(this.find("canvas"), drive);
-    this.scrubber = Object.assign(this.find("input"), { min: drive.start, max: drive.end, value: drive.failure });
+    this.scrubber = Object.assign(this.find("input"), { min: drive.start, max: drive.end, value: drive.moment });
     this.animation = null;
     this.scrubber.addEventListener("input", () => this.seek(this.step));
     this.find(".play").addEventListener("click", () => (this.animation ? this.pause() : this.play()));
-    this.find(".to-failure").addEventListener("click", () => this.seek(drive.failure));
-    this.drawPlots();
-    this.find(".strip")?.append(...this.stripFrames().map((image) => this.thumbnail(image)));
+    this.plots = this.series().map((series) => new TimePlot(drive, series, (step) => this.seek(step)));
+    const times = holding("p", "times", ...[drive.start, drive.end].map((step) => element("span", `${this.seconds(step).toFixed(1)} s`)));
+    this.find(".beside").append(...this.plots.map((each) => each.root), times);
+    this.find(".marks").append(...drive.marks.map((mark) => this.markButton(mark)));
+    this.find(".top-view .key").append(...this.key());
+    if (!drive.images.length) this.find(".camera").remove();
+    this.show(drive.moment);
     new ResizeObserver(() => this.show(this.step)).observe(root);
   }
 
@@ -32,19 +35,48 @@ class Player {
     return step / this.drive.rate;
   }
 
-  seek(step) {
-    this.pause();
-    this.show(step);
+  key() {
+    const present = new Set(["ego", ...Object.values(this.drive.cast).map(({ role }) => role)]);
+    return Object.keys(ROLES).filter((role) => present.has(role)).map((role) => {
+      const entry = element("span", ROLES[role]);
+      entry.style.setProperty("--swatch", colour(role));
+      return entry;
+    });
   }
 
-  /** At the failure or the end, it plays the whole drive. */
+  series() {
+    const { start, speed, commands, snapshots } = this.drive;
+    const eachStep = (name, values, shade) => ({ name, shade, points: values.map((value, at) => [start + at, value]) });
+    const gap = (name, shade) => ({ name, shade, points: snapshots.map((shot) => [shot.step, shot[name]]) });
+    const pedals = { throttle: "passed", brake: "failed", steer: "pedestrian" };
+    const asked = commands && Object.entries(pedals).map(([name, shade]) => eachStep(name, commands[name], shade));
+    return [
+      { title: "Speed", unit: "km/h", digits: 0, lines: [eachStep("", speed, "ego")] },
+      snapshots.some((shot) => shot.nearest !== null) && { title: "Gap", unit: "m", digits: 1, lines: [gap("nearest", "sample"), gap("ahead", "hazard")] },
+      asked && { title: "Commands", unit: "", digits: 2, lines: asked, range: [-1, 1] },
+    ].filter(Boolean);
+  }
+
+  markButton({ kind, time, end, text }) {
+    const when = end === null ? `${time.toFixed(2)} s` : `${time.toFixed(2)} to ${end.toFixed(2)} s`;
+    const button = holding("button", kind, element("b", when), ` ${text}`);
+    button.addEventListener("click", () => this.seek(Math.round(time * this.drive.rate)));
+    return button;
+  }
+
+  seek(step) {
+    this.pause();
+    this.show(Math.min(Math.max(step, this.drive.start), this.drive.end));
+  }
+
+  /** From where it opened, or from the end, it plays the whole drive. */
   play() {
-    const { start, end, failure, rate } = this.drive;
-    const from = [failure, end].includes(this.step) ? start : this.step;
+    const { start, end, moment, rate } = this.drive;
+    const from = [moment, end].includes(this.step) ? start : this.step;
     const began = performance.now();
     const advance = () => {
       this.show(Math.min(from + Math.floor(((performance.now() - began) / 1000) * rate), end));
-      if (this.step === end) this.pause();
+      if (this.step === end || !this.root.isConnected) this.pause();
       else this.animation = requestAnimationFrame(advance);
     };
     this.find(".play").textContent = "Pause";
@@ -58,62 +90,23 @@ class Player {
   }
 
   show(step) {
-    const { start, end, track } = this.drive;
-    const speed = track[step - start][3] * KMH_PER_MPS;
+    const { start, speed, bagStart, images } = this.drive;
+    const time = this.seconds(step);
+    const inBag = bagStart === null ? "" : ` (bag ${(time + bagStart).toFixed(2)} s)`;
     this.scrubber.value = step;
     this.view.draw(step);
-    this.find("output").textContent = `${this.seconds(step).toFixed(1)} s, ${Math.round(speed)} km/h`;
-    for (const cursor of this.root.querySelectorAll(".cursor")) {
-      const width = cursor.parentElement.clientWidth - PLOT_MARGIN.l - PLOT_MARGIN.r;
-      cursor.style.left = `${PLOT_MARGIN.l + (width * (step - start)) / (end - start)}px`;
-    }
-    if (this.drive.images.length) this.showImage(step);
+    this.find("output").textContent = `${time.toFixed(2)} s${inBag}, ${Number(speed[step - start].toFixed(0)) || 0} km/h`;
+    for (const each of this.plots) each.show(step);
+    if (images.length) this.showImage(step);
   }
 
   showImage(step) {
     const image = this.drive.images.findLast((kept) => kept.step <= step && this.seconds(step - kept.step) <= IMAGE_LIFE);
-    const picture = this.find(".camera img");
-    picture.hidden = !image;
-    if (image && picture.src !== image.url) picture.src = image.url;
-  }
-
-  stripFrames() {
-    const { images } = this.drive;
-    const count = Math.min(STRIP_FRAMES, images.length);
-    const spacing = (images.length - 1) / Math.max(count - 1, 1);
-    return Array.from({ length: count }, (_, index) => images[Math.round(index * spacing)]);
-  }
-
-  thumbnail({ step, url }) {
-    const time = `${this.seconds(step).toFixed(1)} s`;
-    const button = element("button");
-    button.append(Object.assign(new Image(), { src: url, alt: `The camera at ${time}` }), element("span", time));
-    button.addEventListener("click", () => this.seek(step));
-    return button;
-  }
-
-  drawPlots() {
-    const { start, track, snapshots } = this.drive;
-    const line = (name, x, y, shade) => ({ name, x, y, mode: "lines", line: { color: colour(shade), width: 2 } });
-    const times = track.map((_, index) => this.seconds(start + index));
-    const speeds = track.map(([, , , speed]) => speed * KMH_PER_MPS);
-    const gapTimes = snapshots.map((shot) => this.seconds(shot.step));
-    const gap = (name, shade) => line(name, gapTimes, snapshots.map((shot) => shot[name]), shade);
-    this.drawPlot(".speed", "km/h", [line("speed", times, speeds, "ego")]);
-    this.drawPlot(".gap", "m", [gap("nearest", "sample"), gap("ahead", "hazard")]);
-  }
-
-  drawPlot(selector, unit, traces) {
-    const { start, end, failure } = this.drive;
-    const at = this.seconds(failure);
-    const mark = { color: colour("failed"), width: 1.5, dash: "dot" };
-    plot(this.find(selector), traces, {
-      margin: { ...PLOT_MARGIN, autoexpand: false },
-      showlegend: false,
-      hovermode: "x",
-      xaxis: axis("", { range: [this.seconds(start), this.seconds(end)], ticksuffix: " s", showgrid: false }),
-      yaxis: axis(unit, { rangemode: "tozero", hoverformat: ".1f", nticks: 4 }),
-      shapes: [{ type: "line", x0: at, x1: at, yref: "paper", y0: 0, y1: 1, line: mark }],
-    });
+    const [picture, stamp] = [this.find(".camera img"), this.find(".camera time")];
+    picture.hidden = stamp.hidden = !image;
+    if (!image) return;
+    const age = step > image.step ? `, ${this.seconds(step - image.step).toFixed(2)} s old` : "";
+    stamp.textContent = `camera at ${this.seconds(image.step).toFixed(2)} s${age}`;
+    if (picture.src !== image.url) picture.src = image.url;
   }
 }

@@ -4,39 +4,59 @@ const PAGE_ROWS = 25;
 
 class TestTable {
   constructor(section) {
-    const { figures, parameters } = DATA.table;
     this.section = section;
-    this.columns = [
-      { name: "test", of: (row) => row.test },
-      { name: "status", of: (row) => row.status, className: (row) => `words status ${row.status}` },
-      { name: "mode", of: (row) => row.mode },
-      { name: "what happened", of: (row) => row.what || null, className: () => "words what" },
-      ...figures.map((column, index) => ({ ...column, of: (row) => row.figures[index] })),
-      ...parameters.map((column, index) => ({ ...column, of: (row) => row.values[index] })),
-    ];
-    this.sorted = this.columns[0];
-    this.direction = 1;
-    this.page = 0;
-    this.find("thead tr").append(...this.columns.map((column) => this.header(column)));
-    this.find("select").addEventListener("change", () => this.show(0));
+    this.menus = section.querySelector("form").elements;
+    this.menus.outcome.append(...DATA.findings.map((finding) => new Option(findingName(finding), finding.key)));
+    const names = DATA.table.scenarios.map(({ name }) => name).sort();
+    fillMenu(this.menus.scenario, [["every scenario", ""], ...(names.length > 1 ? names.map((name) => [name, name]) : [])]);
+    section.addEventListener("change", ({ target }) => (target.name === "scenario" ? this.offerColumns() : this.show(0)));
     this.find(".previous").addEventListener("click", () => this.show(this.page - 1));
     this.find(".next").addEventListener("click", () => this.show(this.page + 1));
-    this.show(0);
+    this.offerColumns();
   }
 
   find(selector) {
     return this.section.querySelector(selector);
   }
 
+  /** The one whose tests are shown, if there is only one. */
+  get scenario() {
+    const { scenarios } = DATA.table;
+    return scenarios.length === 1 ? scenarios[0] : scenarios.find(({ name }) => name === this.menus.scenario.value);
+  }
+
+  showScenario(name) {
+    this.menus.outcome.value = "all";
+    this.menus.scenario.value = DATA.table.scenarios.some((each) => each.name === name) ? name : "";
+    this.offerColumns();
+  }
+
+  offerColumns() {
+    const { scenario } = this;
+    const hasModes = DATA.findings.some((finding) => finding.number);
+    this.columns = [
+      { name: "test", of: (row) => row.test },
+      { name: "status", of: (row) => row.status, className: (row) => `words status ${row.status}` },
+      ...(hasModes ? [{ name: "mode", of: (row) => findingOf(row)?.number ?? null }] : []),
+      ...(scenario ? [] : [{ name: "scenario", of: (row) => DATA.table.scenarios[row.scenario].name, className: () => "words" }]),
+      { name: "what happened", of: (row) => row.what || null, className: () => "words what" },
+      ...DATA.table.figures.map((column, index) => ({ ...column, of: (row) => row.figures[index] })),
+      ...(scenario?.parameters ?? []).map((column, index) => ({ ...column, of: (row) => row.values[index] })),
+    ];
+    this.sorted = this.columns[0];
+    this.direction = 1;
+    this.find("thead tr").replaceChildren(...this.columns.map((column) => this.header(column)));
+    this.show(0);
+  }
+
   header(column) {
-    const button = element("button", heading(column));
+    const button = Object.assign(element("button", heading(column)), { title: column.meaning ?? "" });
     button.addEventListener("click", () => {
       this.direction = this.sorted === column ? -this.direction : 1;
       this.sorted = column;
       this.show(0);
     });
-    column.header = element("th", "", column.className ? "words" : "");
-    column.header.append(button);
+    column.header = holding("th", column.className ? "words" : "", button);
     return column.header;
   }
 
@@ -49,14 +69,16 @@ class TestTable {
   }
 
   line(row) {
-    const line = element("tr");
-    line.append(...this.columns.map((column) => element("td", format(column.of(row)), column.className?.(row))));
+    const cells = this.columns.slice(1).map((column) => element("td", format(column.of(row)), column.className?.(row)));
+    const line = holding("tr", "", holding("td", "", testLink(row.test)), ...cells);
+    line.addEventListener("click", () => getSelection().isCollapsed && openTest(row.test));
     return line;
   }
 
   show(page) {
-    const wanted = this.find("select").value;
-    const rows = DATA.table.rows.filter((row) => ["all", row.status, `mode ${row.mode}`].includes(wanted));
+    const { scenario } = this;
+    const isWanted = (row) => ["all", row.status, row.finding].includes(this.menus.outcome.value);
+    const rows = DATA.table.rows.filter((row) => isWanted(row) && (!scenario || DATA.table.scenarios[row.scenario] === scenario));
     rows.sort((first, second) => this.compare(first, second));
     const [from, to] = [page * PAGE_ROWS, Math.min((page + 1) * PAGE_ROWS, rows.length)];
     this.page = page;

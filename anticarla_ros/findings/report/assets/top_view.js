@@ -1,8 +1,8 @@
 // A drive from above, with north up and the ego in the middle. Drawing is in metres.
 
-const VIEW_METRES = 52; // across the shorter side
+const VIEW_METRES = 40; // across the shorter side
 const SCALE_BAR = 10; // m
-const SMALLEST_ACTOR = 0.8; // m; a smaller one would be hard to see
+const SMALLEST_ACTOR = 0.9; // m; a smaller one would be hard to see
 const LIGHT_COLOURS = ["light-red", "light-yellow", "light-green"]; // by LightState
 
 // How each class looks. Its marks are in hundredths of its length and width, from its middle, with x forwards.
@@ -24,7 +24,7 @@ const LOOKS = {
 
 class TopView {
   constructor(canvas, drive) {
-    const { name, lights, ...layers } = DATA.towns[drive.town];
+    const { lights, ...layers } = DATA.towns[drive.town];
     this.canvas = canvas;
     this.pen = canvas.getContext("2d");
     this.drive = drive;
@@ -35,7 +35,7 @@ class TopView {
 
   draw(step) {
     const { canvas, pen, drive } = this;
-    const [x, y, yaw] = drive.track[step - drive.start];
+    const [x, y, yaw] = ["x", "y", "yaw"].map((name) => drive.track[name][step - drive.start]);
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
     const scale = Math.min(canvas.width, canvas.height) / VIEW_METRES;
@@ -77,7 +77,8 @@ class TopView {
 
   drawTrail(step) {
     const trail = new Path2D();
-    for (const [x, y] of this.drive.track.slice(0, step - this.drive.start + 1)) trail.lineTo(x, y);
+    const { x, y } = this.drive.track;
+    for (let at = 0; at <= step - this.drive.start; at++) trail.lineTo(x[at], y[at]);
     this.stroke(trail, "ego", 0.3);
   }
 
@@ -90,11 +91,13 @@ class TopView {
     const coming = new Map(next.actors.map((actor) => [actor[0], actor]));
     this.lights.forEach((line, light) => this.stroke(line, LIGHT_COLOURS[last.lights[light]] ?? "paint", 0.8));
     for (const actor of last.actors) {
-      const [id, role, x, y, ...shape] = actor;
-      const [, , nextX, nextY] = coming.get(id) ?? actor;
+      const [id, x, y, yaw] = actor;
+      const [, nextX, nextY, nextYaw] = coming.get(id) ?? actor;
+      const { role, shape, name } = this.drive.cast[id];
       const place = [x + share * (nextX - x), y + share * (nextY - y)];
-      this.drawActor(role, ...place, ...shape);
-      if (id in this.drive.names) this.labels.push([`${this.drive.names[id]} (${shape.at(-1)})`, ...place, shape[2]]);
+      const turn = Math.atan2(Math.sin(nextYaw - yaw), Math.cos(nextYaw - yaw));
+      this.drawActor(role, ...place, yaw + share * turn, ...shape);
+      if (name) this.labels.push([name === shape[2] ? name : `${name} (${shape[2]})`, ...place, shape[1]]);
     }
   }
 
@@ -131,9 +134,9 @@ class TopView {
   }
 
   drawInfractions(step) {
-    for (const { x, y, time } of this.drive.infractions) {
+    for (const { place, time } of this.drive.marks.filter((mark) => mark.place)) {
       const ring = new Path2D();
-      ring.arc(x, y, 4, 0, 2 * Math.PI);
+      ring.arc(...place, 4, 0, 2 * Math.PI);
       const happened = Math.round(time * this.drive.rate) <= step;
       this.stroke(ring, "light-red", happened ? 0.35 : 0.15, happened ? [] : [0.6, 0.6]);
     }

@@ -1,0 +1,67 @@
+"""Which tests get a player, within the size of the page."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from anticarla_ros.campaign import Store, codec
+from anticarla_ros.campaign.database import reading, writing
+from anticarla_ros.findings.explanation import Mode
+from anticarla_ros.findings.report.packing import pack
+from anticarla_ros.findings.report.playback import playback_of
+from anticarla_ros.findings.report.streets import Atlas
+from anticarla_ros.model import Record, Trace
+from anticarla_ros.roads import written_atomically
+
+MOST_PLAYERS = 500
+ROOM = 17_000_000
+"""Bytes for the rows and the players together. Plotly, the towns and the text take about 6 MB more."""
+_FOLDER = "players"
+_FIRST_OF_EACH = 10
+
+
+def add_player(folder: Path, test: int, trace: Trace) -> None:
+    """From now on, the folder's report plays all of this trace for that test."""
+    with writing(folder):
+        (folder / _FOLDER).mkdir(exist_ok=True)
+        with written_atomically(folder / _FOLDER / f"{test:04d}.npz") as scratch:
+            scratch.write_bytes(codec.pack_trace(trace))
+
+
+def added_players(folder: Path) -> dict[int, Path]:
+    return {int(file.stem): file for file in sorted(folder.glob(f"{_FOLDER}/*.npz")) if file.stem.isdecimal()}
+
+
+def by_urgency(modes: Sequence[Mode], excused: Sequence[int], misses: Sequence[int]) -> list[int]:
+    """Each mode's example, and the first excuses and misses. Then every other failure, the modes taking turns."""
+    examples = [mode.worst_test or mode.example for mode in modes if mode.tests]
+    failures = chain.from_iterable(zip_longest(*(mode.tests for mode in modes)))
+    rest = chain.from_iterable(zip_longest(failures, excused))
+    ordered = (*examples, *excused[:_FIRST_OF_EACH], *misses[:_FIRST_OF_EACH], *rest, *misses)
+    return list(dict.fromkeys(filter(None, ordered)))
+
+
+def pack_players(
+    store: Store, records: Mapping[int, Record], wanted: Iterable[int], atlas: Atlas, room: int
+) -> dict[int, str]:
+    """Those that the user has added come on top of the room. Camera frames get half of it."""
+    packed: dict[int, str] = {}
+    room_for_images = room // 2
+    for test in wanted:
+        if len(packed) == MOST_PLAYERS:
+            break
+        is_whole = bool(store.plan.origin) and len(records) == 1
+        if drive := playback_of(store, records[test], atlas, store.trace(test) if is_whole else None):
+            room_for_images -= sum(len(image["url"]) for image in drive["images"])
+            if drive["images"] and room_for_images < 0:
+                drive |= {"images": [], "imagesLeftOut": True}
+            text = pack(drive)
+            if (room := room - len(text)) < 0:
+                break
+            packed[test] = text
+    for test, file in added_players(store.folder).items():
+        with reading(file, "the drive"):
+            trace = codec.unpack_trace(file.read_bytes())
+        if test in records and (drive := playback_of(store, records[test], atlas, trace)):
+            packed[test] = pack(drive)
+    return packed
