@@ -2,24 +2,24 @@
 
 import io
 import shlex
-from dataclasses import replace
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option, echo
 
 from anticarla_ros import findings
-from anticarla_ros.campaign import Plan, RunOptions, Store, check_setup
 from anticarla_ros.agent import default_agent_file
+from anticarla_ros.campaign import Plan, RunOptions, Store, check_setup
 from anticarla_ros.cli import options
 from anticarla_ros.cli.extra_tests import BudgetOption, EvidenceOption, show_progress, workers_for
 from anticarla_ros.findings import Standing, Verdict
-from anticarla_ros.findings.exports import write_cases
-from anticarla_ros.findings.scene_files import FOLDER
 from anticarla_ros.findings.evidence import open_evidence
+from anticarla_ros.findings.exports import write_cases
 from anticarla_ros.findings.regression import tally
+from anticarla_ros.findings.scene_files import FOLDER
 from anticarla_ros.findings.suites import plan_of_files
 from anticarla_ros.model import InputError, Place
 from anticarla_ros.model.result import GUARD_NOTICE

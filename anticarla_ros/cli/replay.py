@@ -13,9 +13,9 @@ from anticarla_ros.campaign import ExitStatus, Plan, RunOptions, Store, check_se
 from anticarla_ros.cli import options
 from anticarla_ros.cli.extra_tests import EvidenceOption, workers_for
 from anticarla_ros.findings.evidence import open_evidence
+from anticarla_ros.findings.exports import describe_failure
 from anticarla_ros.findings.replaying import for_watching
 from anticarla_ros.findings.video import check_video_path, write_video
-from anticarla_ros.findings.exports import describe_failure
 from anticarla_ros.model import InputError, Place, Result, Status
 from anticarla_ros.model.result import GUARD_NOTICE
 
@@ -53,7 +53,9 @@ def replay(  # noqa: PLR0913
             evidence = resources.enter_context(open_evidence(out, plan, setup, origin=origin, tests=1, label=label))
             resources.enter_context(findings.reporting(evidence))
         setup = for_watching(setup) if out or video else setup
-        again = findings.replay(store, test, setup, workers_for(setup), tolerance, real_time=real_time, evidence=evidence)
+        again = findings.replay(
+            store, test, setup, workers_for(setup), tolerance, real_time=real_time, evidence=evidence
+        )
         _print(test, again, tolerance)
         if video:
             scene, title = store.scene(test), f"test {test} of {store.scenario_name(test)}, replayed"

@@ -18,7 +18,9 @@ def report(
     *,
     play: Annotated[
         list[int] | None,
-        Option(metavar="TEST", min=1, max=2**31, help="Give this test a player. A pass is driven again. May be repeated."),
+        Option(
+            metavar="TEST", min=1, max=2**31, help="Give this test a player. A pass is driven again. May be repeated."
+        ),
     ] = None,
 ) -> None:
     """Write DIR/report.html, one page that works offline. It works while the campaign runs."""
@@ -27,7 +29,7 @@ def report(
 
         with Store.open(folder) as store:
             for test in dict.fromkeys(play):
-                add_player(folder, test, _whole_trace(store, test))
+                add_player(folder, store.record(test), _whole_trace(store, test))
     echo(findings.write_report(folder))
 
 

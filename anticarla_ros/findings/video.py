@@ -9,7 +9,19 @@ from numpy.typing import NDArray
 
 from anticarla_ros.findings.report.streets import AREAS, Points, layers_of, stop_lines
 from anticarla_ros.findings.report.timeline import Mark, marks_of, speeds_of
-from anticarla_ros.model import HAZARD_IDS, RATE, ActorKind, Body, EnvironmentFailure, InputError, Place, Result, Scene, Snapshot, Trace
+from anticarla_ros.model import (
+    HAZARD_IDS,
+    RATE,
+    ActorKind,
+    Body,
+    EnvironmentFailure,
+    InputError,
+    Place,
+    Result,
+    Scene,
+    Snapshot,
+    Trace,
+)
 from anticarla_ros.model.actors import class_of
 from anticarla_ros.roads import load_map, written_atomically
 
@@ -25,9 +37,21 @@ _SHIFT = 4
 """Bits of a pixel's fraction in OpenCV's points."""
 _IMAGE_LIFE = RATE  # steps
 _COLOURS = {
-    **{"ground": "e6ebe4", "pavements": "cdd2d8", "roads": "5d6673", "crosswalks": "858d98", "scenery": "b9c0ba"},
-    **{"ego": "2186f5", "hazard": "f57c1f", "vehicle": "252d3a", "pedestrian": "a855d9", "static": "8a6d4b"},
-    **{"paint": "f7f8fa", "ink": "17212f", "red": "ff453a", "yellow": "ffd21f", "green": "35d46a"},
+    "ground": "e6ebe4",
+    "pavements": "cdd2d8",
+    "roads": "5d6673",
+    "crosswalks": "858d98",
+    "scenery": "b9c0ba",
+    "ego": "2186f5",
+    "hazard": "f57c1f",
+    "vehicle": "252d3a",
+    "pedestrian": "a855d9",
+    "static": "8a6d4b",
+    "paint": "f7f8fa",
+    "ink": "17212f",
+    "red": "ff453a",
+    "yellow": "ffd21f",
+    "green": "35d46a",
 }
 """As in the report."""
 _LIGHTS = ("red", "yellow", "green", "paint", "paint")
@@ -152,7 +176,10 @@ class _TopView:
         """With a pointed nose, which shows its heading."""
         import cv2
 
-        along, across = np.array([1, 0.8, -1, -1, 0.8]) * max(length, 0.9), np.array([0, 1, 1, -1, -1]) * max(width, 0.9)
+        along, across = (
+            np.array([1, 0.8, -1, -1, 0.8]) * max(length, 0.9),
+            np.array([0, 1, 1, -1, -1]) * max(width, 0.9),
+        )
         corners = complex(x, y) + (along + 1j * across) / 2 * np.exp(1j * yaw)
         points = self._pixels(np.c_[corners.real, corners.imag])
         cv2.fillPoly(image, [points], _colour(role), cv2.LINE_AA, _SHIFT)

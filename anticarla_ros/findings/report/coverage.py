@@ -33,7 +33,9 @@ _CONDITIONS: dict[str, Callable[[Scene], bool]] = {
     "a wet road": lambda scene: max(_weather(scene, "wetness", "precipitation_deposits")) > 0,
     "night": lambda scene: min(_weather(scene, "sun_altitude_angle")) < 0,
     "a sensor or actuator fault": lambda scene: any(fault.severity > 0 for fault in scene.faults),
-    "background traffic": lambda scene: any((scene.traffic.vehicles, scene.traffic.pedestrians, scene.traffic.cyclists)),
+    "background traffic": lambda scene: any(
+        (scene.traffic.vehicles, scene.traffic.pedestrians, scene.traffic.cyclists)
+    ),
 }
 
 
@@ -62,13 +64,14 @@ def measure_coverage(store: Store, judged: Sequence[Record]) -> Coverage:
     for record in judged:
         by_scenario[store.scenario_name(record.test)].append(record)
     ranges, never = [], [*_conditions_never_met(store.bare_scenes()), *_scenarios_never_driven(store, by_scenario)]
+    undrawn: list[str] = []
     for name, records in by_scenario.items():
-        lines = list(_parts_never_exercised(records))
+        where = f"{name}: " * store.plan.is_suite
+        never += [where + line for line in _parts_never_exercised(records)]
         for parameter in store.scenarios[name].space.parameters:
             values = [record.values[parameter.name] for record in records]
             ranges.append(Range(name, parameter.name, *_spans(parameter, values)))
-            lines += _options_never_drawn(parameter, values)
-        never += [f"{name}: {line}" if store.plan.is_suite else line for line in lines]
+            undrawn += [where + line for line in _options_never_drawn(parameter, values)]
     measured = thinned(judged, MOST_MEASURED_TESTS)
     metres = sum(float(np.abs(store.track(record.test)["speed"][1:]).sum()) / RATE for record in measured)
     return Coverage(
@@ -77,7 +80,7 @@ def measure_coverage(store: Store, judged: Sequence[Record]) -> Coverage:
         len(measured) < len(judged),
         sum(record.result.simulated_seconds for record in judged),
         ranges,
-        never,
+        [*never, *undrawn],
     )
 
 
@@ -90,8 +93,7 @@ def _conditions_never_met(scenes: Iterable[Scene]) -> list[str]:
 
 
 def _scenarios_never_driven(store: Store, driven: Iterable[str]) -> Iterator[str]:
-    if not store.plan.origin:
-        yield from (f"{name}: no test of it has a verdict" for name in sorted(store.scenarios.keys() - set(driven)))
+    yield from (f"{name}: no test of it has a verdict" for name in sorted(store.scenarios.keys() - set(driven)))
     yield from (f"{name}: left out: {why}" for name, why in store.plan.left_out.items())
 
 

@@ -51,7 +51,14 @@ def map_infractions(store: Store, judged: Sequence[Record], atlas: Atlas) -> lis
         scene = store.scene(record.test)
         routes[scene.town][scene.route] = None
         spots[scene.town] += [
-            {"test": record.test, "x": round(found.x, 1), "y": round(found.y, 1), "kind": _kind(found), "atFault": found.at_fault, "what": phrases.deed(found)}
+            {
+                "test": record.test,
+                "x": round(found.x, 1),
+                "y": round(found.y, 1),
+                "kind": _kind(found),
+                "atFault": found.at_fault,
+                "what": phrases.deed(found),
+            }
             for found in record.result.infractions
         ]
     busiest = sorted(spots, key=lambda town: -len(spots[town]))[:MOST_MAPPED_TOWNS]

@@ -25,13 +25,25 @@ from anticarla_ros.findings.report.rule_book import rule_book_of
 from anticarla_ros.findings.report.streets import Atlas
 from anticarla_ros.findings.report.verdict import is_adaptive, meaning_of_share, verdict_on, verdict_on_regression
 from anticarla_ros.findings.wording import counted, threshold_rows
-from anticarla_ros.model import Infraction, Record, Status
+from anticarla_ros.model import Infraction, Record, Status, Trial
 from anticarla_ros.model.result import GUARD_NOTICE
 
 MOST_LISTED_EXCUSES = 200
 CLOSEST_CALLS = 10
 _PACKAGE = "anticarla_ros.findings.report"
-_SCRIPTS = ("basics", "charts", "scatter", "map", "grid", "table", "top_view", "time_plot", "player", "test_view", "start")
+_SCRIPTS = (
+    "basics",
+    "charts",
+    "scatter",
+    "map",
+    "grid",
+    "table",
+    "top_view",
+    "time_plot",
+    "player",
+    "test_view",
+    "start",
+)
 _STYLES = ("theme", "page", "tables", "player")
 _COLOURS = 8
 
@@ -110,6 +122,8 @@ def _results(store: Store) -> dict[str, Any]:
         "verdicts": sorted(verdicts or (), key=lambda each: list(Standing).index(each.standing)),
         "counts": {status.value: counts[status] for status in Status},
         "tallies": tallies,
+        "is_unfinished": len(records) < store.plan.sampler.tests
+        and sum(isinstance(call, Trial) for call in store.journal()) > len(records),
         "findings": findings,
         "excuses": excuses[:MOST_LISTED_EXCUSES],
         "excused_in_all": len(excuses),
@@ -123,7 +137,9 @@ def _results(store: Store) -> dict[str, Any]:
         "remarks": collect_remarks(records, store.incidents()),
         **_search(store, judged),
     }
-    return parts | _data(store, records, [*wanted, *[record.test for record in records[:1] if store.plan.origin]], parts)
+    return parts | _data(
+        store, records, [*wanted, *[record.test for record in records[:1] if store.plan.origin]], parts
+    )
 
 
 def _search(store: Store, judged: Sequence[Record]) -> dict[str, Any]:
@@ -146,7 +162,7 @@ def _search(store: Store, judged: Sequence[Record]) -> dict[str, Any]:
 def _data(store: Store, records: Sequence[Record], wanted: Sequence[int], parts: dict[str, Any]) -> dict[str, Any]:
     """What the scripts read."""
     findings: list[Finding] = parts["findings"]
-    listed = rows.listed(records, [*wanted[: players.MOST_PLAYERS], *players.added_players(store.folder)])
+    listed = rows.listed(records, [*wanted[: players.MOST_PLAYERS], *players.added_players(store.folder, records)])
     notes = {each.test: f"{each.name} is {each.standing.value}: {each.detail}" for each in parts["verdicts"]}
     table = rows.table_of(store, listed, {test: f.key for f in findings for test in f.mode.tests}, notes)
     packed_table, atlas = pack(table), Atlas()

@@ -52,7 +52,9 @@ def close_call(call: CloseCall | None) -> str:
         what = f"a collision with {_NOUNS.get(call.other_class, f'{article} {call.other_class}')}"
     else:
         what = _NEARLY.get(call.kind, call.kind.replace("_", " "))
-    return what + (f" ({call.other})" if call.other else "") + ("" if call.time is None else f", after {call.time:.1f} s")
+    return (
+        what + (f" ({call.other})" if call.other else "") + ("" if call.time is None else f", after {call.time:.1f} s")
+    )
 
 
 def summary(result: Result) -> str:

@@ -12,7 +12,19 @@ from anticarla_ros.campaign import Store
 from anticarla_ros.findings.report.attachments import bag_start
 from anticarla_ros.findings.report.streets import Atlas, route_path
 from anticarla_ros.findings.report.timeline import marks_of, scripted_snapshots, speeds_of
-from anticarla_ros.model import ACTOR, HAZARD_IDS, RATE, ActorKind, Actors, Body, Record, Result, Snapshot, Status, Trace
+from anticarla_ros.model import (
+    ACTOR,
+    HAZARD_IDS,
+    RATE,
+    ActorKind,
+    Actors,
+    Body,
+    Record,
+    Result,
+    Snapshot,
+    Status,
+    Trace,
+)
 from anticarla_ros.model.actors import class_of
 from anticarla_ros.signals.boxes import Boxes, distance
 
@@ -64,9 +76,9 @@ def playback_of(store: Store, record: Record, atlas: Atlas, whole: Trace | None 
 def _moments(result: Result) -> list[float]:
     """The times that a player must show. It opens at the first."""
     worst = [result.worst_failure.time] if result.status is Status.FAILED else []
-    excused = [found.time for found in sorted(result.excused, key=lambda found: not found.is_collision)]
+    others = [found.time for found in sorted(result.infractions, key=lambda found: not found.is_collision)]
     call = result.close_call
-    return [*worst, *excused] or ([call.time] if call and call.time is not None else [])
+    return [*worst, *others] or ([call.time] if call and call.time is not None else [])
 
 
 def gaps(egos: NDArray[np.void], actors: Actors, body: Body = _BODY) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

@@ -20,16 +20,22 @@ _FOLDER = "players"
 _FIRST_OF_EACH = 10
 
 
-def add_player(folder: Path, test: int, trace: Trace) -> None:
+def add_player(folder: Path, record: Record, trace: Trace) -> None:
     """From now on, the folder's report plays all of this trace for that test."""
     with writing(folder):
         (folder / _FOLDER).mkdir(exist_ok=True)
-        with written_atomically(folder / _FOLDER / f"{test:04d}.npz") as scratch:
+        with written_atomically(folder / _FOLDER / _file_name(record)) as scratch:
             scratch.write_bytes(codec.pack_trace(trace))
 
 
-def added_players(folder: Path) -> dict[int, Path]:
-    return {int(file.stem): file for file in sorted(folder.glob(f"{_FOLDER}/*.npz")) if file.stem.isdecimal()}
+def added_players(folder: Path, records: Iterable[Record]) -> dict[int, Path]:
+    files = {file.name: file for file in folder.glob(f"{_FOLDER}/*.npz")}
+    return {record.test: file for record in records if (file := files.get(_file_name(record)))}
+
+
+def _file_name(record: Record) -> str:
+    """With the status, because `resume` replaces an error by another drive."""
+    return f"{record.test:04d}-{record.result.status.value}.npz"
 
 
 def by_urgency(modes: Sequence[Mode], excused: Sequence[int], misses: Sequence[int]) -> list[int]:
@@ -59,9 +65,9 @@ def pack_players(
             if (room := room - len(text)) < 0:
                 break
             packed[test] = text
-    for test, file in added_players(store.folder).items():
+    for test, file in added_players(store.folder, records.values()).items():
         with reading(file, "the drive"):
             trace = codec.unpack_trace(file.read_bytes())
-        if test in records and (drive := playback_of(store, records[test], atlas, trace)):
+        if drive := playback_of(store, records[test], atlas, trace):
             packed[test] = pack(drive)
     return packed

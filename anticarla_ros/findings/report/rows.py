@@ -38,7 +38,9 @@ FIGURES = {
 }
 
 
-def table_of(store: Store, records: Sequence[Record], findings: Mapping[int, str], notes: Mapping[int, str]) -> dict[str, Any]:
+def table_of(
+    store: Store, records: Sequence[Record], findings: Mapping[int, str], notes: Mapping[int, str]
+) -> dict[str, Any]:
     """`findings` has the key of each failed test's finding. A figure that no test has is left out."""
     figures = {key: each for key, each in FIGURES.items() if any(getattr(r.result, key) is not None for r in records)}
     places = {name: place for place, name in enumerate(dict.fromkeys(store.scenario_name(r.test) for r in records))}

@@ -83,7 +83,9 @@ def _winner(conflict: Conflict, in_force: RuleSet) -> str:
         left = [(rule, effect) for rule, effect in sides if _still_acts(rule, effect, conflict.overlap, in_force)]
         if len(left) == len(sides):
             # No policy has settled it, so it goes as in `Evaluator`.
-            left = [] if clash.relations else [max(left, key=lambda side: (side[0].repair, side[0].priority, side[0].id))]
+            left = (
+                [] if clash.relations else [max(left, key=lambda side: (side[0].repair, side[0].priority, side[0].id))]
+            )
         wins += [f"{rule.name}, with {effect.name} = {spell(effect.value)}" for rule, effect in left]
     return "; ".join(dict.fromkeys(wins)) or "none"
 
@@ -93,6 +95,9 @@ def _still_acts(rule: Rule, effect: Constraint, overlap: Overlap, in_force: Rule
     return any(
         (piece.file, piece.repair, piece.name) == (rule.file, rule.repair, rule.name)
         and effect in piece.effects
-        and (rule.id in overlap.held or all(test.holds(overlap.witness) for test in piece.tests if test.name in overlap.witness))
+        and (
+            rule.id in overlap.held
+            or all(test.holds(overlap.witness) for test in piece.tests if test.name in overlap.witness)
+        )
         for piece in in_force.rules
     )

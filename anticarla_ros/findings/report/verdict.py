@@ -20,7 +20,9 @@ class Verdict:
 
 
 def verdict_on_regression(verdicts: Sequence[regression.Verdict]) -> Verdict:
-    tone = {ExitStatus.DONE: Status.PASSED, ExitStatus.FOUND: Status.FAILED}.get(regression.gate(verdicts), Status.ERROR)
+    tone = {ExitStatus.DONE: Status.PASSED, ExitStatus.FOUND: Status.FAILED}.get(
+        regression.gate(verdicts), Status.ERROR
+    )
     return Verdict(f"Regression: {regression.tally(verdicts)}", tone)
 
 

@@ -1,146 +1,193 @@
-"""The report, as a real browser shows it."""
+"""What the report of each kind of campaign says, as a real browser shows it."""
 
 import shutil
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
 
 import pytest
-from made_up import RESULTS, WHY
-from playwright.sync_api import expect, sync_playwright
+from made_up import ERROR, FEW, MARKUP, PASSED, RESULTS, failed, near_miss
+from playwright.sync_api import expect
 
-from anticarla_ros.findings import write_report
+from anticarla_ros.campaign import RunOptions, Store, create_campaign
 from anticarla_ros.findings.explanation import Change, Condition, Counterfactual, Explanation, Mode, Reproduction
-from anticarla_ros.model import Infraction, Result, RuleConflict, Status
+from anticarla_ros.findings.repairs import Effect, ModeRepair, Repair, RepairRule, Share, save_repair
+from anticarla_ros.model import FaultReport, Outcome, OutsideStack, Result, RuleConflict, Status, Trial
+from anticarla_ros.model.result import GUARD_NOTICE, GuardReport, RuleReport
 
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on the PATH")
-
-DESKTOP, PHONE = 1280, 390
-QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
-PASSED = Result(Status.PASSED, 0.0, 100.0, 100.0, 0.6)
-ERROR = Result(Status.ERROR, error="the simulator node died")
-MARKUP = "</script><img src=x onerror=alert(1)><script>alert(2)</script>"
+pytestmark = pytest.mark.slow
+expect.set_options(timeout=60_000)
 
 
-def failed(kind="collisions_vehicle", score=0.7, other="", **more):
-    return Result(Status.FAILED, score, 60.0, 80.0, -score, (Infraction(kind, 4.5, 10.0, 5.0, other=other),), **more)
+def says(page, said):
+    for part, words in said.items():
+        for text in [words] if isinstance(words, str) else words:
+            expect(page.locator(part)).to_contain_text(text)
 
 
-FEW = [PASSED, failed(), ERROR, failed("red_light", 0.4), failed(), PASSED] * 3
+def cells(page, table):
+    return [row.locator("th, td").all_inner_texts() for row in page.locator(f"{table} tr").all()]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
+def test_a_campaign_with_no_test_or_only_errors_has_no_verdict(show, campaign):
+    page = show(folder := campaign([]), phone=True)
+    says(page, {"h1": "No test has been driven", "#unfinished": "anticarla resume"})
+    (folder / "campaign.sqlite").unlink()
+    page = show(campaign([ERROR] * 3), "#test-2", phone=True)
+    says(page, {"h1": "No verdict: every test ended in an error", "#verdict": ERROR.error, "dialog": ERROR.error})
+    assert page.locator("nav a").all_inner_texts() == ["Set apart", "Tests"]
 
 
-@pytest.fixture
-def show(browser):
-    """Opens a campaign's report. The test fails on a console error, a request or a dialogue."""
-    page, complaints = browser.new_page(), []
-    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url.endswith("/report.html") or complaints.append(request.url))
-
-    def show(folder, width=DESKTOP):
-        page.set_viewport_size({"width": width, "height": 900})
-        page.goto(write_report(folder).as_uri(), timeout=120_000)
-        page.wait_for_selector("body[data-ready]")
-        return page
-
-    yield show
-    page.close()
-    assert complaints == []
-
-
-def column(page, number):
-    return page.locator(f"#tests tbody td:nth-child({number})").all_text_contents()
-
-
-@pytest.mark.parametrize(
-    ("results", "headline"),
-    [
-        ([], "No test has been driven"),
-        ([PASSED] * 3, "No failure in 3 tests"),
-        ([PASSED, ERROR], "No failure in 1 test, but 1 error"),
-        (FEW, "9 of 15 tests failed, in 2 modes"),
-    ],
-)
-def test_it_opens_with_the_verdict_and_fits_a_phone(show, campaign, results, headline):
-    page = show(campaign(results), PHONE)
-    expect(page.locator("h1")).to_have_text(headline)
-    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE
+def test_with_no_failure_it_opens_with_the_closest_calls_and_what_was_covered(show, campaign):
+    unfired = replace(PASSED, faults=(FaultReport("brakes", "weak_brakes"),))
+    page = show(campaign([unfired, near_miss(0.6), near_miss(0.05), ERROR], label="v2"))
+    said = {
+        "h1": "No failure in 3 tests, but 1 error",
+        "#stack": "the builtin pilot on ground truth, labelled v2",
+        "#date": str(datetime.now().astimezone().year),
+        "#distance": "0.133 km",  # Three drives of 89 steps at 10 m/s
+        "#coverage": ["fault brakes never fired", "track.route was never 2", "no test had fog, rain,", "0 to 100"],
+        "#probability": "0% to 80.6%",  # Clopper and Pearson's bound for 1 in 4, as the error may be a failure
+    }
+    says(page, said)
+    assert [row[:3] for row in cells(page, "#closest tbody")] == [
+        ["3", "0.05", "a collision with a child (kid), after 4.0 s"],
+        ["2", "0.60", "a collision with a child (kid), after 4.0 s"],
+    ]
+    for part in ("#closest", "#coverage"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    expect(page.locator("#rules, #importance, #diversity, #curve, #infractions, #variation, #repair")).to_have_count(0)
+    assert "rule" not in page.locator("main").inner_text().replace(str(page.url), "").lower()
+    page.locator("#closest a").first.click()
+    says(page, {"dialog output": "4.00 s, 36 km/h", "dialog .marks": "closest call"})
 
 
-def test_its_table_scatter_and_player_answer_to_the_reader(show, campaign):
-    page = show(campaign(FEW))
-    expect(page.locator("#errors")).to_contain_text("3 tests: 3, 9, 15")
-
-    page.locator("#tests select").select_option("mode 2")
-    assert column(page, 1) == ["4", "10", "16"]
-    page.locator("#tests select").select_option("all")
-    page.get_by_role("button", name="margin").click()
-    assert column(page, 8) == ["-0.7"] * 6 + ["-0.4"] * 3 + ["0.6"] * 6 + [""] * 3
-
-    page.locator("#scatter select").first.select_option(label="test")
-    drawn = page.locator("#scatter .chart").evaluate("chart => chart.data.map(trace => [trace.name, trace.x])")
-    assert dict(drawn)["mode 2"] == [4, 10, 16]
-
-    player = page.locator("#mode-1 .player")
-    expect(player.locator("output")).to_have_text("4.5 s, 36 km/h")
-    expect(player.locator(".camera img")).to_be_visible()
-    at_the_failure = player.locator("canvas").evaluate("canvas => canvas.toDataURL()")
-    player.get_by_label("Time").fill("20")
-    expect(player.locator("output")).to_have_text("1.0 s, 36 km/h")
-    expect(player.locator(".camera img")).to_be_hidden()
-    assert player.locator("canvas").evaluate("canvas => canvas.toDataURL()") != at_the_failure
-    player.get_by_role("button", name="Play").click()
-    expect(player.locator("output")).to_have_text("5.0 s, 36 km/h", timeout=60_000)
-
-
-def test_an_explanation_leads_it_and_an_adaptive_share_is_no_rate(show, campaign):
+def test_bugs_lead_it_with_their_causes_and_unexamined_failures_are_no_mode(show, campaign):
     foggy = Mode(
-        "collisions_vehicle",
-        (2,),
-        2,
-        "hits a vehicle in fog",
-        (Condition("weather.fog_density", "%", at_least=62.0),),
+        *("collisions_vehicle", (2,), 2, "hits a van in fog", (Condition("weather.fog_density", "%", at_least=62.0),)),
         reproduction=Reproduction(5, 3),
         counterfactuals=(Counterfactual(Change.CLEAR_SENSORS, still_fails=False),),
+        cause="fog, through the lidar",
     )
-    always = Mode("red_light", (), 2, "fails with no adversity: runs a red light", no_adversity=True)
-    page = show(campaign([PASSED, failed()], sampler="niche", explanation=Explanation((always, foggy), 50, 20)))
-    expect(page.locator("h1")).to_contain_text("Fails with no adversity")
-    expect(page.locator("#share")).to_contain_text("measures the search. It is not a real-world failure rate")
-    for text in ("flaky", "weather.fog_density is at least 62 %", "with clear sensors: avoided", "anticarla replay"):
-        expect(page.locator("#mode-2")).to_contain_text(text)
+    always = Mode("red_light", (), 2, "runs a red light", no_adversity=True)
+    results = [PASSED, failed(), failed("speeding")]
+    page = show(campaign(results, sampler="niche", explanation=Explanation((always, foggy), 50, 20)))
+    said = {
+        "h1": "Fails with no adversity: 2 of 3 tests failed, in 2 modes and 1 unexplained failure",
+        "#share": "measures the search. It is not a real-world failure rate",
+        "#bugs li:nth-child(2)": ["Hits a van in fog.", "Cause: fog, through the lidar"],
+        "#bugs li:nth-child(3)": "not explained",
+        "#mode-2": ["Mode 2: Hits a van in fog.", "flaky", "with clear sensors: avoided", "anticarla replay"],
+    }
+    says(page, said)
+    assert cells(page, "#mode-2 .thresholds tbody") == [["weather.fog_density", "at least 62 %"]]
+    expect(page.locator("#mode-3, #probability")).to_have_count(0)
 
 
 def test_names_that_look_like_markup_stay_text(show, campaign):
     conflict = RuleConflict((1, 2), (MARKUP, "=cmd()"), 1.0)
-    results = [failed(other=MARKUP, rule_conflicts=(conflict,)), Result(Status.ERROR, error=MARKUP)]
-    page = show(campaign(results, name=MARKUP))
-    for part in ("#name", "#mode-1 h3", "#conflicts", "#errors", "#tests tbody"):
-        expect(page.locator(part)).to_contain_text(MARKUP)
+    results = [failed(other=MARKUP, rule_conflicts=(conflict,)), Result(Status.ERROR, error=MARKUP), PASSED]
+    page = show(campaign(results, name=MARKUP, scenarios=(MARKUP, "__proto__"), label=MARKUP), "#test-1", phone=True)
+    parts = ("#name", "#stack", "#scenarios", "#errors", "#tests tbody", "dialog .marks", "dialog .facts >> nth=0")
+    says(page, dict.fromkeys(parts, MARKUP))
     expect(page.locator("img[src=x]")).to_have_count(0)
 
 
-def test_it_says_what_was_tested_and_what_weakens_a_pass_and_plays_an_excused_collision(show, campaign):
-    page = show(campaign(RESULTS, label=MARKUP))
+def test_it_says_what_weakens_a_pass_and_plays_an_excused_collision(show, campaign):
+    page = show(campaign(RESULTS), phone=True)
     said = {
-        "#stack": f"the builtin pilot on ground truth, labelled {MARKUP}",
         "#passes": "Of 2 passed tests, 1 ended short of the goal, 1 never met a hazard or event, 1 had an excused",
-        "#excused-collisions": f"{WHY}. UN R157's careful driver would not have avoided it.",
-        "#excused-collisions output": "4.5 s, 36 km/h",
-        "#mode-1": "dash at 2.15 s",
+        "#excused-collisions": "the reference driver hits at 27 km/h. UN R157's careful driver would not have avoided",
         "#unfit": "actor van did not fit the route: off the map",
         "#unfired": "event dash never fired",
         "#unfair": "no room for van",
-        "#undecided": "starts",
-        "#vacuous": "room",
         "#invalid": "NaN",
-        "#infractions": "requirement:comfort",
+        "#infractions": "breaks a requirement (comfort)",
+        "#coverage": "requirement starts was never decided",
     }
-    for part, words in said.items():
-        expect(page.locator(part)).to_contain_text(words)
+    says(page, said)
+    assert cells(page, "#requirements tbody") == [["starts", "0", "0", "1 (5)", "0"], ["room", "0", "0", "0", "1 (5)"]]
     expect(page.locator("#errors")).to_have_count(0)
+    page.locator("#excused-collisions a").click()
+    says(page, {"dialog output": "4.50 s, 36 km/h", "dialog .marks": "excused: hits a child at 29 km/h"})
+
+
+def test_an_interrupted_suite_opens_with_its_table(show, campaign):
+    page = show(campaign(FEW[:8], scenarios=("a", "b", "c"), planned=30))
+    assert cells(page, "#scenarios tbody") == [
+        ["b", "3", "3", "–"],
+        ["a", "3", "1", "margin 1.00, test 1"],
+        ["c", "2 (1 in error)", "0", "margin 0.60, test 6"],
+    ]
+    says(page, {"#unfinished": "8 of 30 planned tests driven. The campaign was interrupted"})
+    for part in ("#scenarios", "#bugs", "#coverage"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.locator("#scenarios").get_by_role("link", name="c", exact=True).click()
+    assert page.locator("#tests tbody td:first-child").all_inner_texts() == ["3", "6"]
+    says(page, {"#tests thead": "weather.wetness"})
+
+
+def test_an_outside_stack_is_named_and_its_log_and_bag_are_linked_on_one_clock(show, campaign):
+    def outside(plan):
+        agent = replace(plan.setup.agent, stack=OutsideStack((("ros2", "launch", "mine", "drive.launch.py"),)))
+        return replace(plan, setup=replace(plan.setup, agent=agent))
+
+    folder = campaign([PASSED, failed()], amend=outside)
+    metadata = "rosbag2_bagfile_information: {custom_data: {anticarla_test_start: '3000000000'}}"
+    for name, text in {"logs/0002/a #1.txt": "braking", "bags/0002/0002.mcap": "", "bags/0002/metadata.yaml": metadata}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    page = show(folder, "#test-2", phone=True)
+    says(page, {"#stack": "(ros2 launch mine drive.launch.py)", "dialog output": "4.50 s (bag 7.50 s), 36 km/h"})
+    assert page.locator("dialog a.chip").all_inner_texts() == ["logs/0002/a #1.txt", "bags/0002/0002.mcap"]
+    page.locator("dialog a.chip").first.click()
+    expect(page.locator("body")).to_have_text("braking")
+
+
+RULES = """
+rule "slow in fog"  trigger always  condition is_foggy  then max_speed(30)  end
+rule "keep up"  trigger always  then max_speed(50)  end
+"""
+
+
+def test_rules_the_guard_and_a_repair_are_shown(show, campaign, tmp_path):
+    (tmp_path / "my.rules").write_text(RULES)
+    guarded = replace(PASSED, rules=(RuleReport(1, "slow in fog", 3.0, "too fast", 1.0),), guard=GuardReport(2, 1.5, ("horn",)))
+    folder = campaign([guarded, failed(guard=GuardReport())], rules=(tmp_path / "my.rules",), policy="safer")
+    effect = Effect("unseen scenes", Share(9, 10, 0.55, 1.0), Share(1, 30, 0.0, 0.17))
+    rule, mode = RepairRule("fix", "", effect), ModeRepair("Hits a van.", (2,), (), Share(), "the lidar is dead")
+    with Store.open(folder, write=True) as store:
+        save_repair(store, Repair((mode,), (rule,), (effect,), 0.02, True, {"r.rules": MARKUP}, ("too slow",), (), 90, 80))
+    page = show(folder, phone=True)
+    said = {
+        "#guard-notice": ["1 of 2 tests", GUARD_NOTICE],
+        "#guard": ["2, for 1.5 s", "horn"],
+        "#in-force": ["slow in fog", "keep up", "1 (1)", "never"],
+        "#conflicts .winner": "slow in fog, with max_speed = 30",
+        "#repair": ["not accepted", "before: 10 of 40", "after: 2 of 40", "the lidar is dead", GUARD_NOTICE, MARKUP],
+    }
+    says(page, said)
+
+
+def test_a_campaign_of_format_1_has_a_player_and_names_the_winner_of_a_clash(show, tmp_path):
+    page = show(shutil.copytree(Path(__file__).parents[2] / "campaign/stored/format_1", tmp_path / "old"))
+    says(page, {"#date": "last changed", "#mode-1 .marks": "fault brakes", "#conflicts": "Met in"})
+    expect(page.locator("#mode-1 .camera img")).to_be_visible()
+    expect(page.locator("#conflicts .winner")).not_to_have_text("none")
+    expect(page.locator(".time-plot.commands")).to_have_count(0)
+
+
+def test_a_variation_is_a_grid_of_impact_speeds(show, shared, short_scene, tmp_path):
+    file = "data/openscenario/ncap/OpenSCENARIO/NCAP/AEB_C2C_2023/Variations/NCAP_AEB_C2C_CCRs_Variation_2023.xosc"
+    with create_campaign(RunOptions(shared / file, out=tmp_path)) as store:
+        (scenario,) = store.scenarios.values()
+        for test, values in enumerate(scenario.listed(), 1):
+            is_hit = float(values["story.Ego_speed_kph"]) == 50 and float(values["story.Overlap"]) == 100
+            store.add(Trial(test, values), short_scene, Outcome(failed() if is_hit else PASSED))
+    page = show(tmp_path, phone=True)
+    top, across, *rows = cells(page, "#variation table")
+    assert (top[1], across[0], across[-1]) == ("story.Ego_speed_kph", "story.Overlap", "50")
+    assert [(row[0], row[-1]) for row in rows if set(row[1:]) != {"✓"}] == [("100", "36")]
+    says(page, {"#variation": "no official rating"})
+    page.locator("#variation").get_by_role("link", name="36").click()
+    says(page, {"dialog h2": "failed"})

@@ -2,7 +2,7 @@
 
 const DATA = {}; // start.js fills it
 const STYLE = getComputedStyle(document.documentElement);
-const KIND_COLOURS = 8;
+const COLOURS = 8; // of modes, and of kinds of infraction
 
 /** Null where the page has no such part. */
 async function unpack(name) {

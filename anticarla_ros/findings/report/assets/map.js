@@ -29,7 +29,7 @@ function heapTraces(heaps) {
     ...(heap.length > MOST_HOVERED ? [`and ${heap.length - MOST_HOVERED} more`] : []),
   ];
   return [...byName].map(([name, { kind, atFault, heaps: own }]) => {
-    const shade = colour(kind ? `kind-${DATA.kinds.indexOf(kind) % KIND_COLOURS}` : "muted");
+    const shade = colour(kind ? `kind-${DATA.kinds.indexOf(kind) % COLOURS}` : "muted");
     return {
       name: plain(name),
       mode: "markers+text",

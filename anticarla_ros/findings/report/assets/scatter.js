@@ -1,7 +1,9 @@
-// One scenario's tests in its search space, on two or three axes.
+// The tests in a scenario's search space, on two or three axes.
 
 const MANY_POINTS = 1000;
 const MOST_POINTS = 4000; // of each outcome
+const SYMBOLS = ["circle", "diamond", "square", "x"]; // for findings whose colours repeat
+const EVERY_SCENARIO = { name: "", parameters: [] };
 
 /** Whatever an axis can show: each parameter of the scenario, the test's number, and each result. */
 function dimensions(scenario) {
@@ -20,13 +22,14 @@ class Scatter {
     for (const row of DATA.table.rows) failures[row.scenario] += row.status === "failed";
     const scenarios = DATA.table.scenarios.map(({ name }, place) => [name, place]);
     const sampled = scenarios.filter(([, place]) => DATA.table.scenarios[place].parameters.length);
-    fillMenu(this.menus.scenario, sampled.sort(([, a], [, b]) => failures[b] - failures[a]));
+    sampled.sort(([, a], [, b]) => failures[b] - failures[a]);
+    fillMenu(this.menus.scenario, scenarios.length > 1 ? [["every scenario", ""], ...sampled] : sampled);
     card.addEventListener("change", ({ target }) => (target.name === "scenario" ? this.offerAxes() : this.draw()));
     this.drawn = this.offerAxes();
   }
 
   get scenario() {
-    return DATA.table.scenarios[this.menus.scenario.value];
+    return DATA.table.scenarios[this.menus.scenario.value] ?? EVERY_SCENARIO;
   }
 
   /** Only a parameter that is known to matter takes an axis unasked. */
@@ -47,14 +50,15 @@ class Scatter {
   draw() {
     const all = dimensions(this.scenario);
     const chosen = [..."xyz"].map((name) => all.find((each) => each.name === this.menus[name].value)).filter(Boolean);
-    const rows = DATA.table.rows.filter((row) => DATA.table.scenarios[row.scenario] === this.scenario);
+    const rows = DATA.table.rows.filter((row) => [EVERY_SCENARIO, DATA.table.scenarios[row.scenario]].includes(this.scenario));
     const size = (chosen[2] ? 1 : 1.8) * (rows.length > MANY_POINTS ? 0.55 : 1);
     const passes = rows.filter((row) => row.status === "passed");
     const traces = [
       this.trace(passes, chosen, "passed", { size: 3.5 * size, color: colour("sample"), opacity: 0.6 }),
-      ...DATA.findings.map((finding) => {
+      ...DATA.findings.map((finding, place) => {
         const failures = rows.filter((row) => row.finding === finding.key);
-        return this.trace(failures, chosen, findingName(finding), { size: 5 * size, color: colour(finding.colour) });
+        const symbol = SYMBOLS[Math.floor(place / COLOURS) % SYMBOLS.length];
+        return this.trace(failures, chosen, findingName(finding), { size: 5 * size, color: colour(finding.colour), symbol });
       }),
     ].filter((trace) => trace.x.length);
     const explained = chosen.filter((each) => each.meaning).map((each) => `${each.name}: ${each.meaning}`);

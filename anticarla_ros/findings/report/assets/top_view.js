@@ -1,6 +1,7 @@
 // A drive from above, with north up and the ego in the middle. Drawing is in metres.
 
-const VIEW_METRES = 40; // across the shorter side
+const VIEW_METRES = 40; // across the shorter side, at least
+const VIEW_PER_KMH = 0.7; // m
 const SCALE_BAR = 10; // m
 const SMALLEST_ACTOR = 0.9; // m; a smaller one would be hard to see
 const LIGHT_COLOURS = ["light-red", "light-yellow", "light-green"]; // by LightState
@@ -38,7 +39,7 @@ class TopView {
     const [x, y, yaw] = ["x", "y", "yaw"].map((name) => drive.track[name][step - drive.start]);
     canvas.width = canvas.clientWidth * devicePixelRatio;
     canvas.height = canvas.clientHeight * devicePixelRatio;
-    const scale = Math.min(canvas.width, canvas.height) / VIEW_METRES;
+    const scale = Math.min(canvas.width, canvas.height) / Math.max(VIEW_METRES, VIEW_PER_KMH * Math.max(...drive.speed));
     pen.setTransform(scale, 0, 0, -scale, canvas.width / 2 - x * scale, canvas.height / 2 + y * scale);
     this.labels = [];
     this.drawTown();
@@ -46,7 +47,7 @@ class TopView {
     this.drawSurroundings(step);
     this.drawActor("ego", x, y, yaw, ...drive.body);
     this.drawInfractions(step);
-    this.drawLabels();
+    this.drawLabels(x, y);
     this.drawScale(scale / devicePixelRatio);
   }
 
@@ -117,17 +118,22 @@ class TopView {
     this.pen.restore();
   }
 
-  /** The names of the scripted actors. Text is drawn in pixels, since the map's y axis points up. */
-  drawLabels() {
+  /** The names of the scripted actors, the nearest first. Text is drawn in pixels, since the map's y axis points up. */
+  drawLabels(egoX, egoY) {
     const { pen } = this;
     const toPixels = pen.getTransform();
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     Object.assign(pen, { font: `11px ${STYLE.fontFamily}`, strokeStyle: colour("card"), lineWidth: 3, lineJoin: "round" });
     pen.setLineDash([]);
-    pen.fillStyle = colour("muted");
-    for (const [text, x, y, width] of this.labels) {
+    pen.fillStyle = colour("ink");
+    const away = ([, x, y]) => Math.hypot(x - egoX, y - egoY);
+    const taken = [];
+    for (const [text, x, y, width] of this.labels.sort((a, b) => away(a) - away(b))) {
       const corner = toPixels.transformPoint({ x: x + width / 2 + 1.5, y: y + width / 2 + 1 });
       const at = [corner.x / devicePixelRatio, corner.y / devicePixelRatio];
+      const box = new DOMRect(...at, pen.measureText(text).width, 13);
+      if (taken.some((other) => box.left < other.right && other.left < box.right && Math.abs(box.y - other.y) < box.height)) continue;
+      taken.push(box);
       pen.strokeText(text, ...at);
       pen.fillText(text, ...at);
     }
