@@ -28,7 +28,7 @@ def test_a_failure_is_replayed_explained_kept_as_a_test_and_compared(anticarla, 
     assert explained.returncode == 0, explained.stderr
     assert re.search(r"^Mode 1: Hits a car at \d+ km/h when the brakes are weak\.$", explained.stdout, re.MULTILINE)
     assert "[red]a/modes/1.sdl" in explained.stdout
-    assert "brakes.severity is at least" in (tmp_path / "[red]a" / "report.html").read_text()
+    assert "<td>brakes.severity</td><td>at least" in (tmp_path / "[red]a" / "report.html").read_text()
     assert anticarla.rows("[red]a") == rows
 
     assert f"driven with {short_files[1].name}." in (tmp_path / "[red]a/modes/1.sdl").read_text()

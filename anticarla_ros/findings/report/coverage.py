@@ -32,7 +32,7 @@ _CONDITIONS: dict[str, Callable[[Scene], bool]] = {
     "rain": lambda scene: max(_weather(scene, "precipitation")) > 0,
     "a wet road": lambda scene: max(_weather(scene, "wetness", "precipitation_deposits")) > 0,
     "night": lambda scene: min(_weather(scene, "sun_altitude_angle")) < 0,
-    "a sensor or actuator fault": lambda scene: any(fault.severity > 0 for fault in scene.faults),
+    "an injected fault": lambda scene: any(fault.severity > 0 for fault in scene.faults),
     "background traffic": lambda scene: any(
         (scene.traffic.vehicles, scene.traffic.pedestrians, scene.traffic.cyclists)
     ),

@@ -13,7 +13,19 @@ from anticarla_ros.campaign import RunOptions, create_campaign
 from anticarla_ros.campaign.suite import SCENARIO, pack_sources
 from anticarla_ros.findings import write_report
 from anticarla_ros.findings.explanation import save_explanation
-from anticarla_ros.model import ACTOR, COMMAND, HAZARD_IDS, RATE, TRACK, ActorClass, Outcome, Snapshot, Sources, Trace, Trial
+from anticarla_ros.model import (
+    ACTOR,
+    COMMAND,
+    HAZARD_IDS,
+    RATE,
+    TRACK,
+    ActorClass,
+    Outcome,
+    Snapshot,
+    Sources,
+    Trace,
+    Trial,
+)
 
 SCENE = """
 scene made_up {
@@ -25,6 +37,8 @@ SOURCES = Sources("s.sdl", {"s.sdl": SCENE.encode()})
 STEPS = 5 * RATE
 IMPACT = 90
 QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+NO_WEBGL = ["--disable-gpu", "--disable-software-rasterizer"]
+"""Without a GPU, WebGL takes seconds a page."""
 
 
 def jpeg(shade):
@@ -50,9 +64,13 @@ def campaign(short_files, short_scene, tmp_path):
     `amend` changes the plan. With more tests `planned` than there are results, it was interrupted in the next one.
     """
 
-    def campaign(results, *, name="made_up", scenarios=(), planned=0, explanation=None, amend=lambda plan: plan, **options):
+    def campaign(
+        results, *, name="made_up", scenarios=(), planned=0, explanation=None, amend=lambda plan: plan, **options
+    ):
         rng, trace = np.random.default_rng(0), approach(short_scene)
-        asked = RunOptions(*short_files, tests=max(len(results), planned, 1), out=tmp_path, **{"sampler": "random"} | options)
+        asked = RunOptions(
+            *short_files, tests=max(len(results), planned, 1), out=tmp_path, **{"sampler": "random"} | options
+        )
         with create_campaign(asked) as store:
             sources = pack_sources(name, dict.fromkeys(scenarios, SOURCES)) if scenarios else SOURCES
             store.replace_plan(amend(replace(store.plan, name=name, scenario=sources)))
@@ -63,7 +81,9 @@ def campaign(short_files, short_scene, tmp_path):
                 if planned:
                     store.note(Trial(test, drawn))
                 if result:
-                    store.add(Trial(test, drawn), short_scene, Outcome(result(drawn) if callable(result) else result, trace))
+                    store.add(
+                        Trial(test, drawn), short_scene, Outcome(result(drawn) if callable(result) else result, trace)
+                    )
             if explanation:
                 save_explanation(store, explanation)
         return tmp_path
@@ -72,31 +92,39 @@ def campaign(short_files, short_scene, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def page():
+    """A new one takes longer than most tests."""
     if (chromium := shutil.which("chromium")) is None:
         pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        browser = playwright.chromium.launch(executable_path=chromium, args=[*QUIET, *NO_WEBGL])
+        yield browser.new_page(permissions=["clipboard-read", "clipboard-write"])
 
 
 @pytest.fixture
-def show(browser):
-    """Opens a campaign's report. The test fails on a console error, a request, a dialogue, or a page wider than a phone."""
-    page, complaints = browser.new_page(permissions=["clipboard-read", "clipboard-write"]), []
-    page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("dialog", lambda dialog: (complaints.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.is_navigation_request() or complaints.append(request.url))
+def show(page):
+    """Opens a campaign's report. The test fails on a console error, a request, a dialogue, or too wide a page."""
+    complaints = []
+    listeners = {
+        "console": lambda message: message.type == "error" and complaints.append(message.text),
+        "pageerror": lambda error: complaints.append(str(error)),
+        "dialog": lambda dialog: (complaints.append(dialog.message), dialog.dismiss()),
+        "request": lambda request: request.is_navigation_request() or complaints.append(request.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
     page.set_default_timeout(120_000)
 
     def show(folder, address="", *, phone=False):
         width = 390 if phone else 1280
         page.set_viewport_size({"width": width, "height": 900})
+        page.goto("about:blank")
         page.goto(write_report(folder).as_uri() + address)
         page.wait_for_selector("body[data-ready]")
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         return page
 
     yield show
-    page.close()
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert complaints == []

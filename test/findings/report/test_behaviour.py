@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from anticarla_ros.model import EventReport, FaultReport
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 def column(page, number):
@@ -17,7 +17,9 @@ def column(page, number):
 
 
 def drawn(page, chart, *names):
-    return page.locator(chart).evaluate("(chart, names) => chart.data.map(trace => names.map(name => trace[name]))", names)
+    return page.locator(chart).evaluate(
+        "(chart, names) => chart.data.map(trace => names.map(name => trace[name]))", names
+    )
 
 
 def click_point(page, chart, place=-1):
@@ -33,7 +35,7 @@ def test_a_test_opens_from_its_row_its_point_and_its_number_at_an_address_of_its
     page.locator("#tests tbody tr").nth(3).locator(".what").click()
     expect(page.locator("dialog h2")).to_have_text("Test 4 failed")
     assert page.url.endswith("#test-4")
-    expect(page.locator("dialog")).to_contain_text("weather.wetness 72.95 %")
+    expect(page.locator("dialog .chip")).to_contain_text(["weather.wetness 60.66 %", "weather.fog_density 72.95 %"])
     page.locator("dialog .copy").click()
     assert page.evaluate("navigator.clipboard.readText()") == f"anticarla replay {folder} 4"
     page.go_back()
@@ -73,7 +75,11 @@ def test_the_table_sorts_and_filters_and_its_menus_agree_with_it_after_back(show
 
 
 def test_the_player_marks_what_acted_and_gives_each_instant_one_speed(show, campaign):
-    result = failed(events=(EventReport("dash", True, 2.15),), faults=(FaultReport("brakes", "weak_brakes", True, 1.0),), simulated_seconds=5.0)
+    result = failed(
+        events=(EventReport("dash", True, 2.15),),
+        faults=(FaultReport("brakes", "weak_brakes", True, 1.0),),
+        simulated_seconds=5.0,
+    )
     player = show(campaign([result])).locator("#group-1 .player")
     assert player.locator(".marks button").all_inner_texts() == [
         "1.00 to 5.00 s fault brakes (weak brakes)",
@@ -99,7 +105,9 @@ def test_the_player_marks_what_acted_and_gives_each_instant_one_speed(show, camp
 def test_the_map_counts_marks_at_one_place_and_only_excused_ones_are_hollow(show, campaign):
     elsewhere = replace(PASSED, infractions=(replace(EXCUSED, kind="collisions_vehicle", x=-150.0, y=-150.0),))
     page = show(campaign([elsewhere, failed(), failed(), failed()]))
-    marks = {name: (marker["symbol"], text) for name, marker, text in drawn(page, "[data-map]", "name", "marker", "text")}
+    marks = {
+        name: (marker["symbol"], text) for name, marker, text in drawn(page, "[data-map]", "name", "marker", "text")
+    }
     assert marks == {"hits a vehicle": ("circle", ["3"]), "hits a vehicle, not at fault": ("circle-open", [""])}
     click_point(page, "[data-map]")
     expect(page.locator(".picked a")).to_have_text(["2", "3", "4"])
@@ -107,6 +115,10 @@ def test_the_map_counts_marks_at_one_place_and_only_excused_ones_are_hollow(show
 
 def test_only_a_parameter_that_is_beyond_chance_takes_an_axis(show, campaign):
     page = show(campaign([lambda values: failed() if values["weather.fog_density"] > 60 else PASSED] * 40))
-    assert [page.locator(f"#scatter [name={name}]").input_value() for name in "xyz"] == ["weather.fog_density", "margin", ""]
+    assert [page.locator(f"#scatter [name={name}]").input_value() for name in "xyz"] == [
+        "weather.fog_density",
+        "margin",
+        "",
+    ]
     assert page.locator("#importance tbody td:first-child").all_inner_texts() == ["weather.fog_density"]
     assert min(drawn(page, "#scatter .chart", "x")[-1][0]) > 60

@@ -16,7 +16,7 @@ from anticarla_ros.model import FaultReport, Outcome, OutsideStack, Result, Rule
 from anticarla_ros.model.result import GUARD_NOTICE, GuardReport, RuleReport
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=20_000)
 
 
 def says(page, said):
@@ -45,7 +45,7 @@ def test_with_no_failure_it_opens_with_the_closest_calls_and_what_was_covered(sh
         "h1": "No failure in 3 tests, but 1 error",
         "#stack": "the builtin pilot on ground truth, labelled v2",
         "#date": str(datetime.now().astimezone().year),
-        "#distance": "0.133 km",  # Three drives of 89 steps at 10 m/s
+        "#distance": "0.13",  # km: three drives of 4.5 s at 10 m/s
         "#coverage": ["fault brakes never fired", "track.route was never 2", "no test had fog, rain,", "0 to 100"],
         "#probability": "0% to 80.6%",  # Clopper and Pearson's bound for 1 in 4, as the error may be a failure
     }
@@ -57,7 +57,7 @@ def test_with_no_failure_it_opens_with_the_closest_calls_and_what_was_covered(sh
     for part in ("#closest", "#coverage"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     expect(page.locator("#rules, #importance, #diversity, #curve, #infractions, #variation, #repair")).to_have_count(0)
-    assert "rule" not in page.locator("main").inner_text().replace(str(page.url), "").lower()
+    assert "rule" not in page.locator("main").inner_text().lower()
     page.locator("#closest a").first.click()
     says(page, {"dialog output": "4.00 s, 36 km/h", "dialog .marks": "closest call"})
 
@@ -115,7 +115,7 @@ def test_it_says_what_weakens_a_pass_and_plays_an_excused_collision(show, campai
 def test_an_interrupted_suite_opens_with_its_table(show, campaign):
     page = show(campaign(FEW[:8], scenarios=("a", "b", "c"), planned=30))
     assert cells(page, "#scenarios tbody") == [
-        ["b", "3", "3", "–"],
+        ["b", "3", "3", "\N{EN DASH}"],
         ["a", "3", "1", "margin 1.00, test 1"],
         ["c", "2 (1 in error)", "0", "margin 0.60, test 6"],
     ]
@@ -134,7 +134,11 @@ def test_an_outside_stack_is_named_and_its_log_and_bag_are_linked_on_one_clock(s
 
     folder = campaign([PASSED, failed()], amend=outside)
     metadata = "rosbag2_bagfile_information: {custom_data: {anticarla_test_start: '3000000000'}}"
-    for name, text in {"logs/0002/a #1.txt": "braking", "bags/0002/0002.mcap": "", "bags/0002/metadata.yaml": metadata}.items():
+    for name, text in {
+        "logs/0002/a #1.txt": "braking",
+        "bags/0002/0002.mcap": "",
+        "bags/0002/metadata.yaml": metadata,
+    }.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     page = show(folder, "#test-2", phone=True)
@@ -145,25 +149,29 @@ def test_an_outside_stack_is_named_and_its_log_and_bag_are_linked_on_one_clock(s
 
 
 RULES = """
-rule "slow in fog"  trigger always  condition is_foggy  then max_speed(30)  end
-rule "keep up"  trigger always  then max_speed(50)  end
+rule "slow in fog"  trigger always  condition visibility_leq(60)  then max_plan_speed(30)  end
+rule "keep up"  trigger always  then max_plan_speed(50)  end
 """
 
 
 def test_rules_the_guard_and_a_repair_are_shown(show, campaign, tmp_path):
     (tmp_path / "my.rules").write_text(RULES)
-    guarded = replace(PASSED, rules=(RuleReport(1, "slow in fog", 3.0, "too fast", 1.0),), guard=GuardReport(2, 1.5, ("horn",)))
+    guarded = replace(
+        PASSED, rules=(RuleReport(1, "slow in fog", 3.0, "too fast", 1.0),), guard=GuardReport(2, 1.5, ("horn",))
+    )
     folder = campaign([guarded, failed(guard=GuardReport())], rules=(tmp_path / "my.rules",), policy="safer")
     effect = Effect("unseen scenes", Share(9, 10, 0.55, 1.0), Share(1, 30, 0.0, 0.17))
     rule, mode = RepairRule("fix", "", effect), ModeRepair("Hits a van.", (2,), (), Share(), "the lidar is dead")
     with Store.open(folder, write=True) as store:
-        save_repair(store, Repair((mode,), (rule,), (effect,), 0.02, True, {"r.rules": MARKUP}, ("too slow",), (), 90, 80))
+        save_repair(
+            store, Repair((mode,), (rule,), (effect,), 0.02, True, {"r.rules": MARKUP}, ("too slow",), (), 90, 80)
+        )
     page = show(folder, phone=True)
     said = {
         "#guard-notice": ["1 of 2 tests", GUARD_NOTICE],
         "#guard": ["2, for 1.5 s", "horn"],
         "#in-force": ["slow in fog", "keep up", "1 (1)", "never"],
-        "#conflicts .winner": "slow in fog, with max_speed = 30",
+        "#conflicts .winner": "slow in fog, with max_plan_speed = 30",
         "#repair": ["not accepted", "before: 10 of 40", "after: 2 of 40", "the lidar is dead", GUARD_NOTICE, MARKUP],
     }
     says(page, said)

@@ -6,14 +6,14 @@ from made_up import RESULTS, failed, near_miss
 from sklearn.metrics import silhouette_score
 
 from anticarla_ros.campaign import Store
+from anticarla_ros.findings import modes_of
 from anticarla_ros.findings.report.diversity import measure_diversity
 from anticarla_ros.findings.report.importance import rank_parameters
-from anticarla_ros.findings.report.playback import gaps, playback_of
-from anticarla_ros.findings import modes_of
 from anticarla_ros.findings.report.phrases import in_kmh
+from anticarla_ros.findings.report.playback import gaps, playback_of
 from anticarla_ros.findings.report.players import by_urgency, pack_players
-from anticarla_ros.findings.report.rule_book import rule_book_of
 from anticarla_ros.findings.report.rows import MOST_ROWS, listed
+from anticarla_ros.findings.report.rule_book import rule_book_of
 from anticarla_ros.findings.report.streets import Atlas
 from anticarla_ros.model import ACTOR, TRACK, ActorClass, Body, Parameter, Record, Result, Status, Uniform
 
@@ -42,7 +42,10 @@ def test_three_clumps_are_three_clusters_with_scikit_learns_silhouette():
 
 def test_a_long_table_is_thinned_without_losing_its_few_failures():
     kept = listed(records(np.zeros((2 * MOST_ROWS, 2)), lambda test, x, y: test % 1000 == 7))
-    assert (len(kept), sum(record.result.status is Status.FAILED for record in kept)) == (MOST_ROWS, 2 * MOST_ROWS // 1000)
+    assert (len(kept), sum(record.result.status is Status.FAILED for record in kept)) == (
+        MOST_ROWS,
+        2 * MOST_ROWS // 1000,
+    )
 
 
 def test_gaps_are_between_bodies_and_a_car_alongside_is_not_ahead():
@@ -83,13 +86,13 @@ def test_a_speed_in_a_detail_is_in_kmh_but_the_users_formula_and_other_units_sta
 @pytest.mark.parametrize(
     ("options", "winner"),
     [
-        ({"policy": "permanent"}, "fast, with max_speed = 50"),
-        ({"policy": "repair"}, "slow, with max_speed = 30"),
-        ({"allow_conflicts": True}, "slow, with max_speed = 30"),
+        ({"policy": "permanent"}, "fast, with max_plan_speed = 50"),
+        ({"policy": "repair"}, "slow, with max_plan_speed = 30"),
+        ({"allow_conflicts": True}, "slow, with max_plan_speed = 30"),
     ],
 )
 def test_the_winner_of_a_clash_follows_the_policy(campaign, tmp_path, options, winner):
-    (tmp_path / "a.rules").write_text('rule "fast" trigger always condition is_foggy then max_speed(50) end')
-    (tmp_path / "b.rules").write_text('rule "slow" trigger always condition is_night then max_speed(30) end')
+    (tmp_path / "a.rules").write_text('rule "fast" trigger always condition visibility_leq(60) then max_plan_speed(50) end')
+    (tmp_path / "b.rules").write_text('rule "slow" trigger always condition visibility_leq(90) then max_plan_speed(30) end')
     with Store.open(campaign([], rules=(tmp_path / "a.rules",), repairs=(tmp_path / "b.rules",), **options)) as store:
         assert [clash.winner for clash in rule_book_of(store.plan, [], knows_activity=True).clashes] == [winner]

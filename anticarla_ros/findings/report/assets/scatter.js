@@ -17,6 +17,7 @@ function dimensions(scenario) {
 class Scatter {
   constructor(card) {
     this.card = card;
+    this.isSolid = Boolean(document.createElement("canvas").getContext("webgl"));
     this.menus = card.querySelector("form").elements;
     const failures = DATA.table.scenarios.map(() => 0);
     for (const row of DATA.table.rows) failures[row.scenario] += row.status === "failed";
@@ -40,7 +41,7 @@ class Scatter {
     const telling = [...new Set(known)].filter((each) => parameters.some((parameter) => parameter.name === each));
     const names = dimensions(this.scenario).map((dimension) => dimension.name);
     const options = names.map((each) => [each, each]);
-    const isSolid = Boolean(document.createElement("canvas").getContext("webgl"));
+    const { isSolid } = this;
     fillMenu(this.menus.x, options, telling[0] ?? "test");
     fillMenu(this.menus.y, options, telling[1] ?? (names.includes("margin") ? "margin" : names[0]));
     fillMenu(this.menus.z, [["none", ""], ...(isSolid ? options : [])], (isSolid && telling[2]) || "");
