@@ -92,7 +92,11 @@ def test_a_speed_in_a_detail_is_in_kmh_but_the_users_formula_and_other_units_sta
     ],
 )
 def test_the_winner_of_a_clash_follows_the_policy(campaign, tmp_path, options, winner):
-    (tmp_path / "a.rules").write_text('rule "fast" trigger always condition visibility_leq(60) then max_plan_speed(50) end')
-    (tmp_path / "b.rules").write_text('rule "slow" trigger always condition visibility_leq(90) then max_plan_speed(30) end')
+    (tmp_path / "a.rules").write_text(
+        'rule "fast" trigger always condition visibility_leq(60) then max_plan_speed(50) end'
+    )
+    (tmp_path / "b.rules").write_text(
+        'rule "slow" trigger always condition visibility_leq(90) then max_plan_speed(30) end'
+    )
     with Store.open(campaign([], rules=(tmp_path / "a.rules",), repairs=(tmp_path / "b.rules",), **options)) as store:
         assert [clash.winner for clash in rule_book_of(store.plan, [], knows_activity=True).clashes] == [winner]
