@@ -68,14 +68,18 @@ class PlantedPilot(Pilot):
 
 
 class Garage:
-    """Drives scenes in process: with a bug, with none, with the `PASSIVE` ego, or with the pilot `ON_SENSORS`."""
+    """Drives scenes in process: with a bug, with none, with the `PASSIVE` ego, or with the pilot `ON_SENSORS`.
+
+    Only the last has any sensor.
+    """
 
     def __init__(self):
         agent = load_agent(default_agent_file())
-        self.pilot = PlantedPilot(agent)
-        self._piloted = LocalRunner(Setup(agent), self.pilot)
+        bare = replace(agent, sensors=())
+        self.pilot = PlantedPilot(bare)
+        self._piloted = LocalRunner(Setup(bare), self.pilot)
         self._others = {
-            PASSIVE: LocalRunner(Setup(agent), Passive(replace(agent, sensors=()))),
+            PASSIVE: LocalRunner(Setup(bare), Passive(bare)),
             ON_SENSORS: LocalRunner(Setup(agent)),
         }
 
@@ -179,5 +183,56 @@ BUGS = {
         cuts_corners=("Aims 8 m too far ahead", how.looks_too_far_ahead),
     ),
 }
-HELD_BACK = {}
+
+HELD_BACK = {
+    **_stage(
+        "perception",
+        blind_to_thin=("Misses what is under 0.45 m wide", how.blind(lambda v: v["width"] < 0.45)),
+        blind_to_wide=("Takes what is over 2.3 m wide for a wall beside the road", how.blind(lambda v: v["width"] > 2.3)),
+        blind_to_vans=("Misses vans", how.blind(lambda v: v.are(ActorClass.VAN))),
+        blind_to_cones=("Misses cones", how.blind(lambda v: v.are(ActorClass.CONE))),
+        blind_to_lying=("Misses people who are under 0.8 m high", how.blind(lambda v: v.are(ActorClass.ADULT) & (v["height"] < 0.8))),
+        blind_to_standing_people=("Takes people who stand for posts", how.blind(lambda v: (v["kind"] == ActorKind.PEDESTRIAN) & (v.speed < 0.2))),
+        blind_to_sideways=("Misses vehicles that are seen from the side", how.blind(lambda v: v.is_vehicle & (abs(np.sin(v["yaw"] - v.ego.yaw)) > 0.8))),
+        blind_to_fast_closing=("Drops what closes at over 25 m/s", how.blind(lambda v: v.ego.speed - v.velocity.real > 25)),
+        blind_to_same_speed=("Drops what is within 1 m/s of its own speed", how.blind(lambda v: (abs(v.velocity - v.ego.speed) < 1) & (v.ego.speed > 3))),
+        blind_from_right=("Drops what moves to the left at over 1 m/s", how.blind(lambda v: v.velocity.imag > 1)),
+        blind_ring=("Sees nothing from 12 to 25 m", how.blind(lambda v: (v.range > 12) & (v.range < 25))),
+        range_70=("Sees only 70 m", how.blind(lambda v: v.range > 70)),
+        nearest_three=("Keeps the 3 nearest objects", how.sees(lambda v: v.objects[np.sort(v.range.argsort()[:3])])),
+        last_four=("Keeps the last 4 objects of the list", how.sees(lambda v: v.objects[-4:])),
+        merges_neighbours=("Merges a person into a vehicle within 7 m", how.blind(how.is_beside_a_vehicle)),
+        rain_blind=("Sees 30 m in heavy rain", how.blind(lambda v: (v.range > 30) & (v.weather.precipitation > 50))),
+    ),
+    **_stage(
+        "tracking",
+        slow_updates=("Its list is renewed every 1.5 s", how.ListChange(lambda: how.renewed_every(1.5))),
+        half_velocities=("Velocities are half the truth", how.sees(lambda v: v.having(vx=v["vx"] / 2, vy=v["vy"] / 2))),
+        swapped_sizes=("Swaps length and width", how.sees(lambda v: v.having(length=v["width"].copy(), width=v["length"].copy()))),
+        offset_ahead=("Objects are 2.8 m too far ahead", how.sees(lambda v: how.shifted(v, 2.8))),
+        yawed_sensor=("Its sensor is turned by 3 degrees", how.sees(lambda v: how.shifted(v, v.place * (np.exp(0.052j) - 1)))),
+    ),
+    **_stage(
+        "prediction",
+        nobody_brakes=("Expects no vehicle to brake", how.predicts(lambda u: u._replace(braking=0.0))),
+        cyclists_go_straight=("Expects no two-wheeler to move sideways", how.predicts(lambda u: u._replace(lateral_speed=0.0) if u.is_vulnerable and u.kind == ActorKind.VEHICLE else u)),
+    ),
+    **_stage(
+        "signals",
+        late_lights=("Reads each light 1.5 s late", how.late_lights(1.5)),
+        blind_to_lights_when_fast=("Reads no light above 40 km/h", how.reads_lights(lambda light, now: LightState.UNKNOWN if now.ego.speed > 11.1 else light)),
+        ignores_stop_signs=("Ignores stop signs", how.stops_at_lines(lambda it, belief: Limit(1000.0) if belief.light is LightState.UNKNOWN else it)),
+    ),
+    **_stage(
+        "planning",
+        stops_too_close=("Stops 0.3 m behind an obstacle", how.styled(dynamic_obstacle_stop_dist=0.3)),
+        wide_berth=("Wants 1.5 m of room at each side", how.styled(lat_buffer_dist=1.5)),
+    ),
+    **_stage(
+        "control",
+        soft_brakes=("Brakes at 65% at most", how.commands(lambda now: replace(now, brake=min(now.brake, 0.65)))),
+        steering_limit=("Steers 12 degrees at most", how.commands(lambda now: replace(now, steer=min(max(now.steer, -12 / 70), 12 / 70)))),
+    ),
+}
+"""The library was not changed to find these. If it ever is, move them to `BUGS` and write new ones."""
 # fmt: on

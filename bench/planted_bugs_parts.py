@@ -182,6 +182,24 @@ def confirmed_after(seconds):
     return change
 
 
+def is_beside_a_vehicle(view):
+    apart = abs(view.place[:, None] - view.place[view.is_vehicle])
+    return (view["kind"] == ActorKind.PEDESTRIAN) & (apart < 7).any(axis=1)
+
+
+def renewed_every(seconds):
+    lists = {}
+    return lambda view: lists.setdefault(view.time // seconds, view.objects)
+
+
+def late_lights(seconds):
+    def plant(driver):
+        seen = deque(maxlen=round(seconds * 10) + 1)
+        reads_lights(lambda light, _: seen.append(light) or seen[0])(driver)
+
+    return plant
+
+
 def tailgates(user, belief):
     is_leader = user.s > belief.progress and user.speed > 2
     return user._replace(s=user.s + 1.4 * user.speed) if is_leader else user

@@ -31,6 +31,7 @@ _DRY_BRAKING = 8.0  # m/s²
 _SLOWEST_ON_POOR_GRIP = 0.7  # of the speed that it would drive on a dry road
 _STOP_IN_SIGHT = 0.5  # the share of its brakes with which it means to stop within what it sees
 _CRAWL = 3.0  # m/s
+_BEYOND_THE_GOAL = 60.0  # m
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +46,7 @@ class Planner:
         ways = movements_on(road_map, route)
         busy = [(way.start, way.end) for way in ways if way.movement.conflicts] + [(stop.s, stop.s) for stop in stops]
         self.junctions = Junctions(road_map, ways)
-        self.passing = Passing(road_map, route, course, busy)
+        self.passing = Passing(road_map, route, course, [*busy, *_junction_beyond(road_map, course)])
         padded = np.pad(course.curvature, _BEND_SMOOTHING // 2, "symmetric")
         curvature = np.abs(np.convolve(padded, np.ones(_BEND_SMOOTHING), "valid")) / _BEND_SMOOTHING
         self._bend_speeds = _reachable(course, np.maximum(_CORNERING / np.maximum(curvature, 1e-4), _SLOWEST_BEND**2))
@@ -83,6 +84,16 @@ class Planner:
         poses = zip(*course.xy.T.tolist(), course.z.tolist(), course.yaw.tolist(), strict=True)
         limits = np.array([self._road_map.locate(*pose).lane.speed_limit for pose in poses])
         return np.minimum(self._bend_speeds, _reachable(course, limits**2))
+
+
+def _junction_beyond(road_map: RoadMap, course: Course) -> list[tuple[float, float]]:
+    """The queue of a junction that lies just past the goal can reach back onto the route."""
+    goal = course.pose_at(course.length)
+    at = road_map.locate(goal.x, goal.y, goal.z, goal.yaw)
+    lane, start = at.lane, course.length - at.s
+    while lane.junction is None and lane.successors and start < course.length + _BEYOND_THE_GOAL:
+        lane, start = road_map.lanes[lane.successors[0]], start + lane.length
+    return [(start, start)] if lane.junction is not None and start > course.length else []
 
 
 def _reachable(course: Course, squares: NDArray[Any]) -> NDArray[Any]:

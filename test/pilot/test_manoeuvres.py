@@ -1,11 +1,14 @@
 """Passing, giving way, motorway speeds, other bodies, and parameters. All on ground truth unless a test says so."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from anticarla_ros.model import Body, EnvironmentFailure, Mission, Status
 from anticarla_ros.pilot import parameter_problem
 from anticarla_ros.pilot.style import Style
+from anticarla_ros.roads import find_town, generate_route, load_map, stops_on
 
 TRUCK = Body(length=7, width=2.3, height=2.9, wheelbase=4.3, max_steer=0.61, mass=6500, origin=-2.15)
 STRAIGHT = 'town: "motorway"  length: 600 m'
@@ -148,3 +151,13 @@ def test_a_parameter_that_it_cannot_use_is_an_error(short_scene, name, value, wo
 def test_a_parameter_in_another_unit_is_named():
     assert "write it in km/h" in parameter_problem("cruise_speed", unit="m/s")
     assert not parameter_problem("cruise_speed", unit="km/h")
+
+
+def test_it_does_not_pass_the_queue_of_a_light_just_beyond_its_goal(truth):
+    road_map = load_map(find_town("midtown", Path()))
+    line = stops_on(road_map, generate_route(road_map, 1, 200))[0].s
+    track = f'town: "midtown"  length: {line - 5:.0f} m'
+    outcome = truth(f"actor last {{ model: car  at: {line - 12:.0f} m }}", track=track, seconds=16, speed=30)
+    assert is_clean(outcome)
+    assert outcome.trace.track["speed"][-80:].max() < 0.1
+    assert outcome.result.ending != "completed"
