@@ -1,0 +1,2 @@
+stack:
+  leaderboard: {agent: camera_agent.py, config: policy.onnx, version: 2.0}
