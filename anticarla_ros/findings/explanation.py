@@ -92,7 +92,7 @@ class Mode:
     notes: tuple[str, ...] = ()
     """What was left undone for this mode, and what else limits it."""
     worst_failure: str = ""
-    """The `Result.worst_mode` that its tests share. Empty in format 1, where they share `failure`."""
+    """The `Result.worst_mode` of its scene. Its other tests may fail in other ways. Empty in format 1."""
     examined: bool = True
     """False for failures that are only grouped by what happened. Such a group is no mode, and has no number."""
     scenarios: tuple[str, ...] = ()

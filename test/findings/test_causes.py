@@ -11,6 +11,7 @@ from anticarla_ros.campaign import RunOptions, Services, Store, conduct, create_
 from anticarla_ros.findings import Budget, Workers, explain, group_failures, load_explanation, modes_of
 from anticarla_ros.findings.wording import threshold_rows
 from anticarla_ros.model import Infraction, Status
+from anticarla_ros.sdl import load_scenario
 
 FAULTY = """
 scene faulty {
@@ -79,6 +80,19 @@ def test_one_fault_is_one_mode_on_any_route_in_any_traffic_and_whoever_is_hit(ru
     assert mode.headline == "Hits a pedestrian at 39 km/h when the lidar is blind to the right."
     assert len(mode.tests) == store.counts()[Status.FAILED]
     assert {store.record(test).result.worst_failure.other_class for test in mode.tests} == {"adult", "car"}
+
+
+def test_one_fault_is_one_mode_whatever_it_makes_the_stack_do(run):
+    def bug(scene):
+        is_weak = severity(scene, "worn") > 0.5
+        return "" if not is_weak else hit("car", 20, "") if scene.route.name.endswith("1") else "red_light"
+
+    (mode,) = modes(run(FAULTY, bug, tests=8), bug)
+    assert (mode.headline, mode.worst_failure) == (
+        "Hits a car at 20 km/h when the brakes are weak.",
+        "collisions_vehicle",
+    )
+    assert any("runs a red light in" in note for note in mode.notes)
 
 
 def test_two_causes_that_are_each_enough_in_every_test_are_both_found(run):
@@ -301,3 +315,14 @@ def test_a_store_of_format_1_is_explained_anew_and_its_old_scene_is_replaced(tmp
         (mode,) = modes(store, bug)
     assert (mode.headline, mode.tests) == ("Hits a car at 12 km/h when the brakes are weak.", old.tests)
     assert (folder / old.file).read_text() == mode.scene_text
+
+
+@pytest.mark.parametrize(("is_fair_without", "events"), [(False, ["red"]), (True, [])])
+def test_an_event_that_a_requirement_presumes_stays_in_the_scene(run, is_fair_without, events):
+    broken = Infraction("requirement", 1.0, 0.0, 0.0, name="waits")
+    text = "scene { event red { light: red } expect waits { that: always (ego.progress < 20 m) } }"
+    store = run(text, lambda scene: broken, tests=1)
+    stack = Oracle(lambda scene: broken, lambda scene: "" if is_fair_without or scene.story.events else broken)
+    (mode,) = explain(store, stack.workers, Budget(30)).modes
+    assert [event.name for event in load_scenario(store.folder / mode.file).scene({}, 1).story.events] == events
+    assert (mode.avoidable, "when the light is red" in mode.headline) == (True, bool(events))

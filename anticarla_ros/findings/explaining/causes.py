@@ -1,4 +1,4 @@
-"""Why a scene fails, whether two failures have one cause, and whether a failure need have happened."""
+"""Why a scene fails, and whether two failures have one cause."""
 
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
@@ -9,7 +9,7 @@ from anticarla_ros.findings.explaining.parameters import Role
 from anticarla_ros.findings.explaining.probes import Inconclusive
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Change, Counterfactual
-from anticarla_ros.model import BuiltinStack, RuleSources, Scene, Setup, Weather
+from anticarla_ros.model import Scene, Weather
 from anticarla_ros.model.story import ChangeWeather
 
 GRIP = "grip"
@@ -44,6 +44,8 @@ class Cause:
     """What was hit, if the stack avoids a car or an adult in its place."""
     timing: frozenset[str] = frozenset()
     """The other circumstances that it needs, such as a road user's speed."""
+    spans_deeds: bool = False
+    """Weak brakes are one bug, at a red light or behind a car. Fog may show one in the camera and one in the lidar."""
 
     def is_independent_of(self, other: "Cause") -> bool:
         """Whether each fails however easy the timing is that the other needs. Then they are two causes."""
@@ -53,7 +55,7 @@ class Cause:
     def covers(self, other: "Cause") -> bool:
         """Whether the other is the same bug, perhaps with something more that makes it easier to set off."""
         if self.deed != other.deed:
-            return False
+            return self.spans_deeds and other.spans_deeds and self.stresses == other.stresses
         if self.is_physical:
             return self.stresses <= other.stresses
         if self.stresses != other.stresses or not _is_nested(self.circumstances, other.circumstances):
@@ -114,14 +116,3 @@ def _with_plainer_victim(scene: Scene, victim: str) -> dict[Change, Scene]:
             actors = tuple(plainer if each is actor else each for each in scene.story.actors)
             return {_SWAPS[model]: replace(scene, story=replace(scene.story, actors=actors))}
     return {}
-
-
-def reference_setup(setup: Setup) -> Setup:
-    """The same car and simulator, driven by the ground-truth pilot with no rules."""
-    agent = replace(setup.agent, stack=BuiltinStack("ground_truth"))
-    return replace(setup, agent=agent, rules=RuleSources(), guard=False)
-
-
-def reference_scene(scene: Scene) -> Scene:
-    """The reference sees the truth, so only faults of the actuators are left. It keeps its own parameters."""
-    return replace(scene, stack={}, faults=tuple(fault for fault in scene.faults if not fault.sensors))

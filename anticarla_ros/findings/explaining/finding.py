@@ -72,7 +72,8 @@ class Finding:
 
     @property
     def has_road_users(self) -> bool:
-        return bool(self.reduction.needed(Role.STORY, Role.TRAFFIC) or self.example.infraction.other)
+        reduction = self.reduction
+        return bool(reduction.needed(Role.STORY, Role.TRAFFIC) or reduction.premise or self.example.infraction.other)
 
     @property
     def telling(self) -> list[ReducibleParameter]:
@@ -113,6 +114,7 @@ class Finding:
             (hit.kind, self.manoeuvre.verb) if self.manoeuvre.verb else (),
             hit.other_class if self.cures & {Change.AS_CAR, Change.AS_ADULT} else "",
             frozenset(each.name for each in self.timing),
+            hit.kind != "stack_crash" and bool(reduction.needed(Role.FAULT) or self.stresses.keys() == {GRIP}),
         )
 
     def counterparts(self, failed: FailingTest) -> dict[ReducibleParameter, Value] | None:

@@ -89,7 +89,7 @@ def cause_of(finding: Finding, sensors: Sequence[Sensor]) -> str:
     if finding.cause.only_class:
         return f"the stack's own driving, with {_a(_noun(finding.cause.only_class))} in particular"
     if stresses:
-        return f"the stack's own driving when {stresses}, and not what that does to the sensors or the grip"
+        return f"the stack's own driving when {stresses}"
     return "the stack's own driving, and not a fault or an effect of the weather"
 
 
@@ -212,7 +212,8 @@ def _circumstance(finding: Finding, parameter: ReducibleParameter) -> str:
 
 def _road_users(finding: Finding) -> Iterator[str]:
     reduction, hit, doing = finding.reduction, finding.example.infraction, finding.manoeuvre
-    needed = {each.entity for each in reduction.needed(Role.STORY)} - ({hit.other} if doing.verb else set())
+    names = (*reduction.premise, *(each.name for each in reduction.needed(Role.STORY)))
+    needed = {name.partition(".")[0] for name in names} - ({hit.other} if doing.verb else set())
     scene = finding.scene
     for hazard in scene.hazards:
         if hazard.name in needed:
@@ -220,11 +221,13 @@ def _road_users(finding: Finding) -> Iterator[str]:
     bystanders = (each for each in scene.story.actors if each.name in needed - {hit.other})
     if nouns := list(dict.fromkeys(_a(_noun(actor.model.actor_class.name.lower())) for actor in bystanders)):
         yield f"{listed(nouns)} {'is' if len(nouns) == 1 else 'are'} near"
-    for event in scene.story.events:
-        if event.name in needed:
-            yield from (f"the light is {action.colour}" for action in event.actions if action.kind == "light")
-            if any(action.kind == "weather" for action in event.actions):
-                yield "the weather changes"
+    actions = [action for event in scene.story.events if event.name in needed for action in event.actions]
+    if colours := [action.colour for action in actions if action.kind == "light"]:
+        yield (
+            f"the light is {colours[0]}" if len(colours) == 1 else f"the light turns {' and then '.join(colours[-2:])}"
+        )
+    if any(action.kind == "weather" for action in actions) and not finding.cures & _BY_WEATHER:
+        yield "the weather changes"
     if reduction.needed(Role.TRAFFIC) and not doing.verb:
         yield "there is traffic"
 

@@ -71,7 +71,10 @@ class HiddenCauses:
         """Examines what is left of a failure without the known causes. True if that shows a new one."""
         before = len(by_cause(self._analysis.findings))
         for settings in _without_causes(failed, self._analysis.known(failed), first):
-            if left := self._failing(failed, settings):
+            left = self._failing(failed, settings)
+            # Without one of its actors or events, a scenario's other checks may no longer be fair.
+            story = failed.origin.parameters.adversities(failed.settings, Role.STORY)
+            if left and (left.failure == failed.failure or all(each.is_adverse(settings) for each in story)):
                 self._analysis.place(left, first)
         return len(by_cause(self._analysis.findings)) > before
 

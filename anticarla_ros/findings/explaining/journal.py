@@ -55,6 +55,11 @@ class DriveJournal(ExitStack):
             self.on_drive()
             yield key, outcome.result
 
+    def close(self) -> None:
+        """The next drive starts them again."""
+        super().close()
+        self._tests = None
+
     def _recall(self, key: bytes) -> Result | None:
         if (text := self._store.document(self._next_name(key))) is None:
             return None

@@ -2,18 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
+from anticarla_ros.campaign.terminal import describe_deed
 from anticarla_ros.findings.explaining.finding import Finding, by_cause, stated
 from anticarla_ros.findings.explaining.headlines import cause_of, sentence_of
 from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
-from anticarla_ros.findings.explanation import Mode, Reproduction
+from anticarla_ros.findings.explanation import Condition, Mode, Reproduction
 from anticarla_ros.findings.harm import harm_of
 from anticarla_ros.findings.wording import counted, listed
 from anticarla_ros.model import Infraction, Sensor, Values
+from anticarla_ros.sdl.properties import NO_KIND
 
 
 def ranked_modes(findings: Sequence[Finding], sensors: Sequence[Sensor]) -> list[tuple[Mode, Finding]]:
@@ -57,9 +59,13 @@ def _share_out(groups: Sequence[Sequence[Finding]]) -> tuple[list[dict[int, Fail
 
 
 def _is_within(failed: FailingTest, finding: Finding) -> bool:
-    example = finding.example
+    example, reduction = finding.example, finding.reduction
     is_alike = failed.origin is example.origin and failed.failure == example.failure
-    return is_alike and finding.counterparts(failed) is not None and not _misses(failed.settings, finding.reduction)
+    return (
+        is_alike
+        and finding.counterparts(failed) is not None
+        and not _misses(failed.settings, stated(reduction), reduction)
+    )
 
 
 def _harm_gap(failed: FailingTest, finding: Finding) -> float:
@@ -95,26 +101,34 @@ def _mode(
     if not first.reproduced:
         return mode
     adversities = reduction.parameters.adversities(reduction.settings)
-    outside = (
-        test for test in mode.tests if tests[test].origin is example.origin and _misses(tests[test].settings, reduction)
-    )
+    local = {test: failed.settings for test, failed in tests.items() if failed.origin is example.origin}
+    conditions = tuple(_with_models(condition, local.values()) for condition in stated(reduction))
+    outside = (test for test in sorted(local) if _misses(local[test], conditions, reduction))
     return replace(
         mode,
-        conditions=stated(reduction) if first.has_cause else (),
+        conditions=conditions if first.has_cause else (),
         other_thresholds=tuple(outside),
         no_adversity=first.has_cause and not (adversities or first.scene.story.actors),
         counterfactuals=first.counterfactuals,
         cause=cause_of(first, sensors),
         avoidable=first.avoidable,
-        notes=(*_limits(first), *_other_deeds(tests, hit), *first.notes),
+        notes=(*_limits(first), *_other_deeds(tests), *first.notes),
         settings=reduction.settings,
         seed=example.seed,
     )
 
 
-def _misses(settings: Values, reduction: Reduction) -> bool:
+def _with_models(condition: Condition, tests: Iterable[Values]) -> Condition:
+    """An actor that is needed may be of any model that the mode's tests give it."""
+    if not (condition.name.endswith(".model") and condition.options):
+        return condition
+    models = {*condition.options, *(settings[condition.name] for settings in tests)} - {NO_KIND}
+    return replace(condition, options=tuple(sorted(models, key=str)))
+
+
+def _misses(settings: Values, conditions: Iterable[Condition], reduction: Reduction) -> bool:
     """A threshold lies between the mark that failed and the one that passed."""
-    for condition in stated(reduction):
+    for condition in conditions:
         low, high = (reduction.passing.get((condition.name, is_least)) for is_least in (True, False))
         widened = replace(
             condition,
@@ -129,13 +143,15 @@ def _misses(settings: Values, reduction: Reduction) -> bool:
 def _limits(finding: Finding) -> Iterator[str]:
     reduction = finding.reduction
     yield from (f"{name} could not be tested: {error}" for name, error in reduction.untested.items())
+    if reduction.premise:
+        yield "its actors and events all stay in the scene: without them, the ground-truth pilot fails too"
     if finding.is_polished and (held := [parameter.name for parameter in reduction.held]):
         yield f"a `require` line keeps {listed(held)} in the scene"
     if finding.is_polished and (passes := len(reduction.passes_within())):
         yield f"{counted(passes, 'test')} passed under these conditions, so the place or the timing matters too"
 
 
-def _other_deeds(tests: dict[int, FailingTest], worst: Infraction) -> Iterator[str]:
-    hit = Counter(failed.infraction.other_class for failed in tests.values() if failed.infraction.other_class)
-    if hit.keys() - {worst.other_class}:
-        yield f"what it hits: {', '.join(f'{name} ({count})' for name, count in hit.most_common())}"
+def _other_deeds(tests: dict[int, FailingTest]) -> Iterator[str]:
+    deeds = Counter(describe_deed(replace(failed.infraction, impact_speed=None)) for failed in tests.values())
+    if len(deeds) > 1:
+        yield f"it {listed([f'{deed} in {count}' for deed, count in deeds.most_common()])} of its tests"

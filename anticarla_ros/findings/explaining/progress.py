@@ -11,7 +11,7 @@ from anticarla_ros.findings.extra_tests import Budget, Progress
 from anticarla_ros.findings.wording import counted
 
 TESTS_FOR_A_KIND = 35
-"""What one kind of failure usually takes, with its thresholds."""
+"""What one kind of infraction usually takes, with its thresholds."""
 TESTS_FOR_A_SCENARIO = 6
 SILENCE = 30.0  # s
 
@@ -25,7 +25,8 @@ class ProgressLines:
         self._began = self._spoke = time.monotonic()
         self._has_recalled = False
         kinds, places = {failed.kind for failed in failures}, {(failed.origin, failed.failure) for failed in failures}
-        self._expected = TESTS_FOR_A_KIND * len(kinds) + TESTS_FOR_A_SCENARIO * len(places) + min(len(failures), 50)
+        deeds = {failed.infraction.kind for failed in failures}
+        self._expected = TESTS_FOR_A_KIND * len(deeds) + TESTS_FOR_A_SCENARIO * len(places) + min(len(failures), 50)
         self._is_on = bool(failures)
         journal.on_drive = self._tick
         if failures:

@@ -35,6 +35,10 @@ class Reduction:
         self.bisected: set[Bound] = set()
         self.untested: dict[str, str] = {}
         """From a property's name to the error that kept it from being tested."""
+        self.with_story = self.settings
+        """The simplest failing settings that still had every hazard, actor and event."""
+        self.premise: set[str] = set()
+        """Those that stay, because the test is not fair without them."""
 
     @property
     def spare(self) -> list[ReducibleParameter]:
@@ -45,7 +49,7 @@ class Reduction:
     @property
     def held(self) -> list[ReducibleParameter]:
         """Adversities that only a `require` line keeps in the scene."""
-        known = self.conditions.keys() | self.untested.keys()
+        known = self.conditions.keys() | self.untested.keys() | self.premise
         return [parameter for parameter in self.parameters.adversities(self.settings) if parameter.name not in known]
 
     @property
@@ -69,12 +73,13 @@ class Reduction:
         )
         suspects.sort(key=lambda each: each.name not in first)
         self._keep_fewest(suspects, lambda kept: parameters.calmed(start, {*story, *kept}))
+        self.with_story = self.settings
         # One that was needed may no longer be, once another has gone.
         for _ in parameters.all:
             before = self.settings
             self.conditions, self.passing = {}, {}
             for parameter in sorted(parameters.adversities(before), key=lambda each: each.role is not Role.STORY):
-                if parameter.is_adverse(self.settings):
+                if parameter.is_adverse(self.settings) and parameter.name not in self.premise:
                     self._remove(parameter)
             if len(parameters.adversities(self.settings)) >= len(parameters.adversities(before)):
                 return

@@ -1,14 +1,11 @@
 """Explains a campaign's failures, and keeps the result with it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from anticarla_ros.campaign import Store
-from anticarla_ros.campaign.terminal import describe_deed
 from anticarla_ros.findings import scene_files
 from anticarla_ros.findings.explaining.analysis import FailureAnalysis
-from anticarla_ros.findings.explaining.causes import reference_scene, reference_setup
 from anticarla_ros.findings.explaining.finding import Finding, leaders
 from anticarla_ros.findings.explaining.headlines import sentence_of
 from anticarla_ros.findings.explaining.hidden import HiddenCauses
@@ -18,11 +15,12 @@ from anticarla_ros.findings.explaining.parameters import ReducibleParameters
 from anticarla_ros.findings.explaining.polishing import find_rivals, polish
 from anticarla_ros.findings.explaining.probes import BudgetSpent, DriveCache, FailingTest, ScenarioTests
 from anticarla_ros.findings.explaining.progress import ProgressLines
+from anticarla_ros.findings.explaining.reference import Reference
 from anticarla_ros.findings.explanation import Explanation, Mode, load_explanation, save_explanation
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, silent
 from anticarla_ros.findings.manoeuvres import Manoeuvre, manoeuvre_of
 from anticarla_ros.findings.wording import counted
-from anticarla_ros.model import EnvironmentFailure, Result, Status
+from anticarla_ros.model import EnvironmentFailure, Status
 
 
 def explain(
@@ -40,19 +38,17 @@ def explain(
         begin_series(store)
     failures = _failures(store)
     with DriveJournal(store, store.plan.setup, workers, budget) as journal:
-        lines = ProgressLines(progress, budget, journal, failures)
-        findings, undone, finished = _analyse(store, DriveCache(journal), failures, budget, lines)
-    if budget.breakdown and not findings:
-        raise EnvironmentFailure(f"{budget.why_spent}; nothing was explained")
-    reference = reference_setup(store.plan.setup)
-    with DriveJournal(store, reference, replace(workers, count=1), budget, "reference") as pilot:
-        finished &= _ask_reference(store, leaders(findings), DriveCache(pilot), budget)
+        lines, pilot = ProgressLines(progress, budget, journal, failures), Reference(store, journal, workers, budget)
+        findings, undone, finished = _analyse(store, DriveCache(journal), pilot, failures, budget, lines)
+        if budget.breakdown and not findings:
+            raise EnvironmentFailure(f"{budget.why_spent}; nothing was explained")
+        finished &= pilot.judge(leaders(findings))
 
     # The drives took long enough for somebody to edit a file.
     scene_files.check_replaceable(store.folder, replaced)
     ranked = ranked_modes(findings, store.plan.setup.agent.sensors)
     unexamined = sorted({failed.test for failed in failures} - {test for mode, _ in ranked for test in mode.tests})
-    recalled = journal.recalled + pilot.recalled
+    recalled = journal.recalled + pilot.journal.recalled
     try:
         modes = tuple(_with_scene(*row, number, store) for number, row in enumerate(ranked, 1))
         explanation = Explanation(
@@ -89,7 +85,12 @@ def _failures(store: Store) -> list[FailingTest]:
 
 
 def _analyse(
-    store: Store, drives: DriveCache, failures: Sequence[FailingTest], budget: Budget, lines: ProgressLines
+    store: Store,
+    drives: DriveCache,
+    pilot: Reference,
+    failures: Sequence[FailingTest],
+    budget: Budget,
+    lines: ProgressLines,
 ) -> tuple[list[Finding], list[str], bool]:
     """The findings, what is left undone, and whether that is all that more tests could do."""
 
@@ -111,6 +112,7 @@ def _analyse(
         analysis.find_causes()
         lines.begin("looking for causes that others hide")
         hidden.find()
+        pilot.restore_premises(leaders(analysis.findings))
         # For the ground-truth pilot, which drives last.
         budget.reserved = min(len(leaders(analysis.findings)), budget.left // 4)
         lines.begin("finding thresholds")
@@ -132,38 +134,6 @@ def _analyse(
     finally:
         budget.reserved = 0
     return analysis.findings, analysis.undone, not analysis.undone
-
-
-def _ask_reference(store: Store, findings: Sequence[Finding], drives: DriveCache, budget: Budget) -> bool:
-    """It gets a runner of its own, once the stack's is closed: a process or a CARLA server holds only one world."""
-    is_itself = reference_setup(store.plan.setup) == store.plan.setup
-    asked = {}
-    for finding in findings:
-        if is_itself and reference_scene(finding.scene) == finding.scene:
-            finding.notes.append(
-                "the stack is the ground-truth pilot itself, so nothing shows whether this is avoidable"
-            )
-        else:
-            asked[finding] = reference_scene(finding.scene)
-    with suppress(BudgetSpent):
-        drives.drive(asked.values())
-    for finding, scene in asked.items():
-        for result in drives.results(scene):
-            _weigh(finding, result)
-        if not drives.results(scene):
-            finding.notes.append(f"the ground-truth pilot did not drive it: {budget.why_spent}")
-    return all(map(drives.results, asked.values()))
-
-
-def _weigh(finding: Finding, reference: Result) -> None:
-    if reference.status is Status.ERROR:
-        finding.notes.append(f"the ground-truth pilot could not drive it: {reference.error}")
-    elif reference.status is Status.PASSED or finding.reduction.probe.own_infractions(reference):
-        finding.avoidable = reference.status is Status.PASSED
-    else:
-        finding.notes.append(
-            f"the ground-truth pilot fails in another way: it {describe_deed(reference.worst_failure)}"
-        )
 
 
 def _with_scene(mode: Mode, finding: Finding, number: int, store: Store) -> Mode:
