@@ -116,6 +116,7 @@ def _stack(stack: StackSection, folder: Path, role_name: str, renamed: dict[str,
         command_type=stack.command_type,
         topics=renamed | {absolute(ours, role_name): absolute(its, role_name) for ours, its in stack.topics.items()},
         frames=stack.frames,
+        preload=stack.preload,
     )
 
 

@@ -151,6 +151,7 @@ class StackSection(Schema):
     external: bool = False
     perception: Perception = "sensors"
     restart: bool = True
+    preload: bool | None = None
     environment: Variables = Field(default_factory=dict)
     command_type: CommandType = "carla"
     topics: dict[Topic, Topic] = Field(default_factory=dict)
@@ -162,7 +163,7 @@ class StackSection(Schema):
         if len(ways) != 1:
             found = " and ".join(ways) or "none"
             raise ValueError(f"'stack' needs exactly one of {', '.join(_WAYS)}, but has {found}")
-        outside_keys = self.model_fields_set & {"restart", "environment", "command_type", "topics", "frames"}
+        outside_keys = self.model_fields_set & {"restart", "preload", "environment", "command_type", "topics", "frames"}
         if (self.builtin or self.python or self.leaderboard) and outside_keys:
             raise ValueError(f"'{min(outside_keys)}' does not apply to a {ways[0]} stack; remove it")
         if (self.python or self.leaderboard) and "perception" in self.model_fields_set:
@@ -171,6 +172,8 @@ class StackSection(Schema):
         words = [*chain.from_iterable(self.commands or ()), *arguments, *self.environment.values()]
         if (self.external or not self.restart) and any(map(REFERENCE.search, words)):
             raise ValueError("${stack.NAME} needs a stack that starts anew in each test; remove restart or external")
+        if self.preload and (self.external or not self.restart or any(map(REFERENCE.search, words))):
+            raise ValueError("'preload' needs a stack that starts anew in each test, with no ${stack.NAME}; remove it")
         if (first := (self.commands or [()])[0]) in _INTERPRETERS:
             raise ValueError(f"'{first[0]}' alone is no command; each is a list of its own, as in [[{first[0]}, ...]]")
         return self

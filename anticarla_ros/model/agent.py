@@ -88,6 +88,8 @@ class OutsideStack:
     topics: dict[str, str] = field(default_factory=dict)
     """From the bridge's name of a topic to the stack's."""
     frames: dict[str, str] = field(default_factory=dict)
+    preload: bool | None = None
+    """Whether the next test's stack loads during a test. None is yes for a small and plain one in lock step."""
 
     @property
     def launched(self) -> bool:

@@ -22,7 +22,7 @@ from anticarla_ros.ros.bridge import lights, messages, sensor_messages
 from anticarla_ros.ros.bridge.discovery import includes
 from anticarla_ros.ros.bridge.pilot_link import MISSION
 from anticarla_ros.ros.convert import from_message
-from anticarla_ros.ros.endpoints import plain_subscription, show_parameters
+from anticarla_ros.ros.endpoints import Inbox, show_parameters
 from anticarla_ros.ros.interfaces import RAIN
 from anticarla_ros.ros.rig.plan import RigPlan
 from anticarla_ros.ros.spinning import NAMESPACE, spin
@@ -69,14 +69,20 @@ class PilotNode(Node):
         self._status = self.create_publisher(Bool, names.topic("status"), qos.LATCHED)
         self._discovery = self.create_timer(_DISCOVERY_POLL, self._report_once_connected)
         self._discovery.cancel()
-        for source in self._inputs:
-            plain_subscription(
-                self, source.message_type, source.topic, partial(self._receive, source.topic), qos.STREAM
+        # In the order in which the simulator sends them.
+        self._inputs.sort(key=lambda source: source.message_type in (nav.Odometry, Clock))
+        self._inboxes = {
+            source.topic: Inbox(
+                self, source.message_type, source.topic, qos.STREAM, partial(self._receive, source.topic)
             )
+            for source in self._inputs
+        }
         MISSION.subscribe(self, self._begin)
 
     def _begin(self, mission: Mission) -> None:
+        self._take_all()
         self._driver, self._step, self._received = self._pilot.driver(mission), 0, {}
+        self._await_last_input()
         self._discovery.reset()
 
     def _report_once_connected(self) -> None:
@@ -88,8 +94,8 @@ class PilotNode(Node):
 
     def _receive(self, topic: str, message: Any) -> None:
         self._received[topic] = message
-        is_missing = (self._step % due.period == 0 and due.topic not in self._received for due in self._inputs)
-        if self._driver is None or any(is_missing):
+        self._take_all()
+        if self._driver is None or self._await_last_input():
             return
         state = _NO_GROUND_TRUTH | self._decode(self._state_inputs)
         observation = Observation(self._step, **state, readings=self._decode(self._sensor_inputs))
@@ -98,6 +104,18 @@ class PilotNode(Node):
         command.header.stamp = timed.clock if isinstance(timed, Clock) else timed.header.stamp
         self._step, self._received = self._step + 1, {}
         self._commands.publish(command)
+        self._await_last_input()
+
+    def _take_all(self) -> None:
+        self._received |= {topic: message for topic, inbox in self._inboxes.items() for message, _ in inbox.take()}
+
+    def _await_last_input(self) -> bool:
+        """Of those that this step still lacks, so that the node mostly wakes once a step. False if there is none."""
+        due = (source.topic for source in reversed(self._inputs) if self._step % source.period == 0)
+        last = next((topic for topic in due if topic not in self._received), None)
+        for topic, inbox in self._inboxes.items():
+            inbox.awaited = topic == last
+        return last is not None
 
     def _decode(self, inputs: dict[str, _Input]) -> dict[str, Any]:
         received = self._received

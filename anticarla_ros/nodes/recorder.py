@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy
-from rclpy.subscription import Subscription
 from rosgraph_msgs.msg import Clock
 
 from anticarla_ros.model import STEP_NANOSECONDS, Agent
-from anticarla_ros.ros.endpoints import show_parameters
+from anticarla_ros.ros.endpoints import Inbox, show_parameters
 from anticarla_ros.ros.interfaces import BAGS, GROUND_TRUTH, RECORDER_WARNINGS
 from anticarla_ros.ros.spinning import NAMESPACE
 from anticarla_ros.ros.watch.bag import Bag
@@ -37,11 +35,6 @@ class _Message(NamedTuple):
     data: bytes
 
 
-class _NeverExecuted(ReentrantCallbackGroup):
-    def can_execute(self, entity: Any) -> bool:  # noqa: ARG002
-        return False
-
-
 class Recorder:
     """Messages stay serialised, and are filed under simulated time.
 
@@ -54,18 +47,18 @@ class Recorder:
         show_parameters(self._node, vars(agent.record))
         self._executor = SingleThreadedExecutor(context=self._node.context)
         self._executor.add_node(self._node)
-        self._queued = _NeverExecuted()
         self._finder = TopicFinder(self._node, agent)
         self._folder = Path()
         self.timeline = Timeline()
         self._bag: Bag | None = None
         self._room = 0
+        self._keeps_passed = agent.record.tests == "all"
         self._clock: int | None = None
         self._first_clock = 0
         self._spans: dict[Channel, int] = {}
         self._standing: dict[Channel, _Message] = {}
         self._unfiled: list[_Message] = []
-        self._subscriptions: dict[Channel, Subscription] = {}
+        self._subscriptions: dict[Channel, Inbox] = {}
         for channel in channels_of(agent) if agent.record.tests != "none" else ():
             self._subscribe(channel)
 
@@ -97,11 +90,14 @@ class Recorder:
             except OSError:
                 self._end_bag()
 
-    def finish(self) -> None:
+    def finish(self, *, has_passed: bool = False) -> None:
         self.collect()
         if self._bag and self.timeline.start is not None and (problems := self._finder.problems()):
             with suppress(OSError):
                 (self._folder / RECORDER_WARNINGS).write_text("\n".join(problems))
+        if self._bag and has_passed and not self._keeps_passed:
+            self._bag.abandon()
+            self._bag = None
         self._end_bag()
 
     def close(self) -> None:
@@ -110,12 +106,10 @@ class Recorder:
         self._node.destroy_node()
 
     def _subscribe(self, channel: Channel) -> None:
-        self._subscriptions[channel] = self._node.create_subscription(
-            channel.message_type, channel.topic, lambda _: None, channel.qos, callback_group=self._queued
-        )
+        self._subscriptions[channel] = Inbox(self._node, channel.message_type, channel.topic, channel.qos)
 
     def _unsubscribe(self, channel: Channel) -> None:
-        self._node.destroy_subscription(self._subscriptions.pop(channel))
+        self._node.destroy_subscription(self._subscriptions.pop(channel).subscription)
 
     def _follow_patterns(self) -> None:
         known = {channel.topic: channel for channel in self._subscriptions}
@@ -132,11 +126,8 @@ class Recorder:
                 self.timeline.note_truth(sent, *_STEP.unpack_from(data))
 
     def _take(self, channel: Channel) -> Iterator[_Message]:
-        handle: Any = self._subscriptions[channel].handle
-        with handle:
-            while taken := handle.take_message(channel.message_type, True):
-                data, info = taken
-                yield _Message(info["source_timestamp"], channel, data)
+        for data, info in self._subscriptions[channel].take(raw=True):
+            yield _Message(info["source_timestamp"], channel, data)
 
     def _file(self, bag: Bag) -> None:
         """What comes before a test's first clock waits for it. What belongs to a step waits for the test's start."""

@@ -61,15 +61,15 @@ def is_running(process: psutil.Process) -> bool:
 def end_groups(sessions: Collection[int], grace: float = GRACE, marks: tuple[str, ...] = ()) -> None:
     """Gives each of the `descendants` one SIGINT, and kills what is left of them after `grace` seconds."""
     running = descendants(sessions, marks)
-    _send([process for process in running if not _is_interrupted_by_launch(process, running)], signal.SIGINT)
-    _send(running, signal.SIGCONT)
+    send_signal([process for process in running if not _is_interrupted_by_launch(process, running)], signal.SIGINT)
+    send_signal(running, signal.SIGCONT)
     _wait(running, grace)
     deadline = time.monotonic() + GRACE
     # They may have started others meanwhile.
     while running and time.monotonic() < deadline:
         running = descendants(sessions, marks) | set(filter(is_running, running))
         # Leaders go first, or one might see its child killed and exit as if all were well.
-        _send(sorted(running, key=lambda process: process.pid not in sessions), signal.SIGKILL)
+        send_signal(sorted(running, key=lambda process: process.pid not in sessions), signal.SIGKILL)
         _wait(running, _SETTLE)
 
 
@@ -81,7 +81,7 @@ def _is_interrupted_by_launch(process: psutil.Process, running: Collection[psuti
     return False
 
 
-def _send(processes: Iterable[psutil.Process], number: signal.Signals) -> None:
+def send_signal(processes: Iterable[psutil.Process], number: signal.Signals) -> None:
     for process in processes:
         with suppress(psutil.Error):
             process.send_signal(number)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,7 +14,7 @@ from typing import BinaryIO
 import psutil
 
 from anticarla_ros.processes.log import CappedLog, last_line
-from anticarla_ros.processes.reaper import descendants, is_running
+from anticarla_ros.processes.reaper import descendants, is_running, send_signal
 from anticarla_ros.processes.supervisor import Child, Supervisor, describe_exit
 
 TOOLS = ("_ros2cli", "rviz", "rqt", "rosbag2", "foxglove")
@@ -91,7 +92,7 @@ class Processes:
     def follow_launch_logs(self) -> None:
         """A wrapper script may send the output of `ros2 launch` elsewhere. Launch's own log file says the same."""
         followed = {file.name for file in self._launch_logs}
-        for process in self._descendants():
+        for process in self.descendants():
             with suppress(psutil.Error, OSError):
                 for path in {file.path for file in process.open_files()} - followed:
                     if Path(path).name == "launch.log":
@@ -113,7 +114,7 @@ class Processes:
         if not self.children or any(child.process.poll() is None for child in self.children):
             return None
         if self._survivors is None or (self._survivors and not any(map(is_running, self._survivors))):
-            self._survivors = self._descendants()
+            self._survivors = self.descendants()
         return None if self._survivors else self.children[-1].ending()
 
     def stop(self) -> None:
@@ -139,7 +140,15 @@ class Processes:
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / (f"stack-{number}.log" if number > 1 else "stack.log")).write_bytes(text)
 
-    def _descendants(self) -> set[psutil.Process]:
+    def forget_logs(self) -> None:
+        for log in self._logs:
+            log.take()
+
+    def send(self, number: signal.Signals) -> None:
+        """To all that they have started too."""
+        send_signal(self.descendants(), number)
+
+    def descendants(self) -> set[psutil.Process]:
         return descendants([child.process.pid for child in self.children], tuple(child.mark for child in self.children))
 
 

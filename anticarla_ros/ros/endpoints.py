@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, make_dataclass
 from functools import cached_property
 from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.publisher import Publisher, PublisherEventCallbacks
 from rclpy.qos import QoSProfile
@@ -39,6 +40,53 @@ def plain_subscription(
     """Likewise."""
     no_events = SubscriptionEventCallbacks(use_default_callbacks=False)
     node.create_subscription(message_type, topic, receive, qos, event_callbacks=no_events)
+
+
+class Inbox:
+    """A subscription whose messages wait until they are taken. To wake for one costs far more than to take it.
+
+    While it is `awaited`, the executor also wakes for them, and passes them to `receive`.
+    """
+
+    def __init__(
+        self,
+        node: Node,
+        message_type: type,
+        topic: str,
+        qos: QoSProfile,
+        receive: Callable[[Any], Any] = lambda _: None,
+    ) -> None:
+        self.awaited = False
+        self._receive = receive
+        self.subscription = node.create_subscription(
+            message_type,
+            topic,
+            receive,
+            qos,
+            callback_group=_WhileAwaited(self),
+            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        )
+
+    def take(self, *, raw: bool = False) -> Iterator[tuple[Any, Mapping[str, int]]]:
+        """Each waiting message, with what DDS says of it."""
+        handle: Any = self.subscription.handle
+        with handle:
+            while taken := handle.take_message(self.subscription.msg_type, raw):
+                yield taken
+
+    def deliver(self) -> None:
+        """Passes the waiting messages to `receive`."""
+        for message, _ in self.take():
+            self._receive(message)
+
+
+class _WhileAwaited(ReentrantCallbackGroup):
+    def __init__(self, inbox: Inbox) -> None:
+        super().__init__()
+        self._inbox = inbox
+
+    def can_execute(self, entity: Any) -> bool:  # noqa: ARG002
+        return self._inbox.awaited
 
 
 def message_type_named(name: str) -> Any:
@@ -81,6 +129,11 @@ class Topic(Generic[T]):
     def subscribe(self, node: Node, receive: Callable[[T], object]) -> None:
         plain_subscription(
             node, self.message_type, self.path, lambda sent: receive(from_message(sent, self.value_type)), self.qos
+        )
+
+    def inbox(self, node: Node, receive: Callable[[T], object]) -> Inbox:
+        return Inbox(
+            node, self.message_type, self.path, self.qos, lambda sent: receive(from_message(sent, self.value_type))
         )
 
 

@@ -1,8 +1,10 @@
 """Whose a publisher or a subscriber on the ROS graph is."""
 
 import time
+from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import ExitStack
+from types import SimpleNamespace
 from typing import Any
 
 from rclpy.context import Context
@@ -29,6 +31,15 @@ def is_ours(endpoint: Any) -> bool:
 
 def is_the_stacks(endpoint: Any) -> bool:
     return not (is_ours(endpoint) or endpoint.node_name.startswith((_NOT_YET_KNOWN, *TOOLS)))
+
+
+def stack_nodes(node: Node) -> Counter[str]:
+    """How many nodes of each full name there are, without ours and the tools."""
+    return Counter(
+        f"{namespace.rstrip('/')}/{name}"
+        for name, namespace in node.get_node_names_and_namespaces()
+        if is_the_stacks(SimpleNamespace(node_name=name, node_namespace=namespace))
+    )
 
 
 def includes(endpoints: Iterable[Any], node_name: str) -> bool:

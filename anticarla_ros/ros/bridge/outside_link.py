@@ -1,15 +1,16 @@
 """The `Link` to a user's stack."""
 
 import math
-import os
-import shlex
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
 from pathlib import Path
 from time import monotonic
 
 from anticarla_ros.model import (
     RATE,
     STEP,
+    STEP_NANOSECONDS,
     Answer,
     EnvironmentFailure,
     Event,
@@ -20,13 +21,13 @@ from anticarla_ros.model import (
     OutsideStack,
     StackCrash,
 )
-from anticarla_ros.model.parameters import with_parameters
 from anticarla_ros.model.topics import Names
-from anticarla_ros.processes.stack import Processes, own_environment
+from anticarla_ros.processes.restarts import Restarts
+from anticarla_ros.processes.stack import Processes
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.bridge.commands import COMMAND_TYPES, VehicleController, has_nan
 from anticarla_ros.ros.bridge.diagnosis import Diagnosis
-from anticarla_ros.ros.bridge.discovery import CommandPublishers
+from anticarla_ros.ros.bridge.discovery import CommandPublishers, stack_nodes
 from anticarla_ros.ros.bridge.pacing import StackOutputs, TopicMonitor
 from anticarla_ros.ros.rig.host import Host
 
@@ -35,7 +36,11 @@ _HELD_STEPS = 2 * RATE
 _REHEARSED_STEPS = 6
 _SLOW_STEPS, _SLOW_STEP = range(RATE // 2, _HELD_STEPS - _REHEARSED_STEPS), 0.2
 """Held steps that wait so many seconds more for a first answer, so that a slow start does not use the steps up."""
-_NODES_SETTLE = 2.0  # s
+_NODES_SETTLE, _NODES_POLL = 2.0, 0.02  # s
+_HOLD_PERIOD = 2.0  # s
+_GRAPH_STEPS = 4
+"""Steps between two looks for nodes of the next test's stack."""
+_ENDED_FROM_OUTSIDE = re.compile(r"was ended by signal (2|9|15) ")
 _AFTER_EXIT = 1.0
 """Seconds of silence after which a stack whose commands have all ended with status 0 is given up."""
 _SLOW_REHEARSAL = 4
@@ -53,20 +58,20 @@ class OutsideLink:
 
     def __init__(self, host: Host, stack: OutsideStack, names: Names) -> None:
         self._host = host
-        self._stack = stack
         self._pacing = host.plan.setup.agent.pacing
-        self._processes = Processes(host.supervisor, _named(stack.commands), stack.folder)
+        self._restarts = Restarts(host.supervisor, stack)
+        host.node.create_timer(_HOLD_PERIOD, self._restarts.keep_holding)
         wait_for = tuple(map(names.topic, self._pacing.wait_for))
         self._outputs = StackOutputs(host.node, names.command_topic, COMMAND_TYPES[stack.command_type], wait_for)
         self._publishers = CommandPublishers(host.node, names.command_topic)
         self._diagnosis = Diagnosis(host.node, names, stack)
         self._slowdown = 1.0
         self._step_ends = 0.0
+        self._held_stamp = 0
+        self._nodes: Counter[str] = Counter()
 
     def prepare(self, mission: Mission) -> bool:
-        stack = with_parameters(self._stack, mission.parameters)
-        self._processes.configure(_named(stack.commands), own_environment(os.environ, stack.environment))
-        self._is_new = bool(stack.commands) and not self._processes.children
+        self._is_new = self._restarts.prepare(mission.parameters)
         return self._is_new
 
     def begin(self, _mission: Mission, slowdown: float, show_held_scene: Callable[[], int], _hold: object) -> None:
@@ -81,17 +86,29 @@ class OutsideLink:
             monitor.reset()
         try:
             if self._is_new:
-                self._processes.start()
+                self._restarts.start()
                 self._await_nodes()
             self._get_ready()
         except StackCrash as crash:
             raise EnvironmentFailure(f"before the test began, {crash}") from None
+        self._head_logs(0, self._held_stamp + STEP_NANOSECONDS)
+        if slowdown == 1.0:
+            self._nodes = stack_nodes(self._host.node)
+            self._restarts.preload(is_in_lock_step=self._outputs.commands.is_prompt)
 
     def reads(self) -> Collection[str]:
         return ()
 
     def answer(self, stamp: int, truth: Frame, _observation: Observation) -> Answer:
-        events = [Event(EventKind.DEADLINE_MISSED, monitor.topic) for monitor in self._await_step(stamp)]
+        try:
+            events = [Event(EventKind.DEADLINE_MISSED, monitor.topic) for monitor in self._await_step(stamp)]
+        except StackCrash as crash:
+            if self._restarts.has_next and _ENDED_FROM_OUTSIDE.search(str(crash)):
+                raise EnvironmentFailure(f"{crash} while the next test's stack was loading") from None
+            raise
+        if self._restarts.has_next and truth.step % _GRAPH_STEPS == 0:
+            self._check_that_next_is_held()
+        self._head_logs(truth.step + 1, stamp + STEP_NANOSECONDS)
         self._publishers.check_in_drive()
         if has_nan(self._outputs.command):
             events.append(Event(EventKind.INVALID_COMMAND, self._outputs.commands.topic))
@@ -103,9 +120,22 @@ class OutsideLink:
         return Answer(control, tuple(events))
 
     def end(self, logs: Path, *, has_failed: bool) -> None:
-        if has_failed or self._stack.restart:
-            self._processes.stop()
-        self._processes.hand_over_logs(logs, even_empty=True)
+        self._processes.head_logs("[anticarla] the test has ended")
+        self._restarts.end(logs, has_failed=has_failed)
+
+    @property
+    def _processes(self) -> Processes:
+        return self._restarts.running
+
+    def _head_logs(self, step: int, stamp: int) -> None:
+        self._processes.head_logs(f"[anticarla] test {step / RATE:.2f} s, /clock {stamp / 1e9:.2f} s")
+
+    def _check_that_next_is_held(self) -> None:
+        """A node that the gate does not hold, as in a container, shows as a namesake of one that is being tested."""
+        for name, count in stack_nodes(self._host.node).items():
+            if count > self._nodes.get(name, 1):
+                self._restarts.stop_preloading()
+                raise EnvironmentFailure(f"a second node {name} came while the next test's stack was loading")
 
     def _await_nodes(self) -> None:
         """The clock stands while the stack starts, so that its timers do not depend on how long that takes.
@@ -117,7 +147,7 @@ class OutsideLink:
         while monitors[0].silence < self._start_timeout / 2 and monotonic() < settled:
             if self._publishers.has_any() and all(node.count_publishers(monitor.topic) for monitor in monitors[1:]):
                 return
-            self._wait(lambda: monitors, monotonic() + STEP)
+            self._wait(lambda: monitors, monotonic() + _NODES_POLL)
             if monitors[0].messages:
                 return
             if names != (names := sorted(node.get_node_names())):
@@ -142,7 +172,8 @@ class OutsideLink:
 
     def _hold(self) -> int:
         self._held_steps += 1
-        return self._show_held_scene()
+        self._held_stamp = self._show_held_scene()
+        return self._held_stamp
 
     def _hold_until_heard(self) -> None:
         def silent() -> list[TopicMonitor]:
@@ -192,7 +223,11 @@ class OutsideLink:
             self._step_ends = max(self._step_ends + self._real_step, began + self._real_step / 2)
             self._wait(lambda: monitors, self._step_ends)
         else:
-            self._wait(lambda: [monitor for monitor in monitors if not monitor.has_answered], began + self._real_step)
+            self._wait(
+                lambda: [monitor for monitor in monitors if not monitor.has_answered],
+                began + self._real_step,
+                exact=not all(monitor.is_prompt for monitor in monitors),
+            )
         patience = self._pacing.deadline * self._slowdown
         self._wait(
             lambda: [monitor for monitor in monitors if monitor.is_due and not monitor.has_nearly_answered],
@@ -208,11 +243,14 @@ class OutsideLink:
         for monitor in self._outputs.monitors:
             monitor.expect(stamp)
 
-    def _wait(self, awaited: Callable[[], list[TopicMonitor]], until: float) -> None:
-        """Serves the node, and so `get_waypoint` too, until nothing is awaited or the time has come."""
+    def _wait(self, awaited: Callable[[], list[TopicMonitor]], until: float, *, exact: bool = True) -> None:
+        """Serves the node, and so `get_waypoint` too, until nothing is awaited or the time has come.
+
+        A wait that need not be `exact` may take `POLL` seconds longer, and costs less.
+        """
         while (monitors := awaited()) and (now := monotonic()) < until:
             self._host.waiting_for = ", ".join(monitor.topic for monitor in monitors)
-            self._host.executor.spin_once(timeout_sec=min(until - now, POLL))
+            self._host.executor.spin_once(timeout_sec=min(until - now, POLL) if exact else POLL)
             for monitor in monitors:
                 # Time for which this process was itself stopped is not the stack's silence.
                 monitor.silence += min(monotonic() - now, 2 * POLL)
@@ -242,7 +280,3 @@ class OutsideLink:
     def _real_step(self) -> float:
         """In seconds of the wall clock."""
         return STEP * self._slowdown / self._pacing.pace
-
-
-def _named(commands: Sequence[Sequence[str]]) -> dict[str, Sequence[str]]:
-    return {f"the stack's command {number} ({shlex.join(words)})": words for number, words in enumerate(commands, 1)}

@@ -69,6 +69,11 @@ class TopicMonitor:
         usual = sorted(self._gaps)[-2] if len(self._gaps) > 1 else 1
         return self._unanswered + 1 >= usual
 
+    @property
+    def is_prompt(self) -> bool:
+        """Whether it has lately answered every step, with that step's stamp."""
+        return self.is_stamped and not self._stamps_lag and not self._unanswered and max(self._gaps, default=0) == 1
+
     def assume_gap(self, steps: int) -> None:
         self._gaps.extend([steps] * _REMEMBERED_GAPS)
 

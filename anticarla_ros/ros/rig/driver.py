@@ -4,7 +4,7 @@ from pathlib import Path
 
 from anticarla_ros.driving import drive
 from anticarla_ros.driving.guard import guard_for
-from anticarla_ros.model import Frame, OutsideStack, Simulator
+from anticarla_ros.model import Frame, Simulator
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.bridge import BridgeStack
 from anticarla_ros.ros.interfaces import (
@@ -21,9 +21,8 @@ from anticarla_ros.ros.interfaces import (
     Score,
 )
 from anticarla_ros.ros.rig.host import Host
+from anticarla_ros.ros.rig.plan import lead_of
 
-LEAD = 20
-"""Steps by which the simulator may run ahead of the scorer. The backlog of ground truth holds more than that."""
 _PROGRESS_PERIOD = 0.5  # s
 
 
@@ -37,9 +36,7 @@ class Driver:
         self._next: BeginDrive | None = None
         self._drive = self._test = self._step = 0
         self._scored, self._ended = -1, False
-        setup = host.plan.setup
-        # Such a stack may obey the rules that the scorer publishes, and must then get each step's before the step.
-        self._lead = 0 if setup.rules.files and isinstance(setup.agent.stack, OutsideStack) else LEAD
+        self._lead = lead_of(host.plan.setup)
         node = host.node
         self._publish_truth = GROUND_TRUTH.publisher(node)
         self._publish_report = DRIVE_REPORT.publisher(node)
@@ -47,7 +44,7 @@ class Driver:
         node.create_timer(
             _PROGRESS_PERIOD, lambda: publish_progress(Progress(self._test, self._step, host.waiting_for))
         )
-        SCORE.subscribe(node, self._note_score)
+        self._scores = SCORE.inbox(node, self._note_score)
         RUN_SCENE.serve(node, self._accept)
 
     def serve(self) -> None:
@@ -85,7 +82,8 @@ class Driver:
         return self._ended
 
     def _await_score(self, step: int) -> None:
+        self._scores.deliver()
         while self._scored < step:
-            self._host.waiting_for = WAITING_FOR_SCORER
+            self._host.waiting_for, self._scores.awaited = WAITING_FOR_SCORER, True
             self._host.executor.spin_once(timeout_sec=POLL)
-        self._host.waiting_for = ""
+        self._host.waiting_for, self._scores.awaited = "", False

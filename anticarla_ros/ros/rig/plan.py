@@ -4,7 +4,15 @@ import pickle
 from dataclasses import dataclass
 from pathlib import Path
 
-from anticarla_ros.model import Setup
+from anticarla_ros.model import OutsideStack, Setup
+
+LEAD = 20
+"""Steps by which the simulator may run ahead of the scorer. The backlog of ground truth holds more than that."""
+
+
+def lead_of(setup: Setup) -> int:
+    """An outside stack may obey the rules that the scorer publishes, and must then get each step's before the step."""
+    return 0 if setup.rules.files and isinstance(setup.agent.stack, OutsideStack) else LEAD
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A rosbag2 in MCAP, with the definitions of its messages inside."""
 
 import os
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -40,6 +41,11 @@ class Bag:
             )
         self._writer.write(self._connections[topic], nanoseconds, data)
         self.size += len(data) + _MESSAGE_OVERHEAD
+
+    def abandon(self) -> None:
+        """It gets no metadata, which takes long to write."""
+        with suppress(OSError):
+            self._writer.abort()
 
     def close(self, test_start: int | None = None) -> None:
         """`test_start` is the bag's time at the test's time 0, in nanoseconds."""
