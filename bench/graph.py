@@ -99,7 +99,9 @@ def steps(pythons, scratch, tests, options):
         for way, done in runs.items():
             share = f"{done.speed / bare:.3f} of bare libsumo's {bare:.0f}"
             print(f"{name}, {way}: {done.speed:.1f} times real time, {share}; {done.cpu:.1f} CPU s in all")
-        print("  the rows are the same" if runs["on the graph"].rows == runs["in process"].rows else "  THE ROWS DIFFER")
+        print(
+            "  the rows are the same" if runs["on the graph"].rows == runs["in process"].rows else "  THE ROWS DIFFER"
+        )
 
 
 def start(pythons, scratch, tests, options):
@@ -107,7 +109,9 @@ def start(pythons, scratch, tests, options):
     scene = SCENE.format(seconds=1, cars=0, people=0)
     for name, python in pythons.items():
         runs = [run(python, scratch, scene, 1, *options) for _ in range(tests or 3)]
-        seconds, cpu = (statistics.median(each) for each in zip(*((done.ends[0], done.cpu) for done in runs), strict=True))
+        seconds, cpu = (
+            statistics.median(each) for each in zip(*((done.ends[0], done.cpu) for done in runs), strict=True)
+        )
         print(f"{name}: a first test of 1 s has ended after {seconds:.1f} s; {cpu:.1f} CPU s with the report")
 
 

@@ -8,7 +8,7 @@ from rclpy.node import Node
 from anticarla_ros.campaign import Store, build_sampler, replay_journal
 from anticarla_ros.model import Sampler, Trial
 from anticarla_ros.ros.interfaces import ASK, SAMPLES, TELL, Ask, Tell
-from anticarla_ros.ros.spinning import NAMESPACE, spin
+from anticarla_ros.ros.spinning import NAMESPACE, serve
 
 
 class SamplerNode(Node):
@@ -47,4 +47,4 @@ def _rebuild(call: Ask) -> Sampler:
 
 
 def main(_arguments: Sequence[str]) -> None:
-    spin(SamplerNode())
+    serve(SamplerNode())

@@ -8,7 +8,7 @@ from rclpy.node import Node
 from anticarla_ros.campaign import Store, restore_generator
 from anticarla_ros.model import Generator, Scene
 from anticarla_ros.ros.interfaces import DESCRIBE_SPACE, GENERATE_SCENE, SCENE, GenerateScene
-from anticarla_ros.ros.spinning import NAMESPACE, spin
+from anticarla_ros.ros.spinning import NAMESPACE, serve
 
 
 class ScenarioGeneratorNode(Node):
@@ -33,4 +33,4 @@ def _scenario(folder: str) -> Generator:
 
 
 def main(_arguments: Sequence[str]) -> None:
-    spin(ScenarioGeneratorNode())
+    serve(ScenarioGeneratorNode())

@@ -94,13 +94,14 @@ def _wait(processes: Collection[psutil.Process], seconds: float) -> None:
         time.sleep(_POLL)
 
 
-def sweep_shared_memory() -> None:
+def sweep_shared_memory(*, with_tracer: bool = True) -> None:
     """Removes what killed processes left of Fast DDS's files, and the pages of the rclpy wheel's tracer.
 
     A segment is in use if a process maps it or, as one in another container cannot be seen, holds its lock.
+    The tracer's pages have no lock, so they take longer to check.
     """
     names = {match[1] for path in _SHARED_MEMORY.glob("*") if (match := _SEGMENT.fullmatch(path.name))}
-    abandoned = set(filter(_is_unlocked, names))
+    abandoned = {name for name in names if (with_tracer or name.startswith("fast")) and _is_unlocked(name)}
     for pid in (os.getpid(), *reversed(psutil.pids())):
         if not abandoned:
             return

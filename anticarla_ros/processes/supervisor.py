@@ -15,6 +15,7 @@ from pathlib import Path
 from anticarla_ros.model import EnvironmentFailure
 from anticarla_ros.processes import GRACE, reaper
 from anticarla_ros.processes.log import CappedLog, last_line
+from anticarla_ros.processes.spares import NodeCommand, Spare, take_spare
 
 
 class ReaperLost(EnvironmentFailure):
@@ -26,7 +27,7 @@ class Child:
     """A process, which leads a session."""
 
     name: str
-    process: subprocess.Popen[bytes]
+    process: subprocess.Popen[bytes] | Spare
     log: Path | CappedLog | None
     mark: str = ""
 
@@ -82,18 +83,22 @@ class Supervisor:
         folder: str | Path | None = None,
         log: Path | CappedLog | None = None,
     ) -> Child:
-        """Its output is appended to `log`. With none, it shares this process's."""
+        """Its output is appended to `log`. With none, it shares this process's. A node is given to a spare."""
         mark = self._mark + uuid.uuid4().hex
+        environment = {**(os.environ if environment is None else environment), reaper.MARK: mark}
+        spare = take_spare() if isinstance(command, NodeCommand) and folder is None else None
         try:
             with ExitStack() as files:
                 output = files.enter_context(log.open("ab")) if log else None
-                process = subprocess.Popen(
+                if spare:
+                    spare.begin(command, environment, output.fileno() if output else None)
+                process = spare or subprocess.Popen(
                     command,
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=output,
                     cwd=folder,
-                    env={**(os.environ if environment is None else environment), reaper.MARK: mark},
+                    env=environment,
                     start_new_session=True,
                 )
         except (OSError, ValueError) as error:
@@ -111,11 +116,12 @@ class Supervisor:
             child.process.wait()
             self._children.remove(child)
             self._tell_reaper(f"-{child.process.pid}")
-        reaper.sweep_shared_memory()
+        reaper.sweep_shared_memory(with_tracer=False)
 
     def close(self) -> None:
         self.stop(*self._children)
         self.resources.close()
+        reaper.sweep_shared_memory()
         shutil.rmtree(self.scratch, ignore_errors=True)
         with self._reaper:
             self._reaper.kill()

@@ -15,7 +15,8 @@ from importlib import import_module
 from types import FrameType
 
 from anticarla_ros.model import EnvironmentFailure, InputError
-from anticarla_ros.processes import GRACE
+from anticarla_ros.processes import GRACE, uncollected
+from anticarla_ros.processes.spares import NodeCommand, fork_spares
 from anticarla_ros.ros.domain import claim, configure_middleware, domain_in_use, user_domain
 
 NODES = {
@@ -33,17 +34,35 @@ CLEARING_UP = 3 * GRACE
 """Seconds that an interrupted node may take to end its own children."""
 CAMPAIGN_GRACE = 60.0
 """The same for the campaign node, which also writes the report."""
+_NODE_PROGRAM = (sys.executable, "-m", "anticarla_ros.nodes")
+_SPARES = {"campaign": 2, "simulator": 1}
+"""For the simulator and the scorer, and for the pilot."""
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PARENT_POLL = 0.25  # s
 
 
 def node_command(name: str, *arguments: str) -> list[str]:
-    return [sys.executable, "-m", "anticarla_ros.nodes", name, *arguments]
+    return NodeCommand([*_NODE_PROGRAM, name, *arguments])
+
+
+def run_as_spare(count: int) -> int | None:
+    """Forks so many spares for the nodes that this process will start. In those it gives the node's exit status."""
+    if (command := fork_spares(count)) is None:
+        return None
+    name, *arguments = sys.argv[1:] = command[len(_NODE_PROGRAM) :]
+    return run_node(name, arguments)
 
 
 def run_node(name: str, arguments: Sequence[str]) -> int:
     """Runs one of `NODES` in this process, and gives the exit status."""
     is_campaign = name == "campaign"
+    if name in _SPARES:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        # What the spares would all import. ROS's own libraries start threads, and so must come after the fork.
+        with uncollected():
+            import_module("anticarla_ros.driving")
+        if (status := run_as_spare(_SPARES[name])) is not None:
+            return status
     interrupted = interrupt_once()
     grace = CAMPAIGN_GRACE if is_campaign else CLEARING_UP
     threading.Thread(target=_end_with_parent, args=[os.getppid(), grace], daemon=True).start()
@@ -100,7 +119,9 @@ def _run(name: str, arguments: Sequence[str]) -> int:
     ros_arguments = [*arguments, "--ros-args", "--disable-external-lib-logs"]
     rclpy.init(args=ros_arguments, signal_handler_options=SignalHandlerOptions.NO)
     try:
-        return import_module(NODES[name]).main(remove_ros_args(ros_arguments)) or 0
+        with uncollected():
+            node = import_module(NODES[name])
+        return node.main(remove_ros_args(ros_arguments)) or 0
     finally:
         rclpy.try_shutdown()
 

@@ -22,12 +22,12 @@ def launch(options: Mapping[str, object]) -> int:
             _serve_until_end(campaign, supervisor)
         except KeyboardInterrupt:
             supervisor.stop(campaign, grace=CAMPAIGN_GRACE)
-            return max(campaign.process.returncode, 130)
+            return max(campaign.process.wait() or 0, 130)
         finally:
             supervisor.stop(campaign, grace=CAMPAIGN_GRACE)
-        if campaign.process.returncode < 0:
+        if (status := campaign.process.wait() or 0) < 0:
             raise EnvironmentFailure(f"{campaign.ending()}. Finished tests are kept; go on with `anticarla resume`")
-        return campaign.process.returncode
+        return status
 
 
 def _parameters(options: Mapping[str, object]) -> list[str]:

@@ -1,9 +1,12 @@
-"""Two ways to serve a node's callbacks: as all that a process does, or beside other work."""
+"""Ways to serve a node's callbacks: as all that a process does, or beside other work."""
 
+import os
+import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
+from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
@@ -18,26 +21,43 @@ def spin(node: Node) -> None:
     _spin(node, StepExecutor(context=node.context), threading.Event())
 
 
+def serve(node: Node) -> None:
+    """The same for a node that is mostly idle. It sleeps until a call or a signal comes."""
+    executor = SingleThreadedExecutor(context=node.context)
+    reading, writing = os.pipe()
+    os.set_blocking(writing, False)
+    signal.set_wakeup_fd(writing)
+
+    def wake_for_signals() -> None:
+        while os.read(reading, 1):
+            with suppress(InvalidHandle):
+                executor.wake()
+
+    threading.Thread(target=wake_for_signals, daemon=True).start()
+    _spin(node, executor, threading.Event())
+
+
 @contextmanager
 def spinning(node: Node) -> Iterator[None]:
     """Serves the node on a thread of its own for the length of the block, and then destroys it."""
-    done = threading.Event()
-    thread = threading.Thread(
-        target=_spin, args=[node, SingleThreadedExecutor(context=node.context), done], daemon=True
-    )
+    done, executor = threading.Event(), SingleThreadedExecutor(context=node.context)
+    thread = threading.Thread(target=_spin, args=[node, executor, done], daemon=True)
     thread.start()
     try:
         yield
     finally:
         done.set()
-        thread.join()
+        while thread.is_alive():
+            # A wake alone does not end `spin_once`, but a task does.
+            executor.create_task(done.set)
+            thread.join(POLL)
 
 
 def _spin(node: Node, executor: SingleThreadedExecutor, done: threading.Event) -> None:
     executor.add_node(node)
     try:
         while not done.is_set():
-            executor.spin_once(timeout_sec=POLL)
+            executor.spin_once()
     finally:
         executor.remove_node(node)
         node.destroy_node()

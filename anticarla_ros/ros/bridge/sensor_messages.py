@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -93,16 +94,22 @@ def camera_info_message(camera: Sensor, header: Any) -> Any:
 
 def mount_transform(sensor: Sensor) -> Any:
     """From the ego's frame to the sensor's."""
-    from scipy.spatial.transform import Rotation
-
     mount = sensor.mount
-    rotation = Rotation.from_euler("xyz", (mount.roll, mount.pitch, mount.yaw))
-    if sensor.kind in CAMERAS:
-        rotation = rotation * Rotation.from_quat(_OPTICAL)
+    turns = [_about(axis, angle) for axis, angle in ((2, mount.yaw), (1, mount.pitch), (0, mount.roll))]
+    rotation = reduce(_product, [*turns, np.array(_OPTICAL)] if sensor.kind in CAMERAS else turns)
     transform = Transform()
     fill(transform.translation, (mount.x, mount.y, mount.z))
-    fill(transform.rotation, rotation.as_quat())
+    fill(transform.rotation, rotation)
     return transform
+
+
+def _about(axis: int, angle: float) -> Any:
+    """A quaternion. SciPy's would add half a second to the simulator's start."""
+    return np.append(np.eye(3)[axis] * math.sin(angle / 2), math.cos(angle / 2))
+
+
+def _product(a: Any, b: Any) -> Any:
+    return np.append(a[3] * b[:3] + b[3] * a[:3] + np.cross(a[:3], b[:3]), a[3] * b[3] - a[:3] @ b[:3])
 
 
 def _cloud_message(columns: dict[str, int], reading: Any, header: Any) -> Any:

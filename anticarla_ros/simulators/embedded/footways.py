@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import networkx as nx
 import numpy as np
 import shapely
-from scipy.spatial import KDTree
 
 from anticarla_ros.roads import Lane, RoadMap
 
@@ -36,6 +35,8 @@ def mirror_of(road_map: RoadMap) -> Floats:
 
 def find_footways(road_map: RoadMap) -> list[Footway]:
     """In SUMO's frame. In a town without pavements people walk on the shoulders."""
+    from scipy.spatial import KDTree
+
     mirror = mirror_of(road_map)
     kind = "sidewalk" if any(lane.kind == "sidewalk" for lane in road_map.lanes) else "shoulder"
     lanes = [lane for lane in road_map.lanes if lane.kind == kind and _is_clear_of_traffic(road_map, lane)]
@@ -68,6 +69,8 @@ def _is_clear_of_traffic(road_map: RoadMap, lane: Lane) -> bool:
 def _joined(lanes: list[Lane]) -> list[Floats]:
     """The longest lines that the lanes make once ends that nearly meet are put together."""
     ends = np.concatenate([lane.centre[[0, -1]] for lane in lanes])
+    from scipy.spatial import KDTree
+
     for meeting in nx.connected_components(nx.Graph(sorted(KDTree(ends).query_pairs(_JOINING_DISTANCE)))):
         ends[sorted(meeting)] = ends[sorted(meeting)].mean(axis=0)
     lines = [

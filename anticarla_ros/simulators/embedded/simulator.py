@@ -32,6 +32,7 @@ class EmbeddedSimulator:
         self._current: RunningScene | None = None
         self._rig: SensorRig | None = None
         self._rig_is_reset = False
+        self._held: dict[tuple[str, ...], Mapping[str, Reading]] | None = None
 
     @property
     def grip(self) -> float:
@@ -40,11 +41,13 @@ class EmbeddedSimulator:
     def reset(self, scene: Scene) -> Frame:
         self.close()
         self._current = RunningScene(scene, self._agent.body)
-        self._rig_is_reset = False
+        self._rig_is_reset, self._held = False, None
         return self._current.frame
 
     def hold(self) -> None:
-        """There is nothing to do: the clock belongs to whoever publishes the frames."""
+        """The clock belongs to whoever publishes the frames. Until the first step, the sensors read the same."""
+        if self._held is None and self._world.frame.step == 0:
+            self._held = {}
 
     def step(self, control: Control) -> Frame:
         return self._world.step(control)
@@ -55,6 +58,13 @@ class EmbeddedSimulator:
     def sense(self, sensors: Collection[str]) -> Mapping[str, Reading]:
         if not sensors:
             return {}
+        if self._held is None or self._world.frame.step:
+            return self._read(sensors)
+        if (key := tuple(sensors)) not in self._held:
+            self._held[key] = self._read(sensors)
+        return dict(self._held[key])
+
+    def _read(self, sensors: Collection[str]) -> Mapping[str, Reading]:
         world = self._world
         if self._rig is None:
             from .sensors import SensorRig
