@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from operator import attrgetter
 from typing import Any
 
@@ -17,6 +18,7 @@ from std_msgs.msg import Bool, Float32
 from anticarla_ros.model import ACTOR, Agent, Mission, Observation, Odometry, Setup
 from anticarla_ros.model.topics import Names
 from anticarla_ros.pilot import Driver, Pilot
+from anticarla_ros.processes import uncollected
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge import lights, messages, sensor_messages
 from anticarla_ros.ros.bridge.discovery import includes
@@ -153,4 +155,9 @@ def _timekeeper(inputs: list[_Input], names: Names) -> _Input:
 
 
 def main(arguments: Sequence[str]) -> None:
-    spin(PilotNode(RigPlan.load(arguments[0]).setup))
+    node = PilotNode(RigPlan.load(arguments[0]).setup)
+    # The pilot would import these in its first test. Now the simulator is starting too.
+    with uncollected():
+        for module in ("scipy.ndimage", "scipy.optimize"):
+            import_module(module)
+    spin(node)

@@ -1,12 +1,14 @@
 """The `sampler` node."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import islice
 
 from rclpy.node import Node
 
 from anticarla_ros.campaign import Store, build_sampler, replay_journal
 from anticarla_ros.model import Sampler, Trial
+from anticarla_ros.processes import uncollected
 from anticarla_ros.ros.interfaces import ASK, SAMPLES, TELL, Ask, Tell
 from anticarla_ros.ros.spinning import NAMESPACE, serve
 
@@ -47,4 +49,8 @@ def _rebuild(call: Ask) -> Sampler:
 
 
 def main(_arguments: Sequence[str]) -> None:
-    serve(SamplerNode())
+    node = SamplerNode()
+    # Most samplers need it. It takes a second, in which the campaign is still being read.
+    with uncollected():
+        import_module("scipy.stats.qmc")
+    serve(node)

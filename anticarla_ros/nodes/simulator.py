@@ -5,8 +5,9 @@ from contextlib import ExitStack, closing
 
 from rclpy.node import Node
 
-from anticarla_ros.model import Simulator
+from anticarla_ros.model import BuiltinStack, Simulator
 from anticarla_ros.model.agent import PassiveStack
+from anticarla_ros.processes import uncollected
 from anticarla_ros.processes.supervisor import Supervisor
 from anticarla_ros.ros.bridge import BridgeStack
 from anticarla_ros.ros.endpoints import show_parameters
@@ -32,7 +33,11 @@ def _open(host: Host, resources: ExitStack) -> tuple[Simulator, BridgeStack]:
     stack = resources.enter_context(closing(BridgeStack(host)))
     from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
-    return resources.enter_context(closing(EmbeddedSimulator(setup.agent))), stack
+    simulator = resources.enter_context(closing(EmbeddedSimulator(setup.agent)))
+    if setup.agent.stack not in (PassiveStack(), BuiltinStack("ground_truth")):
+        with uncollected():
+            simulator.warm_up()
+    return simulator, stack
 
 
 def main(arguments: Sequence[str]) -> None:

@@ -1,10 +1,19 @@
 """The folder in which a stack may leave files of its own."""
 
+import os
 import shutil
 from pathlib import Path
 
 OUTPUT_VARIABLE = "ANTICARLA_OUTPUT"
 """The environment variable that names it."""
+
+
+def offer_output(scratch: Path) -> Path:
+    """Makes the folder for a stack that runs inside this process, and tells it."""
+    output = scratch / "output"
+    output.mkdir(exist_ok=True)
+    os.environ[OUTPUT_VARIABLE] = str(output)
+    return output
 
 
 def hand_over_files(output: Path, logs: Path) -> None:

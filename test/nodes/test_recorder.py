@@ -10,14 +10,18 @@ from mcap.reader import make_reader
 from nav_msgs.msg import Odometry
 from rclpy.context import Context
 from rclpy.node import Node
+from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import deserialize_message
 from rosbags.highlevel import AnyReader
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import Header
+from ruamel.yaml import YAML
+from std_msgs.msg import Float64, Header
+from visualization_msgs.msg import MarkerArray
 
 from anticarla_ros.model import Agent, BuiltinStack, Outcome, Recording, Result, Status
 from anticarla_ros.nodes.recorder import Recorder
 from anticarla_ros.ros import qos
+from anticarla_ros.ros.interfaces import RECORDER_WARNINGS
 from anticarla_ros.ros.rig.runner import Quota
 from anticarla_ros.ros.watch.channels import channels_of
 
@@ -64,6 +68,46 @@ def test_a_command_that_is_stamped_by_the_wall_clock_is_filed_under_simulated_ti
     desk.recorder.finish()
     with (tmp_path / "bags/0001/0001.mcap").open("rb") as file:
         assert [message.log_time // 10**9 for *_, message in make_reader(file).iter_messages()] == [0, 1, 2, 2]
+
+
+def test_topics_are_found_by_pattern_and_all_is_filed_on_the_tests_clock(desk, eventually, tmp_path):
+    patterns = ("/planning/*", "/percep.*s", "/planing/*")
+    recorder = Recorder(Agent(record=Recording(topics=patterns, markers=True)), desk.node.context)
+    publishers = {
+        "/planning/route": desk.node.create_publisher(Float64, "/planning/route", qos.LATCHED),
+        "/perception/boxes": desk.node.create_publisher(Float64, "/perception/boxes", qos_profile_sensor_data),
+        "/anticarla/markers/actors": desk.node.create_publisher(MarkerArray, "/anticarla/markers/actors", qos.LATCHED),
+        "/anticarla/ground_truth": desk.node.create_publisher(msg.GroundTruth, "/anticarla/ground_truth", qos.BACKLOG),
+    }
+    unasked = desk.node.create_publisher(Float64, "/control/gain", qos.LATCHED)
+    route, boxes, markers, truth = publishers.values()
+    route.publish(Float64())
+    recorder.begin(tmp_path, test=1, room=10**6)
+    eventually(lambda: recorder.collect() or all(each.get_subscription_count() for each in publishers.values()))
+    eventually(lambda: desk.clock.get_subscription_count() == 2)
+    desk.clock.publish(Clock(clock=Time(sec=30)))
+    for step in range(10):
+        truth.publish(msg.GroundTruth(frame=msg.Frame(step=step)))
+        desk.clock.publish(Clock(clock=Time(sec=31, nanosec=step * 50_000_000)))
+    boxes.publish(Float64())
+    recorder.timeline.note_scoring(4)
+    markers.publish(MarkerArray())
+    assert all(publisher.wait_for_all_acked() for publisher in (desk.clock, route, markers, truth))
+    recorder.finish()
+    recorder.close()
+
+    times = defaultdict(list)
+    with (tmp_path / "bags/0001/0001.mcap").open("rb") as file:
+        for _, channel, message in make_reader(file).iter_messages():
+            times[channel.topic].append(message.log_time / 1e9)
+    assert times.keys() == {"/clock", *publishers}
+    assert unasked.get_subscription_count() == 0
+    assert times["/anticarla/ground_truth"] == pytest.approx([31 + step / 20 for step in range(10)])
+    assert (times["/anticarla/markers/actors"], times["/perception/boxes"]) == ([31.2], [31.45])
+    metadata = YAML(typ="safe").load(tmp_path / "bags/0001/metadata.yaml")["rosbag2_bagfile_information"]
+    assert metadata["custom_data"] == {"anticarla_test_start": str(31 * 10**9)}
+    [warning] = (tmp_path / RECORDER_WARNINGS).read_text().splitlines()
+    assert "no topic matches '/planing/*'" in warning
 
 
 def test_with_no_room_left_nothing_is_recorded_or_even_subscribed_to(desk, eventually, tmp_path):

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from anticarla_ros.processes.log import KEPT_AT_EACH_END
+from anticarla_ros.processes.log import KEPT_AT_EACH_END, CappedLog
 from anticarla_ros.processes.stack import LaunchMonitor, Processes
 from anticarla_ros.processes.supervisor import Supervisor
 
@@ -82,6 +82,15 @@ def test_a_flood_of_output_keeps_both_ends_and_hides_no_death(started, eventuall
     gap = re.search(r"\n\[anticarla left out ([\d,]+) bytes\]\n", text)
     assert (text[:6], text[-5:], len(text) - len(gap[0])) == ("first\n", "last\n", 2 * KEPT_AT_EACH_END)
     assert int(gap[1].replace(",", "")) + 2 * KEPT_AT_EACH_END == 18_000_000 + len(f"first\n{DIED}\nlast\n")
+
+
+def test_a_heading_comes_before_the_next_whole_line_and_only_if_there_is_one():
+    with closing(CappedLog(lambda _: None)) as log, log.open() as output:
+        for heading, text in (("at 1", b""), ("at 2", b"one\ntw"), ("at 3", b"o\nthree\n"), ("at 4", b"\n")):
+            log.head(heading)
+            output.write(text)
+            output.flush()
+        assert log.take() == b"at 2\none\ntwo\nat 3\nthree\n\n"
 
 
 def test_a_stack_has_not_ended_while_something_that_it_started_runs(started, eventually, tmp_path):

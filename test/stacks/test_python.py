@@ -134,6 +134,20 @@ def test_two_folders_with_the_same_module_names_do_not_mix(write, driver):
     assert sys.path == path
 
 
+def test_what_it_writes_to_its_folder_goes_to_the_tests_logs(write, driver):
+    code = """
+import os, pathlib
+from anticarla_ros.model import Control
+class Policy:
+    def reset(self, mission):
+        pathlib.Path(os.environ["ANTICARLA_OUTPUT"], "plan.txt").write_text("left")
+    def act(self, observation):
+        return Control()
+"""
+    outcome, _ = driver(write(AGENT, policy=code))()
+    assert list(outcome.files) == ["logs/0001/files/plan.txt"]
+
+
 def test_a_long_log_keeps_both_ends():
     log = Log()
     for text in ("first", *["x" * KEPT_AT_EACH_END] * 9, "last"):

@@ -11,6 +11,7 @@ from carla_msgs.msg import CarlaEgoVehicleControl
 
 from anticarla_ros.model import STEP, Answer, EnvironmentFailure, Frame, Mission, Observation, Reading
 from anticarla_ros.model.topics import Names
+from anticarla_ros.processes.output import hand_over_files, offer_output
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.bridge import messages, sensor_messages
@@ -30,6 +31,7 @@ class HostedLink:
         self._host = host
         self._names = names
         self._stack = make_stack(host.plan.setup.agent, host.plan.setup.rules)
+        self._output = offer_output(host.supervisor.scratch)
         self._sensors = {sensor.id: sensor for sensor in host.plan.setup.agent.sensors}
         self._from_topics = from_topics
         self._latest: dict[str, Any] = {}
@@ -71,6 +73,7 @@ class HostedLink:
         if text := take_log(self._stack):
             logs.mkdir(parents=True, exist_ok=True)
             (logs / "stack.log").write_text(text, encoding="utf-8")
+        hand_over_files(self._output, logs)
 
     def _connect(self, show_held_scene: Callable[[], int]) -> None:
         """Holds the scene until each sensor has been heard: a publisher sends nothing before it has found us."""

@@ -4,7 +4,10 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from anticarla_ros.model import (
+    ACTOR,
     ActorKind,
     Agent,
     Control,
@@ -14,6 +17,7 @@ from anticarla_ros.model import (
     Pose,
     Reading,
     Scene,
+    SensorKind,
     Weather,
 )
 from anticarla_ros.model.actors import ActorModel
@@ -37,6 +41,13 @@ class EmbeddedSimulator:
     @property
     def grip(self) -> float:
         return self._world.surface.peak
+
+    def warm_up(self) -> None:
+        """Loads the sensors' compiled code now, and not in the first step."""
+        if any(sensor.kind not in (SensorKind.GNSS, SensorKind.IMU) for sensor in self._agent.sensors):
+            from .sensors.figures import staged
+
+            staged(np.empty(0, ACTOR), 0.0)
 
     def reset(self, scene: Scene) -> Frame:
         self.close()

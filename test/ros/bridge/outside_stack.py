@@ -40,6 +40,8 @@ parser.add_argument("--warm-up", type=float, default=0.0, help="seconds after it
 parser.add_argument("--stall", type=float, default=0.0, help="seconds that it loses, once, as the car sets off")
 parser.add_argument("--offset", type=float, default=0.0, help="metres to the left of the route")
 parser.add_argument("--mishap", choices=("die", "hang", "leave", "nan"), help="after it has driven 10 m")
+parser.add_argument("--notes", action="store_true", help="writes a file, and says when it was loaded")
+parser.add_argument("--jealous", help="a file with the id of the copy before, which it kills")
 parser.add_argument("--child", action="store_true")
 for endpoint, usual in (("odometry", "plain"), ("route", "latched"), ("command", "plain")):
     parser.add_argument(f"--{endpoint}-qos", choices=QOS, default=usual)
@@ -121,6 +123,12 @@ class Follower(Node):
 
 if options.child:
     print("child", subprocess.Popen(["sleep", "3600"]).pid)
+if options.notes:
+    print(f"loaded at {time.time()}")
+    with open(os.environ["ANTICARLA_OUTPUT"] + f"/{os.getpid()}.txt", "w") as notes:  # noqa: PTH123
+        notes.write("mine")
+if options.jealous:
+    subprocess.run(f"kill -9 $(cat {options.jealous}); echo {os.getpid()} > {options.jealous}", shell=True, check=False)
 rclpy.init()
 try:
     rclpy.spin(Follower())
