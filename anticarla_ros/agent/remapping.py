@@ -12,7 +12,7 @@ _TOPICS = (
     *("odometry", "speedometer", "vehicle_status", "vehicle_info", "objects", "collision", "lane_invasion"),
     *("waypoints", "target_speed", "global_plan", "global_plan_gnss", *COMMAND_TOPICS.values()),
     *("/clock", "/tf", "/carla/status", "/carla/world_info", "/carla/objects"),
-    *("/carla/traffic_lights/info", "/carla/traffic_lights/status"),
+    *("/carla/traffic_lights/info", "/carla/traffic_lights/status", "/anticarla/rain"),
 )
 
 

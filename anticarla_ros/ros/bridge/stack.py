@@ -119,7 +119,7 @@ class BridgeStack:
         self._feed = feed or EmbeddedFeed(host.node, agent)
         self._clock = SimulatedClock(host, names)
         self._mission = MissionTopics(host.node, names)
-        self._rain = LazyPublisher(host.node, RAIN.message_type, RAIN.path, RAIN.qos)
+        self._rain = LazyPublisher(host.node, RAIN.message_type, names.topic(RAIN.path), RAIN.qos)
         self._has_failed = False
 
     def prepare(self, job: Job, folder: Path) -> None:
