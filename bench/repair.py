@@ -25,9 +25,9 @@ from anticarla_ros.rules import load_rules, read_rules, verify
 
 FOLDER = Path(__file__).with_name("repair_causes")
 AGENTS = {
-    "fog": None,
+    "fog": "pilot.yaml",
     "wet_road": "ground_truth.yaml",
-    "hidden_pedestrian": None,
+    "hidden_pedestrian": "pilot.yaml",
     "weak_brakes": "ground_truth.yaml",
     "red_light": "python_follower.yaml",
     "outside_stack": "ros_follower.yaml",
@@ -45,7 +45,7 @@ def log(line):
 
 def measure(cause, asked, folder):
     runner = open_rig if cause == "outside_stack" else open_local_runner
-    agent = AGENTS[cause] and FOLDER / AGENTS[cause]
+    agent = FOLDER / AGENTS[cause]
     options = RunOptions(FOLDER / f"{cause}.sdl", agent, "halton", asked.tests, out=folder / cause)
     with create_campaign(options) as store:
         with redirect_stdout(sys.stderr):

@@ -10,6 +10,7 @@ from anticarla_ros.repair.cases import LEAST_PROGRESS, MOST_CLEAR_DELAY, Case, C
 from anticarla_ros.repair.drives import Drives
 from anticarla_ros.repair.proposals import BEYOND_RULES, Proposal, Template, Term, holds_in, narrowest_level
 from anticarla_ros.repair.rulebook import Rulebook
+from anticarla_ros.rules.parser import quoted
 
 _SCREENED = 2
 """A template that fixes neither of so many cases is given up."""
@@ -77,7 +78,10 @@ class Fitter:
         rules = self.rulebook.sources(tuple(dict.fromkeys((*self.others, *proposals))))
         if rules is None:
             self.refusals.append(f"'{proposals[0].name}' has a conflict that the policy cannot settle")
-        return None if rules is None else self.drives.compare(rules, cases)
+            return None
+        if proposals and not any(quoted(each.name) in file.text for each in proposals for file in rules.files):
+            self.refusals.append(f"'{proposals[0].name}' loses to another rule wherever it is active; see --policy")
+        return self.drives.compare(rules, cases)
 
     def _weigh(self, template: Template, proposals: tuple[Proposal, ...]) -> Candidate | None:
         name, checks = proposals[-1].name, self.checks

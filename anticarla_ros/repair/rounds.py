@@ -61,7 +61,8 @@ def repair(
     rulebook = Rulebook(setup.rules, options.policy)
     check_out(options.out, setup.rules)
     budget = Budget(options.budget)
-    if store.counts()[Status.FAILED] and findings.load_explanation(store) is None:
+    explanation = findings.load_explanation(store)
+    if store.counts()[Status.FAILED] and not (explanation and explanation.finished):
         explaining = Budget(options.budget // _EXPLAINING)
         findings.explain(store, workers, explaining, progress)
         budget.used = explaining.used

@@ -109,7 +109,7 @@ class RuleSearch:
         if self._is_cut_short:
             return self._cut_short
         reasons = [f"none of {counted(self._tried, 'kind')} of rule fixes {'the rest' if is_partial else 'it'}"]
-        reasons += refusals[-1:]
+        reasons += sorted(refusals, key=lambda refusal: "helps" in refusal)[-1:]
         faults = set.intersection(*({(f.name, f.kind, f.sensors) for f in case.scene.faults} for case in left))
         for name, kind, sensors in sorted(faults):
             lacks = "the stack does not perceive" if sensors else "the car cannot do"

@@ -13,11 +13,12 @@ STEP = re.compile(r"```sh\n(.*?)```(?:\s*```text\n(.*?)```)?", re.DOTALL)
 
 
 @pytest.mark.slow
+@pytest.mark.timeout(1200)
 def test_the_tutorial_goes_from_a_crash_in_fog_to_a_verified_repair(tmp_path):
     (tmp_path / "sdl").symlink_to(ROOT / "sdl")
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
     steps = STEP.findall((ROOT / "docs/tutorial.md").read_text())
-    assert len(steps) == 6
+    assert len(steps) == 7
     for command, shown in steps:
         run = subprocess.run(
             command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False
