@@ -20,7 +20,10 @@ def test_the_rule_verifier_repairs_a_stack_that_runs_red_lights(start, tmp_path)
     rclpy.init(context=(context := rclpy.Context()))
     try:
         node = rclpy.create_node("caller", context=context)
-        executor, client = SingleThreadedExecutor(context=context), node.create_client(Repair, "/anticarla/rules/repair")
+        executor, client = (
+            SingleThreadedExecutor(context=context),
+            node.create_client(Repair, "/anticarla/rules/repair"),
+        )
         verifier.until(client.service_is_ready)
 
         def call(**fields):
