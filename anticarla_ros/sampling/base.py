@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
@@ -23,6 +24,8 @@ from anticarla_ros.sampling.options import (
 
 OptionsT = TypeVar("OptionsT", bound=Options)
 
+HIGHEST = 1.4
+"""The most that a levelled margin can usefully be, for a model whose ground may slope."""
 _FAILURE = -0.25
 _TYPICAL_QUANTILE = 0.75
 
@@ -83,9 +86,15 @@ class BaseSampler(ABC, Generic[OptionsT]):
         return Trial(self.asked, self.axes.values(row))
 
     def tell(self, trial: Trial, margin: float | None, mode: str = "") -> None:
-        """Telling a trial again changes nothing."""
+        """Telling a trial again changes nothing.
+
+        The margin belongs to the trial's values. They are not what this sampler asked for if it is replaying a campaign
+        that another version began.
+        """
         row = self.in_flight.pop(trial.number, None)
         if row is not None and margin is not None and not math.isnan(margin):
+            with suppress(KeyError, ValueError):  # A caller may give only the number.
+                row = self.axes.row(trial.values)
             self.learn(trial.number, ObservedTrial(row, margin, mode))
 
     @abstractmethod
@@ -163,8 +172,8 @@ class BaseSampler(ABC, Generic[OptionsT]):
             ) from error
 
 
-def levelled(margins: Floats) -> Floats:
-    """Passes as a share of an uneventful one, up to 1. Failures are all alike: a score says nothing about nearness."""
+def levelled(margins: Floats, most: float = 1.0) -> Floats:
+    """Passes as a share of an uneventful one, up to `most`. Failures are alike: a score says nothing about nearness."""
     passes = margins[(margins > 0) & np.isfinite(margins)]
     typical = np.quantile(passes, _TYPICAL_QUANTILE) if len(passes) else 1.0
-    return np.where(margins < 0, _FAILURE, np.minimum(margins / typical, 1.0))
+    return np.where(margins < 0, _FAILURE, np.minimum(margins / typical, most))

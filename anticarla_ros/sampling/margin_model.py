@@ -6,13 +6,26 @@ import numpy as np
 from numpy.random import Generator
 
 from anticarla_ros.sampling.axes import Axes, Floats, Indices, Mask
-from anticarla_ros.sampling.basins import CENTRE, DEGREES_OF_FREEDOM, OPTION_GAP, STEEPNESS, levels_at, sweep
+from anticarla_ros.sampling.base import HIGHEST
+from anticarla_ros.sampling.basins import (
+    CENTRE,
+    DEGREES_OF_FREEDOM,
+    DEPTH,
+    OPTION_GAP,
+    STEEPNESS,
+    Singles,
+    levels_at,
+    sweep,
+)
 
-_CHAINS = 5
-_SWEEPS = 2
-_BASINS = 14
+_CHAINS = 7
+_BASINS = 18
 _MIN_NOISE = 0.07
 _FIRST_NOISE = 0.15
+_GROUND_SLOPE = 0.1
+"""How much the ground is expected to rise over the range of a number."""
+_LOWEST_GROUND = 0.6
+"""Whatever lies lower is for a basin to explain."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,24 +34,27 @@ class MarginModel:
 
     axes: Axes
     shapes: Floats
-    depths: Floats
+    options: Indices
+
+    @property
+    def depths(self) -> Floats:
+        return self.shapes[..., DEPTH[0], DEPTH[1]]
 
     @property
     def spans(self) -> Mask:
         """Which axes matter to each basin."""
-        return self.shapes[:, :, STEEPNESS] > 0
+        return self.shapes[:, :, STEEPNESS, :-1] > 0
 
     @property
     def centres(self) -> Floats:
         """As rows, of which only the columns that a basin spans mean anything."""
-        centres = self.shapes[:, :, CENTRE]
+        centres = self.shapes[:, :, CENTRE, :-1]
         return np.where(self.axes.categorical, centres, self.axes.unscaled(centres))
 
-    def levels(self, rows: Floats) -> Floats:
-        """By guess, basin and row: 1 outside the basin, and below 0 where it predicts a failure."""
-        shapes = self.shapes.reshape(-1, *self.shapes.shape[2:])
-        levels = levels_at(shapes, self.depths.ravel(), _points(self.axes, rows), _option_counts(self.axes))
-        return levels.reshape(*self.depths.shape, len(rows))
+    def levels(self, rows: Floats) -> Singles:
+        """By guess, basin and row: 1 or more outside the basin, and below 0 where it predicts a failure."""
+        levels = levels_at(self.shapes.reshape(-1, *self.shapes.shape[2:]), _points(self.axes, rows), self.options)
+        return levels.reshape(*self.shapes.shape[:2], len(rows))
 
 
 class MarginModelFitter:
@@ -46,40 +62,36 @@ class MarginModelFitter:
 
     def __init__(self, axes: Axes) -> None:
         self._axes = axes
-        self._shapes = np.zeros((_CHAINS, _BASINS, 3, len(axes)))
-        self._depths = np.zeros((_CHAINS, _BASINS))
+        self._options = np.array([len(options) for options in axes.options])
+        self._shapes = np.zeros((_CHAINS, _BASINS, 4, len(axes) + 1))
         self._noises = np.full(_CHAINS, _FIRST_NOISE)
+        self._slopes = np.zeros(1 + np.count_nonzero(~axes.categorical))
 
     def update(self, rng: Generator, rows: Floats, margins: Floats) -> MarginModel:
         """`margins` are levelled."""
-        points, options, passed = _points(self._axes, rows), _option_counts(self._axes), margins >= 0
-        shapes, depths = [], []
-        for _ in range(_SWEEPS):
-            for chain, noise in enumerate(self._noises):
-                levels = sweep(rng, self._shapes[chain], self._depths[chain], points, options, margins, noise)
-                if passed.any():
-                    self._noises[chain] = _refitted_noise((levels.min(axis=0) - margins)[passed], noise)
-            shapes.append(self._shapes.copy())
-            depths.append(self._depths.copy())
-        return MarginModel(self._axes, np.concatenate(shapes), np.concatenate(depths))
+        points, passed = _points(self._axes, rows), margins >= 0
+        features = np.vstack([np.ones(len(rows)), points[~self._axes.categorical] - 0.5])
+        ground = np.clip(1 + self._slopes @ features, _LOWEST_GROUND, HIGHEST).astype(np.float32)
+        seen = points, self._options, margins.astype(np.float32), ground
+        chains = zip(self._shapes, self._noises, strict=True)
+        lowest = np.array([sweep(rng, shapes, *seen, noise).min(axis=0) for shapes, noise in chains])
+        if passed.any():
+            # One step of expectation maximisation for the scale of a t distribution, and for the ground.
+            errors, noises = np.minimum(lowest, ground) - margins, self._noises[:, None]
+            weights = passed * (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM + (errors / noises) ** 2)
+            self._noises = np.sqrt((weights * errors**2).sum(axis=1) / passed.sum()).clip(_MIN_NOISE)
+            weighted = features * (weights * (lowest >= ground) / noises**2).mean(axis=0)
+            prior = np.eye(len(features)) / _GROUND_SLOPE**2
+            self._slopes = np.linalg.solve(weighted @ features.T + prior, weighted @ (margins - 1))
+        return MarginModel(self._axes, self._shapes.copy(), self._options)
 
 
-def gaps(axes: Axes, rows: Floats, others: Floats) -> Floats:
+def gaps(axes: Axes, rows: Floats, others: Floats) -> Singles:
     """By axis, row and other row: how far apart they are, as a share of the range."""
     apart = np.abs(_points(axes, rows)[:, :, None] - _points(axes, others)[:, None])
     apart[axes.categorical] = OPTION_GAP * (apart[axes.categorical] > 0)
     return apart
 
 
-def _points(axes: Axes, rows: Floats) -> Floats:
-    return np.ascontiguousarray(np.where(axes.categorical, rows, axes.scaled(rows)).T)
-
-
-def _option_counts(axes: Axes) -> Indices:
-    return np.array([len(options) for options in axes.options])
-
-
-def _refitted_noise(errors: Floats, noise: float) -> float:
-    """One step of expectation maximisation for the scale of a t distribution."""
-    weights = (DEGREES_OF_FREEDOM + 1) / (DEGREES_OF_FREEDOM + (errors / noise) ** 2)
-    return max(_MIN_NOISE, float(np.sqrt(np.mean(weights * errors**2))))
+def _points(axes: Axes, rows: Floats) -> Singles:
+    return np.ascontiguousarray(np.where(axes.categorical, rows, axes.scaled(rows)).T, np.float32)

@@ -2,4 +2,4 @@
 name: niche
 tests: 200
 options:
-  examples: 0.5      # the share of tests spent on known modes; lower it to look harder for new ones
+  examples: 0.25     # the share of tests spent on known modes; raise it for more failures, lower it for more modes

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 
 import pytest
 
-from anticarla_ros.model import Choice, Integer, Parameter, Uniform
+from anticarla_ros.model import Choice, Integer, Normal, Parameter, Trial, Uniform
 from anticarla_ros.sampling import make_sampler
 
 RAIN, FOG, VEHICLES, KIND, ROUTE = "weather.rain", "weather.fog", "traffic.vehicles", "dirt.kind", "track.route"
@@ -85,3 +85,41 @@ def test_niche_looks_past_a_near_miss_that_never_fails(space_with, run):
         return min(0.01 + abs(scene["p.e"] - 0.5), two_discs(scene))
 
     assert any(margin(scene) < 0 for scene in run(make_sampler("niche", space_with(parameters=CUBE)), 120, margin))
+
+
+def test_niche_leaves_a_long_bent_valley_that_never_fails(space_with, run):
+    def valley(scene):
+        return min(0.05 + 4 * abs(abs(complex(scene["p.a"] - 0.5, scene["p.b"] - 0.5)) - 0.3), 1)
+
+    scenes = run(make_sampler("niche", space_with(parameters=CUBE)), 120, valley)
+    # A quarter of random scenes are this low.
+    assert sum(valley(scene) < 0.31 for scene in scenes[80:]) <= 20
+
+
+@pytest.mark.parametrize(("drawn", "in_flight"), [(Uniform(0, 1), 1), (Normal(0.5, 0.386, -100, 100), 8)])
+def test_niche_soon_finds_a_failure_beyond_three_thresholds_with_no_warning(drawn, in_flight, space_with, run):
+    """One random scene in 1,000 fails, and 17 of the 20 parameters are idle."""
+
+    def margin(scene):
+        low, high = (0.1, 0.9) if isinstance(drawn, Uniform) else (0.005, 0.995)
+        return -1.0 if scene["p.3"] > high and scene["p.7"] < low and scene["p.12"] > high else 1.0
+
+    space = space_with(parameters=[Parameter(f"p.{n}", drawn if n in {3, 7, 12} else Uniform(0, 1)) for n in range(20)])
+    found = [min(map(margin, run(make_sampler("niche", space, seed), 40, margin, in_flight))) < 0 for seed in range(6)]
+    assert sum(found) >= 2
+
+
+def test_niche_keeps_to_the_closer_calls_when_nothing_is_near_to_failing(space_with, run):
+    def margin(scene):
+        return 0.95 + 0.05 * min(abs(scene["p.c"] - 0.6) / 0.3, 1) + 0.001 * scene["p.a"]
+
+    scenes = run(make_sampler("niche", space_with(parameters=CUBE)), 100, margin)
+    assert sum(abs(scene["p.c"] - 0.6) < 0.15 for scene in scenes[20:]) > 0.4 * 80
+
+
+def test_a_replayed_campaign_teaches_the_values_that_it_tested(space, run):
+    """As when a campaign that another version began is resumed."""
+    sampler = make_sampler("niche", space, tests=50, options={"examples": 0.9, "random_tests": 40})
+    for scene in run(make_sampler("halton", space), 40):
+        sampler.tell(Trial(sampler.ask().number, scene), -1.0 if 40 < scene[RAIN] < 50 else abs(scene[RAIN] - 45) / 30)
+    assert sum(40 < sampler.ask().values[RAIN] < 50 for _ in range(10)) >= 5
