@@ -1,61 +1,119 @@
-"""Failures and distinct modes that each sampler finds when the ground-truth pilot really drives.
+"""How many tests each sampler takes to see each of several rare bugs, when the pilot really drives.
 
-    python bench/samplers_driving.py [--seeds 3] [--tests 100] [--samplers random rns gbo niche]
+    python bench/samplers_driving.py [--seeds 10] [--tests 300] [--samplers niche gbo] [--keep FOLDER]
 
-A mode is the kind of the first infraction that was the pilot's fault, with the kind of hazard if one was involved.
-Each test has its own traffic seed. Samplers are told what a campaign tells them: the margin and `Result.mode`.
+Each scenario of samplers_scenes/ is driven by the ground-truth pilot with four planted bugs at once. A failed test
+shows a bug if that took effect, and the scene also fails with that bug alone, and passes with none. Those extra drives
+are not counted, and no sampler hears of them: it is told the margin and the mode, as in a campaign.
+
+A run ends once it has shown every bug and has had its early tests. `gbo` is slow, and has only the early tests.
 """
 
 import argparse
-import tempfile
-from collections import Counter
-from contextlib import closing
+import json
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import sem
+from planted_bugs import BUGS, Bug, Garage
+from planted_bugs_parts import ListChange
+from samplers_peers import SAMPLERS, mean_of, ratio_of
 
-from anticarla_ros.agent import load_agent
-from anticarla_ros.driving import LocalRunner
-from anticarla_ros.model import Job, Setup, Status
-from anticarla_ros.sampling import make_sampler
+from anticarla_ros.campaign.loop import seed_of
+from anticarla_ros.model import Status
 from anticarla_ros.sdl import load_scenario
 
-AGENT = "stack: {builtin: pilot, perception: ground_truth}\nrecord: {tests: none}\n"
+STACKS = {
+    "crossing": ("blind_to_low", "blind_to_runners", "night_blind", "fog_blind"),
+    "braking": ("blind_to_long", "blind_to_tall", "centres_only", "lagging_velocities"),
+}
+EARLY_TESTS = 50
 
 
-def campaign(runner, scenario, name, seed, tests):
-    """How many tests failed in each mode, and how many were errors."""
-    sampler = make_sampler(name, scenario.space, seed, tests=tests)
-    modes, errors = Counter(), 0
-    for scene_seed in np.random.default_rng(seed).integers(2**31, size=tests).tolist():
+def drive(garage, scene, bugs):
+    BUGS["several"] = Bug("", "", lambda driver: [BUGS[bug].plant(driver) for bug in bugs])
+    result = garage.drive(scene, "several")
+    if result.status is Status.ERROR:
+        raise SystemExit(f"a test ended in an error: {result.error}")
+    return result
+
+
+def shown(garage, scene, suspects):
+    """Those of the suspects that the scene shows. It has just failed with all the bugs."""
+    plants = {bug: BUGS[bug].plant for bug in suspects}
+    idle = [bug for bug, it in plants.items() if isinstance(it, ListChange) and it.is_idle(garage.pilot.moments)]
+    alone = [bug for bug in suspects if bug not in idle and drive(garage, scene, [bug]).status is Status.FAILED]
+    return alone if alone and drive(garage, scene, []).status is Status.PASSED else []
+
+
+def campaign(garage, stack, name, seed, tests):
+    """The numbers of the tests that failed, and of the test that first showed each bug."""
+    scenario, bugs = load_scenario(Path(__file__).with_name("samplers_scenes") / f"{stack}.sdl"), STACKS[stack]
+    sampler = SAMPLERS[name](scenario.space, seed, tests=tests)
+    failed, first = [], {}
+    for test in range(1, 1 + (EARLY_TESTS if name == "gbo" else tests)):
         trial = sampler.ask()
-        result = runner.run(Job(trial.number, scenario.scene(trial.values, scene_seed))).result
-        sampler.tell(trial, result.margin, result.mode)
-        errors += result.status is Status.ERROR
+        scene = scenario.scene(trial.values, seed_of(seed, test))
+        result = drive(garage, scene, bugs)
+        sampler.tell(trial, result.margin, result.worst_mode)
         if result.status is Status.FAILED:
-            modes[result.mode.replace(":danger", f":{trial.values['danger.kind']}")] += 1
-    return modes, errors
+            failed.append(test)
+            first |= dict.fromkeys(shown(garage, scene, [bug for bug in bugs if bug not in first]), test)
+        if len(first) == len(bugs) and test >= EARLY_TESTS:
+            break
+    return {"failed": failed, "first": first}
+
+
+def kept(folder, garage, *which):
+    """The campaign's result, from the folder if it is there."""
+    if folder is None:
+        return campaign(garage, *which)
+    file = folder / ("-".join(map(str, which)) + ".json")
+    if not file.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps(campaign(garage, *which)))
+    return json.loads(file.read_text())
+
+
+def report(stack, runs, tests):
+    """A bug that a run never showed counts as if its last test had."""
+    firsts = {
+        name: np.array([[run["first"].get(bug, np.inf) for bug in STACKS[stack]] for run in own])
+        for name, own in runs.items()
+    }
+    whole = {name: np.minimum(first, tests) for name, first in firsts.items() if name != "gbo"}
+    rows = {
+        f"Tests until `{bug}`": {name: mean_of(first[:, column], 0) for name, first in whole.items()}
+        for column, bug in enumerate(STACKS[stack])
+    }
+    for label, summary in (("a bug, on average", np.mean), ("all four", np.max)):
+        each = {name: summary(first, axis=1) for name, first in whole.items()}
+        rows[f"Tests until {label}"] = {name: mean_of(own, 0) for name, own in each.items()}
+        rows[f"The same over Halton's, for {label}"] = {n: ratio_of(own, each["halton"]) for n, own in each.items()}
+    rows["Bugs never seen"] = {name: f"{np.isinf(firsts[name]).sum()} of {firsts[name].size}" for name in whole}
+    rows[f"Bugs in {EARLY_TESTS} tests"] = {n: mean_of((f <= EARLY_TESTS).sum(axis=1)) for n, f in firsts.items()}
+    rows[f"Failures in {EARLY_TESTS} tests"] = {
+        name: mean_of([sum(test <= EARLY_TESTS for test in run["failed"]) for run in own]) for name, own in runs.items()
+    }
+    print(f"\n| {stack} | {' | '.join(runs)} |\n|---" + "|---" * len(runs) + "|")
+    for label, cells in rows.items():
+        print(f"| {label} | {' | '.join(cells.get(name, '') for name in runs)} |", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--tests", type=int, default=100)
-    parser.add_argument("--samplers", nargs="+", default=["random", "rns", "gbo", "niche"])
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--tests", type=int, default=300)
+    parser.add_argument("--samplers", nargs="*", choices=SAMPLERS, default=["niche", "gbo"], help="beside halton")
+    parser.add_argument("--stacks", nargs="+", choices=STACKS, default=list(STACKS))
+    parser.add_argument("--keep", type=Path, help="keeps each run's result, and reuses it; empty it after any change")
     arguments = parser.parse_args()
-    scenario = load_scenario(Path(__file__).with_suffix(".sdl"))
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "agent.yaml").write_text(AGENT)
-        agent = load_agent(Path(folder, "agent.yaml"))
-    print("| Sampler | Failures | Modes | Errors | Modes over all seeds |\n|---|---|---|---|---|")
-    with closing(LocalRunner(Setup(agent))) as runner:
-        for name in arguments.samplers:
-            runs = [campaign(runner, scenario, name, seed, arguments.tests) for seed in range(arguments.seeds)]
-            found, errors = zip(*runs, strict=True)
-            columns = [modes.total() for modes in found], [len(modes) for modes in found]
-            figures = " | ".join(f"{np.mean(column):.1f} ±{sem(column):.1f}" for column in columns)
-            print(f"| {name} | {figures} | {sum(errors)} | {dict(sum(found, Counter()))} |", flush=True)
+    garage, tests = Garage(), arguments.tests
+    for stack in arguments.stacks:
+        runs = {
+            name: [kept(arguments.keep, garage, stack, name, seed, tests) for seed in range(arguments.seeds)]
+            for name in dict.fromkeys(["halton", *arguments.samplers])
+        }
+        report(stack, runs, tests)
 
 
 if __name__ == "__main__":

@@ -3,14 +3,10 @@
 import time
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from anticarla_ros.model import Choice, Integer, Parameter, Space, Uniform
 from landscapes import boxes, curves
 
 FAMILIES = {"boxes": boxes.make, "curves": curves.make}
-NEAR_DUPLICATE = 0.1
-"""A failure is a near-duplicate if one counted earlier is within this share of the range in every parameter."""
 
 
 @dataclass
@@ -18,7 +14,6 @@ class Run:
     """Running totals after each test, and the CPU seconds that each ask and tell took."""
 
     failures: list[int] = field(default_factory=list)
-    distinct: list[int] = field(default_factory=list)
     regions: list[int] = field(default_factory=list)
     seconds: list[float] = field(default_factory=list)
 
@@ -35,7 +30,6 @@ def space_of(landscape) -> Space:
 def search(sampler, landscape, tests: int) -> Run:
     """The sampler is told the margin alone, never the region."""
     run, failures, regions = Run(), 0, set()
-    distinct = np.empty((0, len(landscape.parameters)))
     for _ in range(tests):
         started = time.process_time()
         trial = sampler.ask()
@@ -47,10 +41,6 @@ def search(sampler, landscape, tests: int) -> Run:
         if outcome.failed:
             failures += 1
             regions.add(outcome.region_id)
-            point = [parameter.to_unit(trial.values[parameter.name]) for parameter in landscape.parameters]
-            if (np.abs(distinct - point).max(axis=1) > NEAR_DUPLICATE).all():
-                distinct = np.vstack([distinct, point])
         run.failures.append(failures)
-        run.distinct.append(len(distinct))
         run.regions.append(len(regions))
     return run
