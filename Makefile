@@ -37,7 +37,7 @@ surface: setup $(VENV)/.tools
 # Pins what requirements/ has gained, for every supported Python, and keeps the other pins.
 constraints: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
-		$(PRODUCT) requirements/dev.txt --output-file constraints.txt
+		$(PRODUCT) requirements/dev.txt requirements/bench.txt --output-file constraints.txt
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
 		requirements/colcon.in --output-file requirements/colcon.lock
 

@@ -50,6 +50,7 @@ def estimate(  # noqa: PLR0913
     vocabulary: options.Vocabulary = None,
     policy: options.Policy = None,
     allow_conflicts: options.AllowConflicts = False,
+    guard: options.Guard = False,
     simulator: options.Simulator = "embedded",
     carla: options.Carla = None,
     carla_restart: options.CarlaRestart = "",

@@ -66,7 +66,8 @@ def read_document(text: str) -> Document:
     reader = RoadReader(_numbered(elements), _numbered(junctions), keeps_left, omissions)
     roads = {name: reader.read(road) for name, road in elements.items()}
     for tag in ("include", "switch", "station", "tunnel", "bridge", "objectReference"):
-        problem = "left out, because such elements are not read"
+        reason = "it is not drawn; only driving rules see it" if tag in ("tunnel", "bridge") else "it is not read"
+        problem = f"left out, because {reason}"
         omissions += [Omission(line_of(each), f"<{tag}>", problem) for each in root.iter(tag)]
     own = root.findall("userData") + root.findall("header/userData")
     return Document(
