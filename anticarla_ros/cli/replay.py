@@ -67,9 +67,9 @@ def replay(  # noqa: PLR0913
 def _plan_for(store: Store, test: int, asked: RunOptions) -> Plan:
     """The campaign's plan, with the agent that is asked for."""
     store.record(test)
-    setup = findings.amended_setup(store.plan, asked, None)
     if asked.agent is None:
-        return replace(store.plan, setup=setup)
+        return replace(store.plan, setup=replace(store.plan.setup, in_process=True)) if asked.in_process else store.plan
+    setup = findings.amended_setup(store.plan, asked, None)
     store.scenario_of(test).check_sensors(setup.agent.sensors)
     return replace(store.plan, setup=setup, agent_file=str(asked.agent.resolve()))
 

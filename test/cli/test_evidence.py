@@ -3,8 +3,9 @@
 import cv2
 import pytest
 
-from anticarla_ros.campaign import Store
-from anticarla_ros.model import InputError, Status
+from anticarla_ros.agent import default_agent_file
+from anticarla_ros.campaign import Store, reopen_campaign
+from anticarla_ros.model import InputError
 
 SCENE = """
 scene gate {
@@ -40,7 +41,7 @@ def test_a_red_gate_leaves_a_campaign_with_its_bag_and_a_report(anticarla, faili
     assert "the builtin passive stack, labelled v2" in page
     assert "stack: builtin -> passive" in anticarla.here("compare", "a", "b").stdout
     with pytest.raises(InputError, match="run `anticarla regress a` again"):
-        anticarla.here("resume", "b")
+        reopen_campaign(tmp_path / "b")
     with pytest.raises(InputError, match="already holds a campaign"):
         anticarla.here("regress", "a", "--out", "a")
 
@@ -57,14 +58,13 @@ def test_scene_files_become_a_suite_that_replays(anticarla, short_files, tmp_pat
 
 @pytest.mark.slow
 def test_a_replay_by_another_agent_is_kept_and_filmed(anticarla, failing, tmp_path):
-    camera = "{id: front, type: sensor.camera.rgb, spawn_point: {x: 2, z: 2}, image_size_x: 64, image_size_y: 36}"
-    (tmp_path / "new.yaml").write_text(f"stack: {{builtin: pilot, perception: sensors}}\nsensors: [{camera}]")
-    again = anticarla.here("replay", "a", 1, "--agent", "new.yaml", "--in-process", "--out", "b", "--video", "50%d.mp4")
+    kept = ("--in-process", "--out", "b", "--video", "50%d.mp4")
+    again = anticarla.here("replay", "a", 1, "--agent", default_agent_file(), "--tolerance", 0, *kept)
     assert again.returncode == 1
     assert "the agent. stack.perception: ground_truth -> sensors" in again.stdout
     with Store.open(tmp_path / "b") as store:
-        (record,) = store.records()
-    assert (record.test, record.result.status) == (1, Status.FAILED)
+        assert (list(store.statuses()), store.plan.under_test) == ([1], "the builtin pilot on sensors")
+    assert 'id="packed-drive-1"' in (tmp_path / "b/report.html").read_text()
     video = cv2.VideoCapture(str((tmp_path / "50%d.mp4").rename(tmp_path / "v.mp4")))
     pictures = [video.read()[1] for _ in range(31)]
     assert (video.get(cv2.CAP_PROP_FPS), pictures[-1].shape[1], video.read()[0]) == (10, 1120, False)

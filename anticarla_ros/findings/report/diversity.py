@@ -12,8 +12,6 @@ from anticarla_ros.sampling import Axes
 
 FEWEST_SCENES = 4
 MOST_CLUSTERS = 10
-LEAST_SILHOUETTE = 0.25
-"""Below it, clusters are not distinct."""
 MOST_CLUSTERED = 1000
 """The distances between scenes take memory by the square."""
 
@@ -24,6 +22,11 @@ class Diversity:
     silhouette: float
     scenes: int
     """How many distinct failed scenes were clustered."""
+
+    @property
+    def is_distinct(self) -> bool:
+        """A few scenes form clusters by chance. Below a score of 0.5, clusters run into each other."""
+        return self.scenes >= 20 and self.silhouette >= 0.5
 
 
 def measure_diversity(parameters: tuple[Parameter, ...], failures: Sequence[Record]) -> Diversity | None:

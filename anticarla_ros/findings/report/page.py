@@ -155,8 +155,7 @@ def _search(store: Store, judged: Sequence[Record]) -> dict[str, Any]:
             rankings[name] = ranking
         if not store.plan.is_suite:
             clusters = diversity.measure_diversity(parameters, [r for r in records if r.result.status is Status.FAILED])
-    is_distinct = clusters and clusters.silhouette >= diversity.LEAST_SILHOUETTE
-    return {"rankings": rankings, "diversity": clusters if is_distinct else None}
+    return {"rankings": rankings, "diversity": clusters if clusters and clusters.is_distinct else None}
 
 
 def _data(store: Store, records: Sequence[Record], wanted: Sequence[int], parts: dict[str, Any]) -> dict[str, Any]:
@@ -200,7 +199,7 @@ def _findings(store: Store, modes: Sequence[Mode]) -> list[Finding]:
     for place, mode in enumerate(modes):
         numbers[mode.examined] += 1
         number = numbers[mode.examined]
-        example = store.record(mode.worst_test or mode.example) if mode.tests else None
+        example = store.record(test) if (test := players.shown_test(mode)) else None
         key = f"{'mode' if mode.examined else 'group'}-{number}"
         findings.append(Finding(key, number if mode.examined else None, f"mode-{place % _COLOURS}", mode, example))
     return findings

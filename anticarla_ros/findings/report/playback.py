@@ -31,6 +31,7 @@ from anticarla_ros.signals.boxes import Boxes, distance
 BEFORE_MOMENT = 20.0  # s
 AFTER_MOMENT = 5.0  # s
 _LOOK_AHEAD = 70.0  # m
+_IMAGE_STEPS = 4
 _BODY = Body()
 
 
@@ -69,7 +70,7 @@ def playback_of(store: Store, record: Record, atlas: Atlas, whole: Trace | None 
         "scriptedOnly": not trace.snapshots,
         "cast": _cast(shots, trace, {number: name for name, number in scene.actor_ids.items()}),
         "snapshots": _snapshots(shots, trace.track, body),
-        "images": [{"step": shot.step, "url": _data_url(shot.image)} for shot in shots if shot.image],
+        "images": [{"step": shot.step, "url": _data_url(shot.image)} for shot in _with_images(shots, moments)],
     }
 
 
@@ -79,6 +80,15 @@ def _moments(result: Result) -> list[float]:
     others = [found.time for found in sorted(result.infractions, key=lambda found: not found.is_collision)]
     call = result.close_call
     return [*worst, *others] or ([call.time] if call and call.time is not None else [])
+
+
+def _with_images(shots: Sequence[Snapshot], moments: Sequence[int]) -> list[Snapshot]:
+    """A whole trace has more frames than a page should hold."""
+    kept: list[Snapshot] = []
+    for shot in shots:
+        if shot.image and (not kept or shot.step - kept[-1].step >= _IMAGE_STEPS or shot.step in moments):
+            kept.append(shot)
+    return kept
 
 
 def gaps(egos: NDArray[np.void], actors: Actors, body: Body = _BODY) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

@@ -38,9 +38,14 @@ def _file_name(record: Record) -> str:
     return f"{record.test:04d}-{record.result.status.value}.npz"
 
 
+def shown_test(mode: Mode) -> int | None:
+    """The test that its headline speaks of. None where no test of the campaign failed in its way."""
+    return mode.worst_test or (mode.example if mode.tests else None)
+
+
 def by_urgency(modes: Sequence[Mode], excused: Sequence[int], misses: Sequence[int]) -> list[int]:
     """Each mode's example, and the first excuses and misses. Then every other failure, the modes taking turns."""
-    examples = [mode.worst_test or mode.example for mode in modes if mode.tests]
+    examples = map(shown_test, modes)
     failures = chain.from_iterable(zip_longest(*(mode.tests for mode in modes)))
     rest = chain.from_iterable(zip_longest(failures, excused))
     ordered = (*examples, *excused[:_FIRST_OF_EACH], *misses[:_FIRST_OF_EACH], *rest, *misses)

@@ -60,6 +60,7 @@ class Player {
   markButton({ kind, time, end, text }) {
     const when = end === null ? `${time.toFixed(2)} s` : `${time.toFixed(2)} to ${end.toFixed(2)} s`;
     const button = holding("button", kind, element("b", when), ` ${text}`);
+    button.disabled = time > this.seconds(this.drive.end) || (end ?? time) < this.seconds(this.drive.start);
     button.addEventListener("click", () => this.seek(Math.round(time * this.drive.rate)));
     return button;
   }

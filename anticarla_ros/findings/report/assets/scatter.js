@@ -38,7 +38,8 @@ class Scatter {
     const { name, parameters } = this.scenario;
     const needed = DATA.findings.filter((finding) => finding.scenario === name).flatMap((finding) => finding.needs);
     const known = [...needed, ...(Object.hasOwn(DATA.important, name) ? DATA.important[name] : [])];
-    const telling = [...new Set(known)].filter((each) => parameters.some((parameter) => parameter.name === each));
+    const sampled = [...new Set(known)].flatMap((each) => parameters.filter((parameter) => parameter.name === each));
+    const telling = sampled.sort((a, b) => Boolean(a.options) - Boolean(b.options)).map((parameter) => parameter.name);
     const names = dimensions(this.scenario).map((dimension) => dimension.name);
     const options = names.map((each) => [each, each]);
     const { isSolid } = this;

@@ -3,7 +3,7 @@
 const VIEW_METRES = 40; // across the shorter side, at least
 const VIEW_PER_KMH = 0.7; // m
 const SCALE_BAR = 10; // m
-const SMALLEST_ACTOR = 0.9; // m; a smaller one would be hard to see
+const SMALLEST_ACTOR = 1.1; // m; a smaller one would be hard to see
 const LIGHT_COLOURS = ["light-red", "light-yellow", "light-green"]; // by LightState
 
 // How each class looks. Its marks are in hundredths of its length and width, from its middle, with x forwards.
@@ -44,8 +44,8 @@ class TopView {
     this.labels = [];
     this.drawTown();
     this.drawTrail(step);
-    this.drawSurroundings(step);
     this.drawActor("ego", x, y, yaw, ...drive.body);
+    this.drawSurroundings(step); // Over the ego, which would hide a pedestrian that it hits.
     this.drawInfractions(step);
     this.drawLabels(x, y);
     this.drawScale(scale / devicePixelRatio);
