@@ -22,7 +22,7 @@ class Relative:
 
     The `frame` gives their axes: the map's x and y, the actor's own, or the road's s and t. In the frame `lane`,
     `lanes` adds to the lane's id and `aside` counts from that lane's middle. `path` is the same, but `along` follows
-    the actor's own lane, the way that it faces.
+    the actor's own lane, the way that it faces. `heading` counts from s in `lane`, and from the traffic in `path`.
     """
 
     actor: str

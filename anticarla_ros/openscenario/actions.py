@@ -137,6 +137,8 @@ def _speed(context: Context, node: Node) -> Action:
     target = node.child("SpeedActionTarget").child("AbsoluteTargetSpeed", "RelativeTargetSpeed")
     # In ScenarioRunner the value of a step says how long the action holds the speed.
     lasting = dynamics if context.is_for_carla and dynamics.shape == "step" and dynamics.by != "rate" else None
+    if dynamics.by != "rate" and not dynamics.value:
+        dynamics = replace(dynamics, shape="step")
     action = story.ChangeSpeed(0.0, dynamics=dynamics, lasting=lasting)
     if target.tag == "AbsoluteTargetSpeed":
         return replace(action, speed=target.number("value", None, -MAX_SPEED, MAX_SPEED))
@@ -190,10 +192,13 @@ def _keep_distance(context: Context, node: Node) -> Action:
 
 def _synchronise(context: Context, node: Node) -> Action:
     master = context.actor(node, "masterEntityRef")
+    context.clamps_s = True
+    targets = [read_position(context, node.child(tag)) for tag in ("TargetPositionMaster", "TargetPosition")]
+    context.clamps_s = False
     action = story.Synchronise(
         master,
-        read_position(context, node.child("TargetPositionMaster")),
-        read_position(context, node.child("TargetPosition")),
+        targets[0],
+        targets[1],
         tolerance=node.number("targetTolerance", 0.0, low=0),
         master_tolerance=node.number("targetToleranceMaster", 0.0, low=0),
     )

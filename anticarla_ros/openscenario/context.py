@@ -27,6 +27,8 @@ class Context:
     root: Node
     faces_along_s: bool = False
     """A position on a lane faces along s, as the standard says, and not the lane's traffic, as esmini has it."""
+    clamps_s: bool = False
+    """A position beyond its road is no mistake, but stands for the road's end."""
     actors: dict[str, Actor] = field(default_factory=dict)
     """By the file's names, the ego too."""
     ego: str = ""
@@ -90,7 +92,12 @@ class Context:
         for assignments in node.all("ParameterAssignments"):
             for assignment in assignments.all("ParameterAssignment"):
                 given[declared_in(declarations, assignment, "parameterRef")] = assignment.get("value", _as_it_is)
-        return with_parameters(entry, given)
+        if entry.tag != "Controller":
+            return with_parameters(entry, given)
+        # Its parameters are for another program, and files give them any type.
+        for declaration in declarations.values():
+            declaration.skip()
+        return entry
 
     @cached_property
     def catalogs(self) -> dict[str, Node]:

@@ -111,6 +111,9 @@ def _class_of(body: Node, height: float) -> ActorClass:
 def _with_limits(model: ActorModel, body: Node) -> ActorModel:
     for part in body.all("Axles", "TrailerHitch", "TrailerCoupler"):
         part.skip()
+    for trailer in body.all("Trailer"):
+        if (towed := trailer.find("TrailerRef")) is None or towed.text("entityRef"):
+            raise trailer.unsupported("that is towed", "remove it, or make the vehicle as long as both")
     if (limits := body.find("Performance")) is None:
         return replace(model, max_speed=MAX_SPEED, max_acceleration=1e9, max_deceleration=1e9)
     if limits.has("maxAccelerationRate") | limits.has("maxDecelerationRate"):

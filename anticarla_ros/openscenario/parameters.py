@@ -40,6 +40,9 @@ def declarations_of(owner: Node) -> dict[str, Node]:
     declarations: dict[str, Node] = {}
     for node in (each for block in owner.all("ParameterDeclarations") for each in block.all("ParameterDeclaration")):
         name = name_in(node, "name")
+        if name in declarations and declarations[name].element.attrib == node.element.attrib and not len(node.element):
+            node.skip()
+            continue
         if name in declarations:
             raise node.mistake(f"'{name}' is already declared on line {declarations[name].place.line}; keep one")
         if len(declarations) == MAX_DECLARATIONS:

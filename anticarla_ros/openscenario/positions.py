@@ -107,7 +107,9 @@ def _road_and_s(context: Context, node: Node) -> tuple[Road, float]:
     if (road := context.road_map.roads.get(name)) is None:
         raise node.mistake(f"the map {context.town.name} has no road {name}; check the id")
     if not -_PAST_THE_END <= s <= road.length + _PAST_THE_END:
-        raise node.mistake(f"s is {s:g}, but road {name} is {road.length:g} m long; use a place on it")
+        if not context.clamps_s:
+            raise node.mistake(f"s is {s:g}, but road {name} is {road.length:g} m long; use a place on it")
+        node.warn(f"lies beyond road {name}, so the road's end is taken")
     return road, min(max(s, 0.0), road.length)
 
 
@@ -123,7 +125,10 @@ def _on_lane(context: Context, node: Node) -> tuple[Pose, str]:
 
 
 def _on_route(context: Context, node: Node) -> tuple[Pose, str]:
-    """Lanes and offsets are as seen along the route, also on a road that it takes against s."""
+    """On a road that the route takes against s, NCAP means lanes and offsets as seen along the route.
+
+    Other files mean the road's own. A lane is read so that it is on the route's side, and `t` by the file's version.
+    """
     within = node.child("InRoutePosition").child("FromRoadCoordinates", "FromLaneCoordinates")
     waypoints = [_fixed(node, waypoint) for waypoint in read_route(context, node.child("RouteRef"))]
     chain = lanes_through(context.road_map, [lane_for(context.road_map, waypoint) for waypoint in waypoints])
@@ -141,8 +146,10 @@ def _on_route(context: Context, node: Node) -> tuple[Pose, str]:
     if left > _PAST_THE_END:
         raise within.mistake(f"pathS is {left:g} m past the end of the route; use a place on it")
     if within.tag == "FromLaneCoordinates":
-        return on_lane(road, sign * within.whole("laneId"), s, sign * _offset(context, within, "laneOffset")), name
-    pose = road.pose_at(s, sign * _offset(context, within, "t", None))
+        lane_id = within.whole("laneId")
+        flip = 1 if (lane_id * lane.lane_id > 0) else sign
+        return on_lane(road, flip * lane_id, s, flip * _offset(context, within, "laneOffset")), name
+    pose = road.pose_at(s, (sign if context.version >= (1, 3) else 1) * _offset(context, within, "t", None))
     return replace(pose, yaw=pose.yaw + (0.0 if sign > 0 else math.pi)), name
 
 
@@ -180,6 +187,8 @@ def _relative(context: Context, node: Node) -> Relative:
     lanes = node.whole("dLane") if frame == "lane" else 0
     if frame == "lane" and not node.has("ds") and node.has("dsLane"):
         frame, along = "path", "dsLane"
+    elif frame == "lane" and context.is_for_carla:
+        frame = "path"
     if frame in {"world", "actor"} and node.number("dz", 0.0):
         node.warn("has a dz, but actors stay on the ground")
     turn, is_absolute = _orientation(context, node)

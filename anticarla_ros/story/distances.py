@@ -98,7 +98,9 @@ def _keeping(action: KeepDistance, stage: Stage, mover: Mover, other: Mover) -> 
         error = now + side * (action.distance + action.time_gap * abs(other.speed) + reach)
         is_reached = abs(error) < _REACHED[action.axis]
         if action.axis == "along" and action.limits:
-            mover.change_speed(_pulled(error, mover.speed, other.speed, action.limits), None)
+            model, speed = mover.model, _pulled(error, mover.speed, other.speed, action.limits)
+            least, most = mover.speed - model.max_deceleration * STEP, mover.speed + model.max_acceleration * STEP
+            mover.change_speed(min(max(speed, least), most, model.max_speed))
         elif action.axis == "along":
             mover.s += error * mover.facing
             mover.change_speed(other.speed)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from dataclasses import replace
 
 from anticarla_ros.model import Pose
 from anticarla_ros.model.positions import InWorld, Position, Relative
@@ -69,7 +70,9 @@ def _on_road(stage: Stage, mover: Mover, position: Relative) -> tuple[Pose, str]
         lane = lane_id_at(road, s, t)
     else:
         flip, lane = 1, lane_id_at(road, here.s, t)
-    if position.frame != "road":
-        return on_lane(road, lane_from(lane, flip * position.lanes), s, flip * position.aside), road.name
-    pose = road.pose_at(s, t + flip * position.aside)
-    return Pose(pose.x, pose.y, pose.z, pose.yaw + (0.0 if flip * sign > 0 else math.pi)), road.name
+    if position.frame == "road":
+        pose = road.pose_at(s, t + flip * position.aside)
+        return replace(pose, yaw=pose.yaw + (0.0 if flip * sign > 0 else math.pi)), road.name
+    pose = on_lane(road, lane_from(lane, flip * position.lanes), s, flip * position.aside)
+    along_s = road.pose_at(s).yaw + (0.0 if flip > 0 else math.pi)
+    return (pose if position.frame == "path" else replace(pose, yaw=along_s)), road.name

@@ -77,6 +77,8 @@ class _Plan:
         self._ramp_from = math.inf
         """The step after the one in which it came to the ramp."""
         self._side = 0.0
+        self._last_speed: float | None = None
+        """It plans from the speed of the step before, as esmini does, for which NCAP's files are tuned."""
 
     def follow(self, mover: Mover, step: int, way: float, time: float, final: float | None) -> None:
         speed, fastest = mover.speed, mover.model.max_speed
@@ -93,7 +95,8 @@ class _Plan:
         if step >= self._ramp_from:
             mover.change_speed(min(max(ramp, 0.0), fastest))
         elif math.isinf(self._ramp_from):
-            aim = speed + _first_acceleration(speed, final, way, time, side) * STEP
+            measured, self._last_speed = speed if self._last_speed is None else self._last_speed, speed
+            aim = speed + _first_acceleration(measured, final, way, time, side) * STEP
             mover.change_speed(min(max(aim, 0.0), max(ramp, 0.0) if side > 0.0 else speed, fastest))
 
 
