@@ -1,10 +1,12 @@
 """One scenario file, with a value for each parameter, as the parts of a scene."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from anticarla_ros.model import Operator, Place, Route, Town
 from anticarla_ros.model.formula import Compound, Expectation, Number, Signal, Temporal
+from anticarla_ros.model.positions import InWorld
 from anticarla_ros.model.story import (
     EGO,
     ChangeSpeed,
@@ -17,7 +19,7 @@ from anticarla_ros.model.story import (
     Story,
     Teleport,
 )
-from anticarla_ros.model.triggers import Condition, Holds, InState, Trigger
+from anticarla_ros.model.triggers import Condition, Holds, InState, Separation, Trigger
 from anticarla_ros.openscenario.conditions import CRITERION, is_criterion
 from anticarla_ros.openscenario.context import Context
 from anticarla_ros.openscenario.entities import read_entities
@@ -26,7 +28,9 @@ from anticarla_ros.openscenario.nodes import Node
 from anticarla_ros.openscenario.parameters import TYPES, plain
 from anticarla_ros.openscenario.storyboard import StoryboardReader, hands_over, read_opening
 from anticarla_ros.roads import MapError
+from anticarla_ros.story.lanes import lane_for
 from anticarla_ros.story.mission import ego_at_start
+from anticarla_ros.story.roadway import lanes_through
 from anticarla_ros.story.stage import Unfit
 
 TIME_CAP = 120.0
@@ -41,6 +45,7 @@ _AT_REST = 0.01  # m/s
 _SPARE_ROUTE = 1.3, 100.0  # as a factor, and in metres
 _LONGEST_ROUTE = 20_000.0  # m
 _SHORTEST_ROUTE = 10.0  # m
+_NEXT_TURN = 100.0  # m
 _CRITERIA: Mapping[str, tuple[str, ...]] = {
     "stop_infraction": ("RunningStopTest",),
     "red_light": ("RunningRedLightTest",),
@@ -112,6 +117,8 @@ def _compile(context: Context, ego: str, target_speed: float | None, duration: f
     actors = tuple(actor for name, actor in context.actors.items() if name != context.ego)
     story = Story(actors, (), orders, groups, end, context.variables, replace(role, waits_for_hand_over=waits))
     duration = duration or _duration(end)
+    if context.is_for_carla and not any(isinstance(order.action, FollowRoute) for order in on_ego):
+        on_ego += _way_to_the_action(context, story)
     story, route, initial_speed, target_speed = _with_mission(context, story, on_ego, target_speed, duration)
     scoring, expectations = _criteria(board)
     # The story decides when a test ends, and a stack that the file has set going may stop as early as it likes.
@@ -178,6 +185,21 @@ def _with_mission(
     role = replace(story.ego or EgoRole(context.actors[context.ego], 0.0), start=start, reverses=reverses)
     needs_speed = not told and not any(change.relative for change in changes)
     return replace(story, ego=replace(role, needs_speed=needs_speed)), route, speed, target_speed
+
+
+def _way_to_the_action(context: Context, story: Story) -> list[Order]:
+    """ScenarioRunner's files are for a person at the wheel, who turns towards the actor that waits for the ego."""
+    places = {order.actor: order.action.position for order in story.opening if isinstance(order.action, Teleport)}
+    conditions = (each for event in story.reported_events for group in event.trigger or () for each in group)
+    for check in (check for condition in conditions for check in condition.checks):
+        if isinstance(check, Separation) and check.actor == EGO and isinstance(check.target, str):
+            place, start = places.get(check.target), places.get(EGO)
+            if isinstance(place, InWorld) and isinstance(start, InWorld):
+                goal = replace(place, heading=math.atan2(place.y - start.y, place.x - start.x))
+                chain = lanes_through(context.road_map, [lane_for(context.road_map, each) for each in (start, goal)])
+                is_near = chain is not None and sum(lane.length for lane in chain[1:-1]) < _NEXT_TURN
+                return [Order(FollowRoute((goal,)), EGO)] * is_near
+    return []
 
 
 def _stated_speed(context: Context) -> float | None:

@@ -156,11 +156,13 @@ class StoryboardReader:
         is_seen = any(
             isinstance(each.action, ChangeWeather) or each.actor not in {"", EGO} for each in orders if each.action
         )
+        priority = node.word("priority", _PRIORITIES)
         return StoryEvent(
             part.name,
             orders=orders,
             trigger=start,
-            priority=node.word("priority", _PRIORITIES),
+            # ScenarioRunner runs all events side by side.
+            priority="parallel" if self._context.is_for_carla else priority,
             runs=_runs(node),
             is_reported=is_seen and can_start and _can_fire(start),
         )

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 
 from anticarla_ros.agent import load_agent
@@ -25,3 +28,24 @@ def play(passive_file):
 @pytest.fixture(scope="session")
 def suites(shared):
     return shared / "data/openscenario"
+
+
+@pytest.fixture
+def examples(tmp_path):
+    """A copy of the project's examples."""
+    return shutil.copytree(Path(__file__).resolve().parents[2] / "examples/openscenario", tmp_path / "examples")
+
+
+@pytest.fixture
+def edited(examples):
+    """Replaces the first of each text by the next in an example, and gives its path."""
+
+    def edit(name, *texts):
+        content = (examples / name).read_text()
+        for old, new in zip(texts[::2], texts[1::2], strict=True):
+            assert old in content
+            content = content.replace(old, new, 1)
+        (examples / name).write_text(content)
+        return examples / name
+
+    return edit
