@@ -7,7 +7,7 @@ from rclpy.node import Node
 
 from anticarla_ros.model import InputError, Place, RuleSources
 from anticarla_ros.ros.interfaces import REPAIR, RESOLVE_RULES, VERIFY_RULES, RepairCampaign, RepairSummary
-from anticarla_ros.ros.spinning import NAMESPACE, spin
+from anticarla_ros.ros.spinning import NAMESPACE, serve
 from anticarla_ros.rules import review
 
 
@@ -34,4 +34,4 @@ class RuleVerifierNode(Node):
 
 
 def main(_arguments: Sequence[str]) -> None:
-    spin(RuleVerifierNode())
+    serve(RuleVerifierNode())

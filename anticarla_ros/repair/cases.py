@@ -74,6 +74,11 @@ class Case:
     def harm(self) -> tuple[float, float]:
         return self.before.result.test_score or 0.0, self.before.result.impact_speed or 0.0
 
+    @property
+    def kind(self) -> str:
+        """Of its worst infraction."""
+        return self.before.result.worst_failure.kind
+
     def is_met_in(self, after: Run) -> bool:
         """Whether all that led to the failure happened again, and the ego passed its place or stopped just before."""
         time = self.before.result.worst_failure.time

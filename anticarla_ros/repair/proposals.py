@@ -118,9 +118,10 @@ def speed_cap(speed: float) -> Word:
     return Word("max_plan_speed", "max_plan_speed({:g})", "at most {:g} km/h", levels)
 
 
-def templates_for(kind: str, weather: tuple[Word, ...], cap: Word) -> Iterator[Template]:
+def templates_for(kinds: Iterable[str], weather: tuple[Word, ...], cap: Word) -> Iterator[Template]:
     """The narrowest first. The last one slows the ego wherever the weather is so, and thus everywhere if it is fine."""
-    distances, places = _REMEDIES.get(kind, _ANY)
+    remedies = [_REMEDIES.get(kind, _ANY) for kind in kinds if kind not in BEYOND_RULES]
+    distances, places = (dict.fromkeys(word for each in remedies for word in each[side]) for side in (0, 1))
     yield from (Template(distance, weather) for distance in distances)
     # What hides an obstacle also hides it from a condition.
     wide_first = [Template(cap, weather)] * (VISIBILITY in weather)

@@ -139,7 +139,7 @@ class _Rounds:
             if not before or rules is None or budget.used >= end:
                 return
             found = self._judging.probe(rules, target.cases)
-            new = [case for case, _ in found if case.before.result.worst_mode == target.failure]
+            new = [case for case, _ in found if case.before.result.worst_mode in target.failures]
             if not (self._note_broken(found) or new):
                 return
             target.cases += sorted(new, key=lambda case: case.harm, reverse=True)[:_MORE_CASES]

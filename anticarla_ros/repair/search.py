@@ -33,8 +33,8 @@ class RuleSearch:
 
     def fit(self, target: Target, others: tuple[Proposal, ...], allowance: int) -> None:
         """Replaces the target's rules, unless the new ones fix less. No template is begun past the allowance."""
-        if target.kind in BEYOND_RULES:
-            target.why_not = NO_RULE + BEYOND_RULES[target.kind]
+        if all(case.kind in BEYOND_RULES for case in target.cases):
+            target.why_not = NO_RULE + BEYOND_RULES[target.cases[0].kind]
             return
         self._end = self._drives.budget.used + allowance
         self._tried, self._is_cut_short = 0, False
@@ -86,7 +86,7 @@ class RuleSearch:
         cap = speed_cap(max(case.before.speeds.max(initial=0.0) for case in cases))
         shared = bad_weather([case.scene for case in cases], self.observable)
         weather = bad_weather(target.simplest[:1], self.observable) if target.simplest else shared
-        templates = [*templates_for(target.kind, weather, cap)]
+        templates = [*templates_for([case.kind for case in cases], weather, cap)]
         if shared != weather:
             templates.insert(-1, Template(cap, shared))
         earlier = {(each.action.name, each.weather, each.near) for each in target.templates}

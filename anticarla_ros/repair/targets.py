@@ -19,8 +19,6 @@ class Target:
     """`cases` are what its rules are fitted to. `simplest` has its mode's scene, and that scene at each threshold."""
 
     headline: str
-    failure: str
-    """A `Result.worst_mode`."""
     cases: list[Case]
     mode: Mode | None = None
     simplest: Sequence[Scene] = ()
@@ -30,8 +28,9 @@ class Target:
     why_not: str = ""
 
     @property
-    def kind(self) -> str:
-        return self.failure.partition(":")[0]
+    def failures(self) -> set[str]:
+        """One cause can end in several ways, each a `Result.worst_mode`."""
+        return {case.before.result.worst_mode for case in self.cases}
 
 
 def case_of(store: Store, test: int) -> Case:
@@ -50,8 +49,7 @@ def targets_of(store: Store) -> list[Target]:
         tests = [test for test in (mode.example, mode.worst_test) if test in mode.tests]
         tests = list(dict.fromkeys((*tests, *spread(mode.tests, _FIRST_CASES))))[:_FIRST_CASES]
         cases = [case_of(store, test) for test in tests]
-        failure = mode.worst_failure or cases[0].before.result.worst_mode
-        targets.append(Target(mode.headline, failure, cases, mode, _simplest(store, mode)))
+        targets.append(Target(mode.headline, cases, mode, _simplest(store, mode)))
     return targets
 
 
@@ -72,10 +70,10 @@ def assign(targets: list[Target], found: Sequence[Case], observable: Collection[
     gained: dict[Target, int] = {}
     for case in sorted(found, key=lambda case: case.harm, reverse=True):
         failure = case.before.result.worst_mode
-        alike = [each for each in targets if each.failure == failure and _has_weather_of(each, case, observable)]
+        alike = [each for each in targets if failure in each.failures and _has_weather_of(each, case, observable)]
         if not alike:
             headline = f"{describe_kind(failure.partition(':')[0]).capitalize()} ({failure}), found while repairing."
-            targets.append(Target(headline, failure, []))
+            targets.append(Target(headline, []))
         target = max(alike, key=lambda each: _likeness(each, case)) if alike else targets[-1]
         if gained.get(target, 0) < _MORE_CASES:
             target.cases.append(case)

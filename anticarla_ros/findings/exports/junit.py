@@ -10,6 +10,7 @@ from anticarla_ros.campaign import Store, describe_values
 from anticarla_ros.campaign.caveats import caveats_of
 from anticarla_ros.findings.exports.rows import describe_failure
 from anticarla_ros.model import Record, Status
+from anticarla_ros.model.result import GUARD_NOTICE
 
 _NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 _ELEMENTS = {Status.FAILED: "failure", Status.ERROR: "error"}
@@ -59,6 +60,8 @@ def _case(record: Record, scenario: str) -> Case:
     detail = f"seed={record.seed} {describe_values(record.values)}"
     if result.status is Status.FAILED and result.worst_failure.detail:
         detail = f"{result.worst_failure.detail}\n{detail}"
-    remarks = "\n".join(dict.fromkeys(caveat.text for caveat in caveats_of(result)))
+    broken = (f"broke the rule '{rule.name}': {rule.broken}" for rule in result.broken_rules)
+    caveats = (caveat.text for caveat in caveats_of(result))
+    remarks = "\n".join(dict.fromkeys((*caveats, *broken, *[GUARD_NOTICE] * bool(result.guard))))
     kind = "set apart" if result.set_apart else result.worst_mode
     return Case(f"test {record.test}", result.status, message, detail, result.wall_seconds, kind, remarks, scenario)

@@ -6,6 +6,7 @@ from typing import Any, TextIO
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.model import Infraction, Record, Result, SensorKind, Status
+from anticarla_ros.model.result import GUARD_NOTICE
 
 _LABELS = {
     "collisions_pedestrian": "Collisions with pedestrians",
@@ -54,12 +55,12 @@ def write_leaderboard(store: Store, out: TextIO) -> None:
     results = {
         "_checkpoint": {"global_record": overall, "progress": [len(routes), planned], "records": routes},
         "entry_status": status,
-        "eligible": status == "Finished",
+        "eligible": status == "Finished" and not store.plan.setup.guard,
         "sensors": [_SENSORS[sensor.kind] for sensor in store.plan.setup.agent.sensors],
         "values": [str(figure) for figure in figures.values()],
         "labels": [(_SCORES | _LABELS)[key] for key in figures],
     }
-    out.write(json.dumps(results, indent=4) + "\n")
+    out.write(json.dumps(results | ({"guard": GUARD_NOTICE} if store.plan.setup.guard else {}), indent=4) + "\n")
 
 
 def _route(index: int, record: Record) -> dict[str, Any]:
