@@ -46,16 +46,16 @@ def log(line):
 def measure(cause, asked, folder):
     runner = open_rig if cause == "outside_stack" else open_local_runner
     agent = FOLDER / AGENTS[cause]
-    options = RunOptions(FOLDER / f"{cause}.sdl", agent, "halton", asked.tests, out=folder / cause)
+    options = RunOptions(FOLDER / f"{cause}.sdl", agent, "halton", asked.tests, out=folder / "campaign")
     with create_campaign(options) as store:
         with redirect_stdout(sys.stderr):
             conduct(store, Services(runner=runner))
         began = cpu_seconds()
-        found, rules = repair(store, RepairOptions(folder / f"{cause}_rules", asked.budget), Workers(runner), log)
+        found, rules = repair(store, RepairOptions(folder / "rules", asked.budget), Workers(runner), log)
         seconds = cpu_seconds() - began
         log(describe_repair(found))
         if not found.rules:
-            print(f"| {cause} | no repair |")
+            yield f"| {cause} | no repair |"
             return
         if not verify(load_rules(read_rules((), map(Path, found.files)))).clean:
             sys.exit(f"the rules for {cause} do not pass `rules check`")
@@ -72,10 +72,7 @@ def measure(cause, asked, folder):
             ):
                 effect = effect_of(name, drives.compare(sources, cases))
                 delay = max(each.extra_time or 0.0 for each in drives.compare(sources, clear))
-                print(
-                    f"| {cause} | {name} | {effect.fixed} | {effect.broken} | {effect.progress} | {delay:+.0%} |",
-                    flush=True,
-                )
+                yield f"| {cause} | {name} | {effect.fixed} | {effect.broken} | {effect.progress} | {delay:+.0%} |"
 
 
 def main():
@@ -85,14 +82,21 @@ def main():
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
     parser.add_argument("--scenes", type=int, default=100)
     parser.add_argument("--cap", type=float, default=60)
-    parser.add_argument("--keep", type=Path, help="a folder for the campaigns and their rules")
+    parser.add_argument(
+        "--keep", type=Path, help="keeps the campaigns; a cause that is finished there is not run again"
+    )
     asked = parser.parse_args()
     if unknown := set(asked.causes) - AGENTS.keys():
         parser.error(f"there is no cause {unknown.pop()}")
     print("| Cause | Rules | Failures fixed | Passes broken | Progress | Clear drive |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         for cause in asked.causes or AGENTS:
-            measure(cause, asked, asked.keep or Path(scratch))
+            rows = (asked.keep or Path(scratch)) / f"{cause}.md"
+            if not rows.exists():
+                rows.parent.mkdir(parents=True, exist_ok=True)
+                folder = Path(tempfile.mkdtemp(prefix=f"{cause}-", dir=rows.parent))
+                rows.write_text("\n".join(measure(cause, asked, folder)))
+            print(rows.read_text(), flush=True)
 
 
 if __name__ == "__main__":
