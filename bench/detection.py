@@ -16,6 +16,7 @@ from planted_bugs import BUGS, HELD_BACK, Garage
 from planted_bugs_parts import ListChange
 
 from anticarla_ros.campaign import RunOptions, build_sampler, sampler_settings, select_scenarios
+from anticarla_ros.campaign.allocation import EVEN_SHARE
 from anticarla_ros.campaign.loop import seed_of
 from anticarla_ros.campaign.suite import SCENARIO, restore_generator
 from anticarla_ros.files import data_path
@@ -77,9 +78,9 @@ class Campaigns:
                 (self._suite.path, seed, *trial.values.items()),
                 lambda t=trial, s=seed: self._generator.scene(t.values, s),
             )
-            # Plain draws are the same for every stack, so the sound pilot's drives serve them all.
-            if self._suite.sampler == "halton" and self._results.of(*test).status is not Status.PASSED:
-                continue
+            if self._suite.sampler == "halton" or trial.number <= EVEN_SHARE * self._suite.tests:
+                # These draws are the same for every stack, so the sound pilot's drives serve them all.
+                self._results.of(*test)
             result = self._results.of(*test, bug)
             if result.status is Status.FAILED and self._results.of(*test).status is Status.PASSED:
                 return trial.number, trial.values.get(SCENARIO, self._suite.path.stem), result.worst_mode

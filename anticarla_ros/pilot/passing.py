@@ -205,7 +205,7 @@ def _along(pose: Pose, s: float, user: RoadUser) -> RoadUser:
 
 
 def _may_move_on(user: RoadUser) -> bool:
-    return user.is_standing and user.kind != ActorKind.STATIC
+    return abs(user.speed) < MOVING and user.kind != ActorKind.STATIC
 
 
 def _is_following(user: RoadUser, path: Path, belief: Belief) -> bool:
