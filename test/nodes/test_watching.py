@@ -56,7 +56,7 @@ scene crash {
 AGENT = """
 stack: {builtin: pilot, perception: ground_truth}
 sensors: [{type: sensor.camera.rgb, id: eye, image_size_x: 64, image_size_y: 48}]
-record: {tests: failed, sensors: [eye], frequency: 5}
+record: {tests: failed, sensors: [eye], frequency: 5, markers: true}
 """
 HEARD = {
     "/anticarla/status": (msg.CampaignStatus, qos.LATCHED),
@@ -240,7 +240,8 @@ def test_an_independent_reader_finds_the_right_counts_stamps_and_types_in_a_bag(
             messages[channel.topic].append((record.log_time, message))
             types[channel.topic] = schema.name
     assert types == {topic: seen.topics[topic][0] for topic in types}
-    listed = YAML(typ="safe").load(bag / "metadata.yaml")["rosbag2_bagfile_information"]["topics_with_message_count"]
+    metadata = YAML(typ="safe").load(bag / "metadata.yaml")["rosbag2_bagfile_information"]
+    listed = metadata["topics_with_message_count"]
     assert {entry["topic_metadata"]["name"]: entry["message_count"] for entry in listed} == {
         topic: len(found) for topic, found in messages.items()
     }
@@ -258,6 +259,11 @@ def test_an_independent_reader_finds_the_right_counts_stamps_and_types_in_a_bag(
     assert len(images) == pytest.approx(len(stamps) * 5 / RATE, abs=2)
     assert {(image.width, image.height, len(image.data)) for _, image in images} == {(64, 48, 64 * 48 * 4)}
     assert {"/clock", "/carla/ego_vehicle/vehicle_control_cmd", "/carla/traffic_lights/info"} <= messages.keys()
+
+    start = int(metadata["custom_data"]["anticarla_test_start"])
+    assert start == stamps[0]
+    assert messages["/anticarla/infractions"][0][0] - start == pytest.approx(row.result.infractions[0].time * 1e9)
+    assert {f"/anticarla/markers/{layer}" for layer in ("road", "route", "actors", "infractions")} <= messages.keys()
 
 
 def test_the_perspectives_topics_exist_before_any_campaign(start, eventually):

@@ -29,6 +29,7 @@ class DriveSceneServer:
     """Each goal has a thread of its own, as a drive needs the node's executor to go on."""
 
     def __init__(self, node: Node, drive: Callable[[Goal], Outcome]) -> None:
+        self._node = node
         self._drive = drive
         self._is_closing = False
         self._threads: list[threading.Thread] = []
@@ -43,7 +44,9 @@ class DriveSceneServer:
             thread.join()
 
     async def _execute(self, handle: Any) -> Any:
-        done: Any = Future()
+        done: Any = Future(executor=self._node.executor)
+        # The executor runs this callback, and so wakes up.
+        done.add_done_callback(lambda _: None)
         thread = threading.Thread(target=lambda: done.set_result(self._outcome(handle)), daemon=True)
         thread.start()
         self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
