@@ -17,9 +17,12 @@ from pathlib import Path
 import numpy as np
 
 from anticarla_ros.campaign import Observer, RunOptions, Services, conduct, create_campaign, reopen_campaign
+from anticarla_ros.driving import Judge, conclude, drive
 from anticarla_ros.findings.report.diversity import measure_diversity
 from anticarla_ros.model import Status
 from anticarla_ros.sdl import load_scenario
+from anticarla_ros.simulators.embedded import EmbeddedSimulator
+from anticarla_ros.stacks import make_stack
 
 ROOT = Path(__file__).parents[1]
 EXAMPLE = ROOT / "examples/learned_policy"
@@ -48,6 +51,25 @@ class Run:
         return failed(self.records)
 
 
+class UntilFailure:
+    """A `Runner` that ends a test once it has failed. Most failed tests would stand still for the rest of a minute."""
+
+    def __init__(self, setup, _worker):
+        self.setup, self.simulator, self.stack = setup, EmbeddedSimulator(setup.agent), make_stack(setup.agent)
+
+    def run(self, job):
+        judge = Judge(job.scene, self.setup.rules)
+
+        def watch(frame):
+            judge.observe(frame)
+            return judge.ended or judge.scorer.test_score > 0
+
+        return conclude(drive(job, self.setup.agent, self.simulator, self.stack, watch), judge.result())
+
+    def close(self):
+        self.simulator.close()
+
+
 class CpuClock(Observer):
     """Keeps a campaign's CPU time in its store, so that the time adds up when it is resumed."""
 
@@ -69,7 +91,7 @@ def campaign(scene, sampler, tests, seed, out):
             sys.exit(f"{folder} was driven with another policy or scenario; delete it, or use another --out")
         if store.counts().total() < tests:
             with redirect_stdout(sys.stderr):
-                conduct(store, Services(), observers=[CpuClock()])
+                conduct(store, Services(runner=UntilFailure), observers=[CpuClock()])
         return Run(list(store.records()), float(store.document("cpu seconds")))
 
 
