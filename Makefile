@@ -14,9 +14,11 @@ INTERFACES := $(shell find action cmake compat msg srv) CMakeLists.txt package.x
 
 setup: $(VENV)/.warm
 
+# The agent file starts its nodes with python3, which must be that of the environment.
 demo: setup
 	rm -rf runs/demo
-	$(BIN)/anticarla run sdl/scenes/demo.sdl --tests 8 --out runs/demo
+	PATH="$(CURDIR)/$(BIN):$$PATH" anticarla run library/pedestrians --agent examples/ros_stack/agent_without_launch.yaml \
+		--sampler halton --tests 10 --out runs/demo
 
 lint: setup $(VENV)/.tools
 	$(BIN)/ruff check
