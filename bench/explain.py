@@ -60,10 +60,10 @@ scene planted {
 }
 """
 DRIVEN_CAUSES = {
-    "worn": "kind: choice(none, none, weak_brakes)  severity: uniform(0.7, 1)",
-    "missed": "kind: choice(none, none, missed_objects)  sensor: objects  severity: uniform(0.7, 1)",
-    "stuck": "kind: choice(none, none, freeze)  sensor: odometry  severity: 1",
-    "late": "kind: choice(none, none, delay)  severity: uniform(0.7, 1)",
+    "worn": "kind: choice(none, weak_brakes)  severity: uniform(0.4, 1)",
+    "missed": "kind: choice(none, missed_objects)  sensor: objects  severity: uniform(0.4, 1)",
+    "stuck": "kind: choice(none, freeze)  sensor: odometry  severity: 1",
+    "late": "kind: choice(none, latency)  sensor: odometry  severity: uniform(0.9, 1)",
 }
 AGENT = "stack: {builtin: pilot, perception: %s}\nrecord: {tests: none}\n"
 

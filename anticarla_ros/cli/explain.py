@@ -14,6 +14,7 @@ from anticarla_ros.cli.extra_tests import BudgetOption, show_progress, workers_f
 from anticarla_ros.findings import Mode, counted
 from anticarla_ros.findings.wording import threshold_rows
 from anticarla_ros.model import EnvironmentFailure
+from anticarla_ros.model.result import GUARD_NOTICE
 
 _NAMED = 12
 
@@ -40,13 +41,15 @@ def explain(
             show_progress(f"the extra tests so far are kept; go on with `{_command(folder)}`")
             raise
         left_over = findings.modes_of(store)[len(explanation.modes) :]
-        is_suite = store.plan.is_suite
+        plan = store.plan
     echo(f"{counted(len(explanation.modes), 'mode')}, from {spending.used} of at most {budget} extra tests")
     if earlier := explanation.extra_tests - spending.used:
         echo(f"{earlier} more are from an earlier run; if the stack has changed since, add --fresh")
+    if plan.setup.guard:
+        echo(GUARD_NOTICE)
     for number, mode in enumerate(explanation.modes, 1):
         echo(f"\nMode {number}: {mode.headline}")
-        for label, text in _facts(mode, folder, is_suite=is_suite):
+        for label, text in _facts(mode, folder, is_suite=plan.is_suite):
             echo(f"  {label:<12}{text}")
     if explanation.undone:
         echo("\nLeft undone")
