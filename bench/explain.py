@@ -48,7 +48,7 @@ scene planted {
 DRIVEN_SCENE = """
 scene planted {
     track { route: choice(1, 2)  length: 100 m  target_speed: 40 km/h  duration: 5 s }
-    ego { initial_speed: track.target_speed }
+    ego { initial_speed: 40 km/h }
     weather {
         cloudiness: uniform(0, 100)  wind_intensity: uniform(0, 100)  fog_density: uniform(0, 30)
         sun_altitude_angle: uniform(10, 70)

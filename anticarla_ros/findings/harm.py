@@ -1,5 +1,6 @@
 """How bad a failure is."""
 
+import re
 from typing import NamedTuple
 
 from anticarla_ros.model import Infraction, Result
@@ -27,4 +28,11 @@ def harm_of(failure: Result | Infraction) -> Harm:
     if not found.is_collision:
         return Harm(0, 0, INFRACTION_KINDS[found.kind].weight if found.kind in INFRACTION_KINDS else 0.0)
     victim = _BY_CLASS.get(found.other_class) or _BY_KIND.get(found.kind, _THING)
-    return Harm(victim, round((found.impact_speed or 0.0) * 3.6), 0.0)
+    return Harm(victim, round(_speed(found) * 3.6), 0.0)
+
+
+def _speed(hit: Infraction) -> float:
+    """A row of format 1 has only the ego's own speed, in its text."""
+    if hit.impact_speed is not None:
+        return hit.impact_speed
+    return float(told[1]) if (told := re.match(r"at (\d+\.\d+) m/s", hit.detail)) else 0.0

@@ -25,7 +25,7 @@ class Manoeuvre:
 
 def manoeuvre_of(hit: Infraction, scene: Scene, trace: Trace) -> Manoeuvre:
     shots = [shot for shot in trace.snapshots if 0 <= hit.time - shot.step / RATE <= LOOK_BACK and len(shot.actors)]
-    if not (hit.is_collision and shots) or hit.other_class == "scenery":
+    if not (hit.is_collision and shots) or (hit.kind == "collisions_layout" and not hit.other):
         return Manoeuvre()
     last, ego = shots[-1].actors, trace.track[shots[-1].step]
     nearest = last["id"][np.argmin(np.hypot(last["x"] - ego["x"], last["y"] - ego["y"]))]

@@ -17,12 +17,6 @@ def bearing(angle: float) -> str:
     return "behind" if abs(angle) > _BEHIND else "to the left" if angle > 0 else "to the right"
 
 
-def describe_condition(condition: Condition) -> str:
-    if condition.name.endswith(EVENT_SWITCH) and condition.options == (1,):
-        return f"event {condition.name.removesuffix(EVENT_SWITCH)} happens"
-    return f"{condition.name} is {_requirement(condition)}"
-
-
 def threshold_rows(conditions: Sequence[Condition]) -> list[tuple[str, str]]:
     """The table beneath a headline: each property's name, and what it must be."""
     return [(condition.name, _requirement(condition)) for condition in conditions]

@@ -12,7 +12,7 @@ from anticarla_ros.findings.explaining.headlines import cause_of, sentence_of
 from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Condition, Mode, Reproduction
-from anticarla_ros.findings.harm import harm_of
+from anticarla_ros.findings.harm import Harm, harm_of
 from anticarla_ros.findings.wording import counted, listed
 from anticarla_ros.model import Infraction, Sensor, Values
 from anticarla_ros.sdl.properties import NO_KIND
@@ -24,7 +24,7 @@ def ranked_modes(findings: Sequence[Finding], sensors: Sequence[Sensor]) -> list
     rows = []
     for group, tests, shown in zip(groups, *_share_out(groups), strict=True):
         first = group[0]
-        worst = max(tests.values(), key=lambda failed: harm_of(_as_seen(failed, first)), default=first.example)
+        worst = max(tests.values(), key=lambda failed: _known_harm(_as_seen(failed, first)), default=first.example)
         harshness = first.reduction.parameters.harshness(first.reduction.settings)
         rank = (first.reproduced, harm_of(_as_seen(worst, first)), -harshness, len(tests))
         mode = replace(_mode(group, tests, worst, sensors), shared_tests=tuple(sorted(shown - tests.keys())))
@@ -52,7 +52,7 @@ def _share_out(groups: Sequence[Sequence[Finding]]) -> tuple[list[dict[int, Fail
     # A cause that was only seen behind another takes a test from it, with the harm that it does alone.
     for mine, tests in zip(own, members, strict=True):
         for failed, theirs in product(tests, own):
-            if not mine and len(theirs) > 1 and failed.test in theirs and theirs[failed.test].kind == failed.kind:
+            if not mine and len(theirs) > 1 and failed.test in theirs and theirs[failed.test].failure == failed.failure:
                 del theirs[failed.test]
                 mine[failed.test] = failed
     return own, shown
@@ -72,9 +72,13 @@ def _harm_gap(failed: FailingTest, finding: Finding) -> float:
     return abs(harm_of(failed.result).impact_speed - finding.harm.impact_speed) if finding.harm else math.inf
 
 
+def _known_harm(found: Infraction) -> tuple[int, bool, Harm]:
+    return harm_of(found).victim, found.impact_speed is not None, harm_of(found)
+
+
 def _as_seen(failed: FailingTest, finding: Finding) -> Infraction:
     """A row of format 1 does not say what was hit or how fast, but its rerun does."""
-    if failed is finding.example and failed.result.worst is None:
+    if failed is finding.example and failed.infraction.is_collision and failed.infraction.impact_speed is None:
         probe = finding.reduction.probe
         return next(iter(probe.infractions(probe.scene(failed.settings))), failed.infraction)
     return failed.infraction

@@ -18,9 +18,10 @@ from anticarla_ros.findings.explaining.progress import ProgressLines
 from anticarla_ros.findings.explaining.reference import Reference
 from anticarla_ros.findings.explanation import Explanation, Mode, load_explanation, save_explanation
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, silent
+from anticarla_ros.findings.harm import harm_of
 from anticarla_ros.findings.manoeuvres import Manoeuvre, manoeuvre_of
 from anticarla_ros.findings.wording import counted
-from anticarla_ros.model import EnvironmentFailure, Status
+from anticarla_ros.model import EnvironmentFailure, Result, Status
 
 
 def explain(
@@ -79,9 +80,18 @@ def _failures(store: Store) -> list[FailingTest]:
         if record.result.status is Status.PASSED:
             origins[key].passes.append(settings)
         else:
-            origins[key].failures[record.result.worst_mode].append(settings)
-            failures.append(FailingTest(record.test, settings, record.seed, record.result, origins[key]))
+            result = _with_worst(record.result)
+            origins[key].failures[result.worst_mode].append(settings)
+            failures.append(FailingTest(record.test, settings, record.seed, result, origins[key]))
     return failures
+
+
+def _with_worst(result: Result) -> Result:
+    """A row of format 1 does not say which infraction was the worst."""
+    if result.worst is not None:
+        return result
+    worst = max(result.infractions, key=lambda found: (found.at_fault, harm_of(found)))
+    return replace(result, worst=result.infractions.index(worst))
 
 
 def _analyse(
@@ -95,7 +105,7 @@ def _analyse(
     """The findings, what is left undone, and whether that is all that more tests could do."""
 
     def manoeuvre(failed: FailingTest) -> Manoeuvre:
-        own = store.record(failed.test).result.worst_failure
+        own = _with_worst(store.record(failed.test).result).worst_failure
         if not own.is_collision or own.mode != failed.failure:
             return Manoeuvre()
         return manoeuvre_of(own, store.scene(failed.test), store.trace(failed.test))
