@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from anticarla_ros.campaign import Store
 from anticarla_ros.findings.report.attachments import bag_start
 from anticarla_ros.findings.report.streets import Atlas, route_path
-from anticarla_ros.findings.report.timeline import marks_of, scripted_snapshots, speeds_of
+from anticarla_ros.findings.report.timeline import as_it_arrived, marks_of, scripted_snapshots, speeds_of
 from anticarla_ros.model import (
     ACTOR,
     HAZARD_IDS,
@@ -51,7 +51,7 @@ def playback_of(store: Store, record: Record, atlas: Atlas, whole: Trace | None 
         return None
     shots = [shot for shot in kept if start <= shot.step <= end]
     body, steps = scene.story.ego_body(store.plan.setup.agent.body), slice(start, end + 1)
-    commands = trace.commands[steps]
+    commands = as_it_arrived(trace.commands, result)[steps]
     return {
         "town": atlas.position_of(scene.town),
         "route": route_path(scene.route),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,12 +54,17 @@ def _faults(scene: Scene, result: Result) -> Iterator[Mark]:
 
 
 def speeds_of(trace: Trace, result: Result) -> NDArray[np.float64]:
-    """The ego's, in km/h, for each step. The step of an impact has the speed that the ego arrived with."""
-    speeds = trace.track["speed"].astype(float) * KMH_PER_MPS
+    """The ego's, in km/h, for each step."""
+    return as_it_arrived(trace.track["speed"].astype(float) * KMH_PER_MPS, result)
+
+
+def as_it_arrived(by_step: NDArray[Any], result: Result) -> NDArray[Any]:
+    """The step of an impact gets the value of the step before it, and not what the impact made of that."""
+    shown = by_step.copy()
     for found in result.infractions:
-        if found.is_collision and 0 < (step := round(found.time * RATE)) < len(speeds):
-            speeds[step] = speeds[step - 1]
-    return speeds
+        if found.is_collision and 0 < (step := round(found.time * RATE)) < len(shown):
+            shown[step] = by_step[step - 1]
+    return shown
 
 
 def scripted_snapshots(trace: Trace) -> tuple[Snapshot, ...]:

@@ -45,7 +45,7 @@ def test_with_no_failure_it_opens_with_the_closest_calls_and_what_was_covered(sh
         "h1": "No failure in 3 tests, but 1 error",
         "#stack": "the builtin pilot on ground truth, labelled v2",
         "#date": str(datetime.now().astimezone().year),
-        "#distance": "0.13",  # km: three drives of 4.5 s at 10 m/s
+        "#distance": "0.13 km",  # Three drives of 4.5 s at 10 m/s
         "#coverage": ["fault brakes never fired", "track.route was never 2", "no test had fog, rain,", "0 to 100"],
         "#probability": "0% to 80.6%",  # Clopper and Pearson's bound for 1 in 4, as the error may be a failure
     }

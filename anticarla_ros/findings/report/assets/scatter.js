@@ -70,7 +70,7 @@ class Scatter {
     const distance = 1.45 * Math.max(1, (1.15 * target.clientHeight) / target.clientWidth);
     const camera = { eye: { x: distance, y: -distance, z: 0.55 * distance }, center: { x: 0, y: 0, z: -0.15 } };
     const solid = { scene: { xaxis, yaxis, zaxis, camera, aspectmode: "cube" }, margin: { l: 0, r: 0, t: 8, b: 0 } };
-    return plot(target, traces, { showlegend: true, ...(zaxis ? solid : { xaxis, yaxis }) }, openTest);
+    return plot(target, traces, { showlegend: target.clientWidth > 500 || traces.length <= 5, ...(zaxis ? solid : { xaxis, yaxis }) }, openTest);
   }
 
   axis(dimension) {
