@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import quote
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 MOST_FILES = 6
 """Of one test's logs. The link to their folder leads to the rest."""

@@ -169,7 +169,7 @@ def test_rules_the_guard_and_a_repair_are_shown(show, campaign, tmp_path):
     page = show(folder, phone=True)
     said = {
         "#guard-notice": ["1 of 2 tests", GUARD_NOTICE],
-        "#guard": ["2, for 1.5 s", "horn"],
+        "#guard": ["2 interventions, for 1.5 s", "horn"],
         "#in-force": ["slow in fog", "keep up", "1 (1)", "never"],
         "#conflicts .winner": "slow in fog, with max_plan_speed = 30",
         "#repair": ["not accepted", "before: 10 of 40", "after: 2 of 40", "the lidar is dead", GUARD_NOTICE, MARKUP],
