@@ -127,7 +127,7 @@ def main():
     benches = {bench.__name__: bench for bench in (steps, start, restart)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bench", nargs="?", choices=benches, default="steps")
-    parser.add_argument("--tests", type=int, choices=range(1, 1001), metavar="N")
+    parser.add_argument("--tests", type=int, choices=range(1, 40), metavar="N")
     parser.add_argument("--agent", type=lambda name: Path(name).resolve())
     parser.add_argument("--against", metavar="PYTHON", help="the Python of another install of anticarla")
     asked = parser.parse_args()

@@ -9,7 +9,7 @@ scene blind {
     track { route: 5  length: 120 m  target_speed: 40 km/h  duration: 6 s }
     ego { initial_speed: 40 km/h }
     actor car { model: car  at: 50 m }
-    fault blind { kind: dropout  sensor: objects  severity: 1  when: ttc(any) < 3.5 s  duration: 3 s }
+    fault blind { kind: missed_objects  sensor: objects  severity: 1  when: ttc(any) < 3.5 s  duration: 3 s }
 }
 """
 
