@@ -64,7 +64,7 @@ class CappedLog:
         os.close(self._writing)
 
     def _keep(self, piece: bytes) -> None:
-        if self._heading and self._kept[-1:] not in (b"", b"\n"):
+        if self._heading and self._kept and not self._kept.endswith(b"\n"):
             rest_of_line, end, piece = piece.partition(b"\n")
             self._kept += rest_of_line + end
         if self._heading and piece.strip():

@@ -40,6 +40,10 @@ class Spare:
     def wait(self) -> int | None:
         return self._reap(0)
 
+    def kill(self) -> None:
+        if self.poll() is None:
+            os.kill(self.pid, signal.SIGKILL)
+
     def _reap(self, options: int) -> int | None:
         if self.returncode is None:
             try:

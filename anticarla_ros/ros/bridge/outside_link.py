@@ -123,6 +123,10 @@ class OutsideLink:
         self._processes.head_logs("[anticarla] the test has ended")
         self._restarts.end(logs, has_failed=has_failed)
 
+    def close(self) -> None:
+        """The stack that waits for a next test never joins the graph."""
+        self._restarts.stop_preloading()
+
     @property
     def _processes(self) -> Processes:
         return self._restarts.running

@@ -170,4 +170,6 @@ class BridgeStack:
 
     def close(self) -> None:
         """The stack's processes end with the host's supervisor."""
+        if isinstance(self._link, OutsideLink):
+            self._link.close()
         self._feed.close()

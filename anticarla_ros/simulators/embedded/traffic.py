@@ -83,6 +83,7 @@ class SumoTraffic:
         for name in (name for name, count in placed.items() if count < getattr(scene.traffic, name)):
             _warn_of_no_room(road_map.town.name, name)
         self._lights = b""
+        self._frames: Actors = self._parked[None]
         self._link_states: dict[str, str] = {}
         if SumoTraffic._running is not None:
             SumoTraffic._running.close()
