@@ -24,6 +24,7 @@ from embedded import bare_libsumo
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.model import RATE, Ego
+from anticarla_ros.processes.stack import own_environment
 from anticarla_ros.roads import Course, load_map
 from anticarla_ros.simulators.embedded.network import load_network
 from anticarla_ros.simulators.embedded.trips import plan_trips
@@ -58,14 +59,17 @@ def run(python, scratch, scene, tests, *options):
     (folder / "bench.sdl").write_text(scene)
     anticarla = [python, "-m", "anticarla_ros.cli"]
     command = [*anticarla, "run", "bench.sdl", "--sampler", "random", "--tests", str(tests), "--out", "out", *options]
-    environment = {**os.environ, "PATH": f"{Path(python).parent}{os.pathsep}{os.environ['PATH']}"}
+    # The other install must not load this one's message libraries.
+    environment = own_environment(os.environ, {"PATH": f"{Path(python).parent}{os.pathsep}$PATH"})
     began, used = time.monotonic(), cpu_of_children()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(command, cwd=folder, env=environment, text=True, **pipes) as process:
         lines = [(time.monotonic() - began, line) for line in process.stdout]
     used = cpu_of_children() - used
     assert process.returncode == 0, "".join(line for _, line in lines)
-    rows = json.loads(subprocess.check_output([*anticarla, "export", "out", "--format", "json"], cwd=folder))
+    rows = json.loads(
+        subprocess.check_output([*anticarla, "export", "out", "--format", "json"], cwd=folder, env=environment)
+    )
     assert all(row["status"] != "error" for row in rows), rows
     ends = [at for at, line in lines if re.search(rf"\] \d+/{tests} ", line)]
     return Run(folder / "out", rows, [row.pop("wall_seconds") for row in rows], ends, used)
