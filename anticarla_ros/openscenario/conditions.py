@@ -65,7 +65,8 @@ def triggering_entities(context: Context, trigger: Node) -> set[str]:
 def _condition(context: Context, node: Node, find: FindElement) -> Condition:
     edge, delay = node.word("conditionEdge", _EDGES, "none"), node.number("delay", 0.0, 0, MAX_TIME)
     # ScenarioRunner takes no edges: each condition waits until it has held once.
-    edge = "once" if context.is_for_carla else edge
+    if context.is_for_carla:
+        edge = "once"
     kind = node.child("ByEntityCondition", "ByValueCondition")
     if kind.tag == "ByValueCondition":
         check = _by_value(context, kind, find)

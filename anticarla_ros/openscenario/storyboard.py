@@ -96,8 +96,9 @@ class StoryboardReader:
         return tuple(self._group(story, (), can_start=True) for story in self._stories)
 
     def trigger(self, owner: Node, tag: str, near: tuple[str, ...] = ()) -> Trigger | None:
-        node = owner.find(tag)
-        return node and read_trigger(self._context, node, lambda condition: self._find(condition, near))
+        if (node := owner.find(tag)) is None:
+            return None
+        return read_trigger(self._context, node, lambda condition: self._find(condition, near))
 
     def _list(self, owner: Node, path: tuple[str, ...]) -> list[_Part]:
         parts, tag = [], _PARTS.get(owner.tag)
