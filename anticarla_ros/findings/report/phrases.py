@@ -39,7 +39,8 @@ def reason(found: Infraction) -> str:
     """The scorer's own account. That of a stack's crash quotes its output, and is left as it is."""
     detail = found.detail if found.kind == "stack_crash" else in_kmh(found.detail)
     if found.is_collision and detail.startswith("at "):
-        detail = f"the ego was {detail}"
+        # The ego's speed is rounded there, and could disagree with the player's. Format 1 has no other.
+        detail = f"the ego was {detail}" if found.impact_speed is None else detail.partition("; ")[2]
     return ". ".join(filter(None, (detail, careful_driver_remark(found))))
 
 

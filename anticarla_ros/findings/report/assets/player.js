@@ -51,7 +51,7 @@ class Player {
     const pedals = { throttle: "passed", brake: "failed", steer: "pedestrian" };
     const asked = commands && Object.entries(pedals).map(([name, shade]) => eachStep(name, commands[name], shade));
     return [
-      { title: "Speed", unit: "km/h", digits: 0, lines: [eachStep("", speed, "ego")] },
+      { title: "Speed", unit: "km/h", digits: 0, lines: [eachStep("of the ego", speed, "ego")] },
       snapshots.some((shot) => shot.nearest !== null) && { title: "Gap", unit: "m", digits: 1, lines: [gap("nearest", "sample"), { ...gap("ahead", "hazard"), name: "straight ahead" }] },
       asked && { title: "Commands", unit: "", digits: 2, lines: asked, range: [-1, 1] },
     ].filter(Boolean);
