@@ -1,6 +1,6 @@
 """How many tests each sampler takes to see each of several rare bugs, when the pilot really drives.
 
-    python bench/samplers_driving.py [--seeds 10] [--tests 300] [--samplers niche gbo] [--keep FOLDER]
+    python bench/samplers_driving.py [--seeds 10] [--tests 200] [--samplers niche gbo] [--keep FOLDER]
 
 Each scenario of samplers_scenes/ is driven by the ground-truth pilot with four planted bugs at once. A failed test
 shows a bug if that took effect, and the scene also fails with that bug alone, and passes with none. Those extra drives
@@ -102,7 +102,7 @@ def report(stack, runs, tests):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--tests", type=int, default=300)
+    parser.add_argument("--tests", type=int, default=200)
     parser.add_argument("--samplers", nargs="*", choices=SAMPLERS, default=["niche", "gbo"], help="beside halton")
     parser.add_argument("--stacks", nargs="+", choices=STACKS, default=list(STACKS))
     parser.add_argument("--keep", type=Path, help="keeps each run's result, and reuses it; empty it after any change")

@@ -91,10 +91,13 @@ class BaseSampler(ABC, Generic[OptionsT]):
         The margin belongs to the trial's values. They are not what this sampler asked for if it is replaying a campaign
         that another version began.
         """
-        row = self.in_flight.pop(trial.number, None)
-        if row is not None and margin is not None and not math.isnan(margin):
-            with suppress(KeyError, ValueError):  # A caller may give only the number.
-                row = self.axes.row(trial.values)
+        if (row := self.in_flight.pop(trial.number, None)) is None:
+            return
+        with suppress(KeyError, ValueError):  # A caller may give only the number.
+            row = self.axes.row(trial.values)
+        if trial.number == self.asked:
+            self.previous = row
+        if margin is not None and not math.isnan(margin):
             self.learn(trial.number, ObservedTrial(row, margin, mode))
 
     @abstractmethod

@@ -6,6 +6,7 @@ import pytest
 
 from anticarla_ros.campaign import Campaign, Controls, Observer, Tell, build_sampler, create_campaign, reopen_campaign
 from anticarla_ros.model import EnvironmentFailure, Infraction, Outcome, Result, Status
+from anticarla_ros.sampling import make_sampler
 from anticarla_ros.sdl import restore_scenario
 
 
@@ -74,6 +75,19 @@ def test_an_error_is_kept_and_teaches_the_sampler_nothing(options):
     assert (rows[1].result.status, rows[1].result.error, len(rows)) == (Status.ERROR, "no server", 6)
     with reopen_campaign(options().out) as store:
         assert Tell(2, None, "") in store.journal()
+
+
+@pytest.mark.parametrize("workers", [1, 3])
+def test_a_campaign_that_an_earlier_niche_began_resumes_with_all_its_rows(options, workers):
+    """Random draws stand for the earlier version's, which this one does not repeat."""
+    with create_campaign(options(sampler="niche", tests=45)) as store:
+        generator, controls = restore_scenario(store.plan.scenario), Controls()
+        earlier = make_sampler("random", generator.space)
+        Campaign(store, generator, earlier, ShuffledPool(workers), [StopAfter(30, controls)]).run(controls)
+        begun = list(store.records())
+    rows = run(reopen_campaign(options().out), ShuffledPool(workers))
+    assert [record.test for record in rows] == list(range(1, 46))
+    assert [rows[record.test - 1] for record in begun] == begun
 
 
 def test_repeated_errors_stop_the_campaign_and_are_driven_again_on_resume(options):
