@@ -3,7 +3,7 @@
     python bench/samplers.py [--seeds 40] [--samplers NAME ...] [--plot FILE]
     python bench/samplers.py --speed
 
-`niche` and `map-elites` were tuned on seeds 100 to 199, and never on those used here. Times are CPU time.
+`niche` and `map-elites` were tuned on seeds from 100 on, and never on those used here. Times are CPU time.
 """
 
 import argparse
@@ -41,7 +41,7 @@ def compare(names, seeds):
         for name in dict.fromkeys(["halton", *names]):
             results[family, name] = np.array([curves(name, landscape) for landscape in landscapes])
             failures, regions = results[family, name][..., -1].T
-            gain = ratio_of(regions, results[family, "halton"][:, 1, -1])
+            gain = ratio_of(regions, results[family, "halton"][:, 1, -1]) if name != "halton" else ""
             print(f"| {family} | {name} | {mean_of(failures)} | {mean_of(regions)} | {gain} |", flush=True)
     return results
 
@@ -76,7 +76,7 @@ def speed():
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=40)
-    parser.add_argument("--samplers", nargs="+", choices=SAMPLERS, default=["niche", "map-elites", "rns", "tpe"])
+    parser.add_argument("--samplers", nargs="+", choices=SAMPLERS, default=["niche", "map-elites", "rns"])
     parser.add_argument("--plot")
     parser.add_argument("--speed", action="store_true")
     arguments = parser.parse_args()

@@ -85,10 +85,12 @@ def report(stack, runs, tests):
         f"Tests until `{bug}`": {name: mean_of(first[:, column], 0) for name, first in whole.items()}
         for column, bug in enumerate(STACKS[stack])
     }
-    for label, summary in (("a bug, on average", np.mean), ("all four", np.max)):
+    for label, summary in (("a bug", np.mean), ("all four", np.max)):
         each = {name: summary(first, axis=1) for name, first in whole.items()}
         rows[f"Tests until {label}"] = {name: mean_of(own, 0) for name, own in each.items()}
-        rows[f"The same over Halton's, for {label}"] = {n: ratio_of(own, each["halton"]) for n, own in each.items()}
+        rows[f"Share of Halton's tests, until {label}"] = {
+            name: ratio_of(own, each["halton"]) for name, own in each.items() if name != "halton"
+        }
     rows["Bugs never seen"] = {name: f"{np.isinf(firsts[name]).sum()} of {firsts[name].size}" for name in whole}
     rows[f"Bugs in {EARLY_TESTS} tests"] = {n: mean_of((f <= EARLY_TESTS).sum(axis=1)) for n, f in firsts.items()}
     rows[f"Failures in {EARLY_TESTS} tests"] = {

@@ -37,7 +37,7 @@ class Tpe:
 class MapElites:
     """pyribs' CVT-MAP-Elites. A sampler is told no behaviour, so the cells divide the parameters' own space."""
 
-    def __init__(self, space, seed, cells=25, sigma=0.2, batch=5, random_tests=30):
+    def __init__(self, space, seed, cells=10, sigma=0.1, batch=5, random_tests=30):
         from ribs.archives import CVTArchive
         from ribs.emitters import IsoLineEmitter
         from ribs.schedulers import Scheduler
