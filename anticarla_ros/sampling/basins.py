@@ -103,7 +103,8 @@ def _misfit(own: Singles, others: Singles, margins: Singles, noise: float) -> fl
         level = min(own[point], others[point])
         excess = max(level - single(_FAILURE_LEVEL), zero) * single(_FAILURE_WEIGHT)
         error = excess if margins[point] < zero else level - margins[point]
-        total += np.int32(np.sqrt(np.sqrt(single(1) + error * error * precision)) * single(_MISFIT_STEPS))
+        steps = np.sqrt(np.sqrt(single(1) + error * error * precision)) * single(_MISFIT_STEPS)
+        total += np.int32(steps)  # type: ignore[assignment]
     return total / _MISFIT_STEPS * 2 * DEGREES_OF_FREEDOM
 
 
