@@ -147,7 +147,7 @@ def plot(runs, file):
     figure = Figure(figsize=(4.4 * columns, 4.1 * rows), layout="constrained")
     styles = {Status.PASSED: ("o", "#0072b2"), Status.FAILED: ("x", "#d55e00")}
     for place, (sampler, (run, *_)) in enumerate(runs.items(), 1):
-        axes = figure.add_subplot(rows, columns, place, projection="3d")
+        axes = figure.add_subplot(rows, columns, place, projection="3d", computed_zorder=False)
         for status, (marker, colour) in styles.items():
             points = [[test.values[name] for name in AXES] for test in run.records if test.result.status is status]
             sun, rain, cloud = np.reshape(points, (-1, 3)).T
