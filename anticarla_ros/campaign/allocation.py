@@ -25,6 +25,8 @@ class _Share:
     sampler: Sampler
     due: int
     """The tests that it gets whatever they show."""
+    opening: Sampler | None = None
+    """Gives the values of those tests in the sampler's place. The sampler still learns from them."""
     asked: int = 0
     told: int = 0
     errors: int = 0
@@ -33,6 +35,13 @@ class _Share:
     modes: set[str] = field(default_factory=set)
     repeats: int = 0
     """Its failures since the last one that had a new mode."""
+
+    def ask(self) -> Trial:
+        trial = self.sampler.ask()
+        if self.opening and self.asked < self.due:
+            trial = replace(trial, values=self.opening.ask().values)
+        self.asked += 1
+        return trial
 
     def learn(self, margin: float | None, mode: str) -> None:
         self.told += 1
@@ -73,6 +82,12 @@ class SuiteSampler:
             _Share(name, build(_own_settings(settings, name, each), own), whole.get(name, due))
             for name, own in space.spaces.items()
         ]
+        if settings.name == SamplerSettings.name and not settings.gradual and not settings.options:
+            # So the default search finds all that the same tests find with no search.
+            plain = replace(settings, name="halton")
+            for share in self._shares:
+                if share.name not in listed:
+                    share.opening = build(_own_settings(plain, share.name, each), space.spaces[share.name])
         self._in_flight: dict[int, tuple[_Share, Trial]] = {}
         self._asked = 0
 
@@ -80,11 +95,10 @@ class SuiteSampler:
         while self._shares:
             share = self._next()
             try:
-                own = share.sampler.ask()
+                own = share.ask()
             except Exhausted:
                 self._shares.remove(share)
                 continue
-            share.asked += 1
             self._asked += 1
             self._in_flight[self._asked] = share, own
             return Trial(self._asked, {SCENARIO: share.name, **own.values})

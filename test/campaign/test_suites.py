@@ -158,6 +158,18 @@ def test_a_plain_sampler_spreads_its_tests_evenly(name):
     assert set(shares(name).values()) == {20}
 
 
+def test_the_default_search_begins_with_the_draws_of_halton(scenes):
+    space = select_scenarios(RunOptions(scenes)).space
+    draws = {}
+    for name in ("niche", "halton"):
+        sampler, draws[name] = build_sampler(SamplerSettings(name, 30), space), []
+        for _ in range(15):
+            draws[name].append((trial := sampler.ask()).values)
+            sampler.tell(trial, 0.5)
+    assert draws["niche"][:12] == draws["halton"][:12]
+    assert draws["niche"][12:] != draws["halton"][12:]
+
+
 def test_the_default_budget_grows_with_the_suite_and_a_small_one_warns(options, tmp_path, caplog):
     for number in range(20):
         (tmp_path / f"{number}.sdl").write_text("scene {}")
