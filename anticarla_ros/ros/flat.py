@@ -22,6 +22,7 @@ from anticarla_ros.model import (
     Value,
     Variable,
 )
+from anticarla_ros.model.space import LogNormal, WeightedChoice
 from anticarla_ros.processes.supervisor import ReaperLost
 
 
@@ -52,6 +53,9 @@ class FlatDistribution:
     mean: float = 0.0
     sd: float = 0.0
     options: tuple[Value, ...] = ()
+    weights: tuple[float, ...] = ()
+    median: float = 0.0
+    sigma: float = 0.0
 
 
 def flatten_distribution(distribution: Distribution) -> FlatDistribution:
@@ -67,6 +71,10 @@ def restore_distribution(flat: FlatDistribution) -> Distribution:
             return Integer(int(flat.low), int(flat.high))
         case "normal":
             return Normal(flat.mean, flat.sd, flat.low, flat.high)
+        case "lognormal":
+            return LogNormal(flat.median, flat.sigma, flat.low, flat.high)
+        case "weightedchoice":
+            return WeightedChoice(flat.options, flat.weights)
         case _:
             return Choice(flat.options)
 
