@@ -1,6 +1,6 @@
 """What came of a test."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 
 from anticarla_ros.model.space import Values
@@ -57,8 +57,8 @@ class HazardReport:
     """Why the hazard could not be placed on this route."""
     detail: str = ""
     """Where and how it fired, which may be the nearest place and side that fitted."""
-    time: float | None = None
-    """When it fired. None in format 1."""
+    time: float | None = field(default=None, compare=False)
+    """When it fired. None in format 1, so reports are equal without it."""
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,8 @@ class FaultReport:
     name: str
     kind: str
     fired: bool = False
-    time: float | None = None
-    """When it fired. None in format 1."""
+    time: float | None = field(default=None, compare=False)
+    """When it fired. None in format 1, so reports are equal without it."""
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,7 @@ def test_events_become_reports(scene_on, score):
         HazardReport("waiting", "cut_in"),
     )
     assert result.faults == (FaultReport("early", "blur", fired=True), FaultReport("late", "blur"))
+    assert [report.time for report in (*result.hazards, *result.faults)] == [0.45, None, None, 0.0, None]
     assert result.missed_deadlines == 2
 
 

@@ -14,7 +14,7 @@ _KIND = "incomplete_route"
 class Completion(Criterion):
     """The test ends before the ego has driven `min_completion` of its route."""
 
-    kinds: ClassVar = {_KIND: InfractionKind(0.3, "ends short of `min_completion`")}
+    kinds: ClassVar = {_KIND: InfractionKind(0.3, "does not get far enough along its route")}
     settings: ClassVar = {"min_completion": Setting(0.0, "%", 0.0, 100.0, "How much of its route the ego must drive.")}
 
     def check(self, now: Situation) -> Iterator[Violation]:  # noqa: ARG002

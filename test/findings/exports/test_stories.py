@@ -48,7 +48,7 @@ def test_a_row_keeps_the_first_infraction_as_its_mode_and_gains_the_worst_and_th
 
 def test_failures_are_grouped_by_their_worst_infraction_and_requirements_by_name(store):
     assert [(mode.sentence, mode.tests) for mode in group_failures(store)] == [
-        ("hits a pedestrian (actor kid)", (1,)),
+        ("hits a child at 29 km/h", (1,)),
         ("breaks a requirement (comfort)", (2,)),
         ("breaks a requirement (room)", (3,)),
     ]
