@@ -2,7 +2,9 @@
 
 import io
 import logging
+import signal
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from enum import IntEnum
@@ -33,6 +35,7 @@ def exit_status(store: Store, *, fail_on_findings: bool) -> ExitStatus:
 def run_to_exit(command: Callable[[], int]) -> int:
     """Runs a command with warnings on standard error. A foreseen failure becomes one message and an exit status."""
     guard_output()
+    sys.unraisablehook = _repeat_lost_interrupt
     # Dask sets the levels of its own loggers, so only the handler's level keeps its chatter out.
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
@@ -54,6 +57,14 @@ def run_to_exit(command: Callable[[], int]) -> int:
         message, status = f"{traceback.format_exc()}error: anticarla did not foresee this", ExitStatus.ENVIRONMENT
     sys.stderr.write(f"{message}\n")
     return status
+
+
+def _repeat_lost_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that arrives in a destructor or a callback, such as Dask's for the garbage collector."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, signal.pthread_kill, (threading.main_thread().ident, signal.SIGINT)).start()
+    else:
+        sys.__unraisablehook__(unraisable)
 
 
 class _Stream(io.FileIO):

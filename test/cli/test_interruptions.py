@@ -73,6 +73,26 @@ def test_ctrl_c_writes_the_report_and_a_resume_command_to_paste(anticarla, short
     assert (tmp_path / "my run/report.html").exists()
 
 
+def test_ctrl_c_is_not_lost_in_a_destructor():
+    program = """if True:
+        import signal, sys, time
+        from anticarla_ros.campaign.exits import run_to_exit
+
+        class Interrupted:
+            def __del__(self):
+                signal.raise_signal(signal.SIGINT)
+
+        def command():
+            Interrupted()
+            time.sleep(20)
+            return 0
+
+        sys.exit(run_to_exit(command))
+    """
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (run.returncode, run.stderr) == (130, "interrupted\n")
+
+
 def test_a_deleted_folder_ends_the_campaign_with_one_message(anticarla, short_run, tmp_path):
     process = anticarla.start(*short_run, "--tests", 5000, "--out", "a")
     wait_for_tests(process, tmp_path / "a", 1)
