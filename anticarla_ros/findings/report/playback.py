@@ -91,7 +91,13 @@ def _with_images(shots: Sequence[Snapshot], moments: Sequence[int]) -> list[Snap
     return kept
 
 
-def gaps(egos: NDArray[np.void], actors: Actors, body: Body = _BODY) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+def gaps(ego: np.void, actors: Actors) -> tuple[float | None, float | None]:
+    """Metres from the ego's body to the nearest actor, and to the nearest in the strip straight ahead of it."""
+    metres, is_ahead = _gaps(np.repeat(ego, len(actors)), actors, _BODY)
+    return min(_rounded(metres), default=None), min(_rounded(metres[is_ahead]), default=None)
+
+
+def _gaps(egos: NDArray[np.void], actors: Actors, body: Body) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """For each pair: the metres between the two bodies, and whether the actor is in the strip ahead of the ego."""
     others, ones = Boxes.of(actors), np.ones(len(actors))
     centre, direction = egos["x"] + 1j * egos["y"].astype(float), np.exp(1j * egos["yaw"].astype(float))
@@ -103,7 +109,7 @@ def gaps(egos: NDArray[np.void], actors: Actors, body: Body = _BODY) -> tuple[ND
 def _snapshots(shots: Sequence[Snapshot], track: NDArray[np.void], body: Body) -> list[dict[str, Any]]:
     counts = [len(shot.actors) for shot in shots]
     actors = np.frombuffer(b"".join(shot.actors.tobytes() for shot in shots), ACTOR)
-    apart, is_ahead = gaps(track[np.repeat(np.array([shot.step for shot in shots], int), counts)], actors, body)
+    apart, is_ahead = _gaps(track[np.repeat(np.array([shot.step for shot in shots], int), counts)], actors, body)
     metres, ahead = _rounded(apart), is_ahead.tolist()
     rows = list(zip(actors["id"].tolist(), *(_rounded(actors[name]) for name in ("x", "y", "yaw")), strict=True))
     return [
