@@ -26,7 +26,7 @@ from anticarla_ros.rules import load_rules, read_rules, verify
 FOLDER = Path(__file__).with_name("repair_causes")
 AGENTS = {
     "fog": "pilot.yaml",
-    "wet_road": "ground_truth.yaml",
+    "wet_road": "dry_braking.yaml",
     "hidden_pedestrian": "pilot.yaml",
     "weak_brakes": "ground_truth.yaml",
     "red_light": "python_follower.yaml",

@@ -1,6 +1,7 @@
 """A stack that follows its route at the target speed, and looks at nothing else: as a class, and as a ROS node."""
 
 import math
+from dataclasses import replace
 
 BODY = {"wheelbase": 2.86, "max_steer": 1.22}
 
@@ -24,6 +25,22 @@ class Follower:
 
         position, (_, _, z, w) = observation.odometry.position, observation.odometry.orientation
         return Control(*command(self.route, position[:2], (w, z), self.speed - observation.speed))
+
+
+class DryBraking(Follower):
+    """Also stops for what is ahead, but plans its braking for a dry road."""
+
+    def reset(self, mission):
+        super().reset(mission)
+        self.is_braking = False
+
+    def act(self, observation):
+        control, objects = super().act(observation), observation.objects
+        (x, y, _), (_, _, z, w) = observation.odometry.position, observation.odometry.orientation
+        local = (objects["x"] - x + 1j * (objects["y"] - y)) / complex(w, z) ** 2
+        reach = 7 + observation.speed**2 / (2 * 7.0)
+        self.is_braking |= bool(((local.real > 0) & (local.real < reach) & (abs(local.imag) < 2)).any())
+        return replace(control, throttle=0.0, brake=1.0) if self.is_braking else control
 
 
 def main():

@@ -1,0 +1,3 @@
+stack: {python: "follower:DryBraking"}
+sensors: []
+record: {tests: none}
