@@ -15,8 +15,6 @@ from anticarla_ros.rules.parser import quoted
 _SCREENED = 2
 """A template that fixes neither of so many cases is given up."""
 _MOST_TIERS = 3
-_WORTH_A_PLACE = 0.03
-"""The cost that a place must save to narrow a rule on the weather. Less may be chance."""
 _SLOWING, _SPARE = 3.0, 20.0  # m/s² and m: how far from a place a lower speed is first tried
 
 
@@ -31,8 +29,7 @@ class Candidate:
 
     @property
     def merit(self) -> tuple[int, float]:
-        is_narrowed = bool(self.template.weather and self.template.near)
-        return len(self.fixed) - 2 * self.broken, -self.cost - _WORTH_A_PLACE * is_narrowed
+        return len(self.fixed) - 2 * self.broken, -self.cost
 
 
 @dataclass

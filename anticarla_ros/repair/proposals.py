@@ -123,6 +123,9 @@ def templates_for(kinds: Iterable[str], weather: tuple[Word, ...], cap: Word) ->
     remedies = [_REMEDIES.get(kind, _ANY) for kind in kinds if kind not in BEYOND_RULES]
     distances, places = (dict.fromkeys(word for each in remedies for word in each[side]) for side in (0, 1))
     yield from (Template(distance, weather) for distance in distances)
+    if VISIBILITY in weather:
+        # Fog hides as much on an open road. Such a rule would only fit the campaign's routes.
+        places.pop(_JUNCTION, None)
     # What hides an obstacle also hides it from a condition.
     wide_first = [Template(cap, weather)] * (VISIBILITY in weather)
     yield from dict.fromkeys(
