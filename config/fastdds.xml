@@ -11,10 +11,10 @@
       </builtin>
     </rtps>
   </participant>
-  <!-- A lost fragment of an image is sent again after 10 ms, not 3 s. -->
+  <!-- A lost fragment of an image is sent again after 20 ms, not 3 s. -->
   <data_writer profile_name="quick_repair" is_default_profile="true">
     <times>
-      <heartbeat_period><sec>0</sec><nanosec>10000000</nanosec></heartbeat_period>
+      <heartbeat_period><sec>0</sec><nanosec>20000000</nanosec></heartbeat_period>
     </times>
   </data_writer>
 </profiles>

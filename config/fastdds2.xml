@@ -12,7 +12,7 @@
   </participant>
   <publisher profile_name="quick_repair" is_default_profile="true">
     <times>
-      <heartbeatPeriod><sec>0</sec><nanosec>10000000</nanosec></heartbeatPeriod>
+      <heartbeatPeriod><sec>0</sec><nanosec>20000000</nanosec></heartbeatPeriod>
     </times>
   </publisher>
 </profiles>

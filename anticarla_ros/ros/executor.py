@@ -1,5 +1,8 @@
 """An executor for nodes that wake several times in each step."""
 
+import os
+from contextlib import suppress
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -29,6 +32,7 @@ class StepExecutor(SingleThreadedExecutor):
         own = (service for service in node.services if service.srv_name.startswith(("~/", f"{node.get_name()}/")))
         self._housekeeping |= {*own, *node.waitables}
         node.create_timer(POLL, self._begin_housekeeping)
+        _batch_middleware_threads()
         return super().add_node(node)
 
     def can_execute(self, entity: Any) -> bool:
@@ -42,3 +46,11 @@ class StepExecutor(SingleThreadedExecutor):
 
     def _begin_housekeeping(self) -> None:
         self._housekeeping_ends = monotonic() + _HOUSEKEEPING_TIME
+
+
+def _batch_middleware_threads() -> None:
+    """Fast DDS's threads wake for each message. As batch threads, they no longer interrupt the step that sent it."""
+    for thread in Path("/proc/self/task").iterdir():
+        with suppress(OSError):
+            if (thread / "comm").read_bytes().startswith(b"dds."):
+                os.sched_setscheduler(int(thread.name), os.SCHED_BATCH, os.sched_param(0))

@@ -24,6 +24,7 @@ from anticarla_ros.model import (
     Job,
     Mission,
     Observation,
+    OutsideStack,
     Reading,
     Sensor,
     Town,
@@ -43,6 +44,7 @@ class EmbeddedFeed:
         self._agent = agent
         self._names = names = Names(agent)
         self._town: Town | None = None
+        self._needs_transforms_first = isinstance(agent.stack, OutsideStack)
         self._world_info = LatchedPublisher(node, carla.CarlaWorldInfo, names.topic("/carla/world_info"))
         self._vehicle_info = LatchedPublisher(node, carla.CarlaEgoVehicleInfo, names.topic("vehicle_info"))
         self._lights = LightTopics(node, agent)
@@ -77,7 +79,8 @@ class EmbeddedFeed:
         due = [topics for topics in self._sensors if topics.sensor.is_due(observation.step)]
         self._status.offer(_status_message, stamp)
         self._lights.publish(observation.lights)
-        self._transforms.offer(self._transforms_message, observation, due, in_map)
+        if self._needs_transforms_first:
+            self._transforms.offer(self._transforms_message, observation, due, in_map)
         self._speedometer.offer(lambda: Float32(data=float(observation.speed)))
         for topics in due:
             topics.publish(stamp, observation.readings.get(topics.sensor.id))
@@ -86,6 +89,8 @@ class EmbeddedFeed:
         self._publish_incidents(stamp, truth)
         self._vehicle_status.offer(messages.vehicle_status_message, truth.ego, observation.odometry, in_map)
         self._odometry.offer(messages.odometry_message, observation.odometry, in_map, self._names.ego_frame)
+        if not self._needs_transforms_first:
+            self._transforms.offer(self._transforms_message, observation, due, in_map)
         return ()
 
     def end(self) -> None:

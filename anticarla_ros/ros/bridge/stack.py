@@ -122,9 +122,13 @@ class BridgeStack:
         self._rain = LazyPublisher(host.node, RAIN.message_type, names.topic(RAIN.path), RAIN.qos)
         self._has_failed = False
 
-    def prepare(self, job: Job, folder: Path) -> None:
-        """Comes before each drive. The stack's logs are left in the folder."""
+    def prepare(self, job: Job, folder: Path, before_clock: Callable[[], None] = lambda: None) -> None:
+        """Comes before each drive. The stack's logs are left in the folder.
+
+        `before_clock` is called in each step, when all but `/clock` has been published.
+        """
         self._job, self._folder, self._has_failed = job, folder, False
+        self._before_clock = before_clock
 
     def begin(self, mission: Mission, hold: Callable[[], tuple[Observation, Frame]]) -> None:
         held = 0
@@ -156,6 +160,7 @@ class BridgeStack:
         stamp = self._clock.advance()
         self._rain.offer(to_message, observation.rain, RAIN.message_type)
         events = self._feed.publish(stamp, observation, truth, False)
+        self._before_clock()
         self._clock.publish()
         try:
             answer = self._link.answer(stamp, truth, observation)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from anticarla_ros.driving import drive
 from anticarla_ros.driving.guard import guard_for
-from anticarla_ros.model import Frame, Simulator
+from anticarla_ros.model import BuiltinStack, Frame, Simulator
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.bridge import BridgeStack
 from anticarla_ros.ros.interfaces import (
@@ -37,6 +37,9 @@ class Driver:
         self._drive = self._test = self._step = 0
         self._scored, self._ended = -1, False
         self._lead = lead_of(host.plan.setup)
+        self._unsent: GroundTruth | None = None
+        # The pilot reads no ground truth, so that can be sent while the pilot works out its command.
+        self._defers_truth = self._lead > 0 and isinstance(host.plan.setup.agent.stack, BuiltinStack)
         node = host.node
         self._publish_truth = GROUND_TRUTH.publisher(node)
         self._publish_report = DRIVE_REPORT.publisher(node)
@@ -67,19 +70,26 @@ class Driver:
         self._drive, self._test, self._step = asked.drive, asked.job.test, 0
         self._scored, self._ended = -1, False
         self._host.waiting_for = ""
-        self._stack.prepare(asked.job, Path(asked.folder))
+        self._stack.prepare(asked.job, Path(asked.folder), self._send_truth)
         setup = self._host.plan.setup
         guard = guard_for(setup, asked.job.scene)
         driven = drive(asked.job, setup.agent, self._simulator, self._stack, self._watch, guard=guard)
+        self._send_truth()
         if len(driven.trace.track):
             self._await_score(self._step)
         self._publish_report(DriveReport(asked.drive, driven))
 
     def _watch(self, frame: Frame) -> bool:
-        self._step = frame.step
-        self._publish_truth(GroundTruth(self._drive, frame))
+        self._step, self._unsent = frame.step, GroundTruth(self._drive, frame)
+        if not self._defers_truth:
+            self._send_truth()
         self._await_score(frame.step - self._lead)
         return self._ended
+
+    def _send_truth(self) -> None:
+        if truth := self._unsent:
+            self._unsent = None
+            self._publish_truth(truth)
 
     def _await_score(self, step: int) -> None:
         self._scores.deliver()
