@@ -1,14 +1,12 @@
 """The `sampler` node."""
 
 from collections.abc import Sequence
-from importlib import import_module
 from itertools import islice
 
 from rclpy.node import Node
 
 from anticarla_ros.campaign import Store, build_sampler, replay_journal
 from anticarla_ros.model import Sampler, Trial
-from anticarla_ros.processes import uncollected
 from anticarla_ros.ros.interfaces import ASK, SAMPLES, TELL, Ask, Tell
 from anticarla_ros.ros.spinning import NAMESPACE, serve
 
@@ -49,8 +47,4 @@ def _rebuild(call: Ask) -> Sampler:
 
 
 def main(_arguments: Sequence[str]) -> None:
-    node = SamplerNode()
-    # Most samplers need it. It takes a second, in which the campaign is still being read.
-    with uncollected():
-        import_module("scipy.stats.qmc")
-    serve(node)
+    serve(SamplerNode())

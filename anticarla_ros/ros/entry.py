@@ -37,6 +37,8 @@ CAMPAIGN_GRACE = 60.0
 _NODE_PROGRAM = (sys.executable, "-m", "anticarla_ros.nodes")
 _SPARES = {"campaign": 2, "simulator": 1}
 """For the simulator and the scorer, and for the pilot."""
+_SHARED_IMPORTS = ("anticarla_ros.driving", "scipy.sparse.csgraph", "scipy.spatial")
+"""What most spares would import. ROS's own libraries start threads, and so must come after the fork."""
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _PARENT_POLL = 0.25  # s
 
@@ -47,6 +49,9 @@ def node_command(name: str, *arguments: str) -> list[str]:
 
 def run_as_spare(count: int) -> int | None:
     """Forks so many spares for the nodes that this process will start. In those it gives the node's exit status."""
+    with uncollected():
+        for module in _SHARED_IMPORTS:
+            import_module(module)
     if (command := fork_spares(count)) is None:
         return None
     name, *arguments = sys.argv[1:] = command[len(_NODE_PROGRAM) :]
@@ -58,9 +63,6 @@ def run_node(name: str, arguments: Sequence[str]) -> int:
     is_campaign = name == "campaign"
     if name in _SPARES:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        # What the spares would all import. ROS's own libraries start threads, and so must come after the fork.
-        with uncollected():
-            import_module("anticarla_ros.driving")
         if (status := run_as_spare(_SPARES[name])) is not None:
             return status
     interrupted = interrupt_once()
