@@ -115,7 +115,7 @@ class _Rounds:
             self._rounds += 1
             self._progress(f"round {self._rounds}: judging {counted(len(self.proposals()), 'rule')}")
             self._judgement = self._judging.judge(rules)
-            is_settled = not (self._judgement.found or any(objections_to(self._judgement)))
+            is_settled = not (self._judgement.left_over or any(objections_to(self._judgement)))
             if is_settled or self._rounds == _MOST_ROUNDS or budget.left < self._judging.cost + _LEAST_ALLOWANCE:
                 return
             pending = self._reopened()
