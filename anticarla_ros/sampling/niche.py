@@ -1,6 +1,5 @@
 """A search for distinct failure modes."""
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -21,7 +20,8 @@ if TYPE_CHECKING:
 _MAX_HISTORY = 800
 # Examples are put off for no longer than this, however large the budget is.
 _HORIZON = 200
-_CRITICAL_SHARE = 0.5
+# Boundary tests begin after so many tests. Their share has halved after so many of them, and stays above the least.
+_FIRST_BOUNDARY_TEST, _BOUNDARY_TESTS, _LEAST_BOUNDARY_SHARE = 8, 14, 0.03
 # The share of examples is raised to a power: it falls while leads promise more than this, and rises when they do not.
 _FAIR_PROMISE = 0.2
 _LEAST_POWER, _MOST_POWER = 0.55, 1.8
@@ -36,7 +36,7 @@ class NicheOptions(LearningOptions):
 
 
 class NicheSampler(BaseSampler[NicheOptions]):
-    """Explains margins as basins. A test varies a rare failure, or tries basins with none and untried values."""
+    """Explains margins as basins. A test varies a rare failure, or tries a basin, untried values or boundary values."""
 
     schema = NicheOptions
 
@@ -44,10 +44,10 @@ class NicheSampler(BaseSampler[NicheOptions]):
         super().__init__(search, options)
         self.history += self.recall(options.warm_start)
         self._noted = 0
-        self._promise = 1.0
         self._fitter: MarginModelFitter | None = None
         self._parents: dict[int, ObservedTrial] = {}
         self._misses: dict[ObservedTrial, int] = {}
+        self._boundary_tests = np.empty((0, len(self.axes)))
         self._share = options.examples
         self._examples_owed = self._share * sum(map(self._pace, range(len(options.warm_start))))
 
@@ -64,8 +64,10 @@ class NicheSampler(BaseSampler[NicheOptions]):
         self._noted = len(rows)
         kept = _thinned(len(rows))
         rows, margins = rows[kept], margins[kept]
-        gain = self._gain(rows, margins, pending)
+        gain = self._coverage.gain(pending)
         box = self.axes.whole if self.search.gradual else window
+        if (row := self._boundary_test(rows, margins, box)) is not None:
+            return self.jump(row, window)
         if not self.history or self.asked + len(self.options.warm_start) < self.options.random_tests:
             return self.jump(evolve(self.rng, self.domain, box, gain), window)
         from anticarla_ros.sampling.examples import another_example, rarest_failure
@@ -86,17 +88,21 @@ class NicheSampler(BaseSampler[NicheOptions]):
             return self.jump(self.destination, window)
         leads = Leads(model, rows, margins, pending)
         lead = evolve(self.rng, self.domain, box, lambda rows: leads.rate(rows, gain(rows)), leads.grafted)
-        self._promise = leads.rate(lead[None], gain(lead[None]))[0]
-        self._share = self.options.examples ** float(np.clip(self._promise / _FAIR_PROMISE, _LEAST_POWER, _MOST_POWER))
+        promise = leads.rate(lead[None], gain(lead[None]))[0]
+        self._share = self.options.examples ** float(np.clip(promise / _FAIR_PROMISE, _LEAST_POWER, _MOST_POWER))
         return self.jump(lead, window)
 
-    def _gain(self, rows: Floats, margins: Floats, pending: Floats) -> Callable[[Floats], Floats]:
-        """Rates rows by how untried they are. While leads are weak, some tests also keep to the closer calls."""
-        untried = self._coverage.gain(pending)
-        if self._promise > _FAIR_PROMISE or self.rng.random() > _CRITICAL_SHARE:
-            return untried
+    def _boundary_test(self, rows: Floats, margins: Floats, box: Box) -> Floats | None:
+        """They come as soon as some parameter is seen to make close calls. A few dozen try every pair of ends."""
+        share = max(1 / (1 + (len(self._boundary_tests) / _BOUNDARY_TESTS) ** 6), _LEAST_BOUNDARY_SHARE)
+        if len(rows) < _FIRST_BOUNDARY_TEST or self.destination is not None or self.rng.random() > share:
+            return None
         criticality = Criticality(self.axes, rows, margins)
-        return lambda rows: untried(rows) * criticality(rows)
+        if criticality.matters.all() or not criticality.matters.any():
+            return None
+        row = criticality.boundary_test(self.rng, self.domain, box, self._boundary_tests)
+        self._boundary_tests = np.vstack([self._boundary_tests, row])
+        return row
 
     def _pace(self, test: int) -> float:
         """Examples come late rather than early, so that each mode is first seen as soon as can be."""

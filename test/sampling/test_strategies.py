@@ -109,12 +109,21 @@ def test_niche_soon_finds_a_failure_beyond_three_thresholds_with_no_warning(draw
     assert sum(found) >= 2
 
 
-def test_niche_keeps_to_the_closer_calls_when_nothing_is_near_to_failing(space_with, run):
-    def margin(scene):
-        return 0.95 + 0.05 * min(abs(scene["p.c"] - 0.6) / 0.3, 1) + 0.001 * scene["p.a"]
+@pytest.mark.parametrize("in_flight", [1, 4])
+def test_niche_soon_tries_the_ends_of_each_range_in_a_close_call(in_flight, space_with, run):
+    """The margin says only where the conflict is. Each of three faults shows in one random scene of 100."""
 
-    scenes = run(make_sampler("niche", space_with(parameters=CUBE)), 100, margin)
-    assert sum(abs(scene["p.c"] - 0.6) < 0.15 for scene in scenes[20:]) > 0.4 * 80
+    def faults(scene):
+        beyond = {"p.1": scene["p.1"] > 0.95, "p.4": scene["p.4"] < 0.05, "p.8": scene["p.8"] > 0.95}
+        return {name for name in beyond if beyond[name] and abs(scene["p.0"] - 0.6) < 0.1}
+
+    def margin(scene):
+        return -1.0 if faults(scene) else 0.9 + 0.1 * min(abs(scene["p.0"] - 0.6) / 0.4, 1)
+
+    space = space_with(parameters=[Parameter(f"p.{n}", Uniform(0, 1)) for n in range(10)])
+    for seed in range(3):
+        scenes = run(make_sampler("niche", space, seed), 40, margin, in_flight)
+        assert len(set().union(*map(faults, scenes))) == 3
 
 
 def test_a_replayed_campaign_teaches_the_values_that_it_tested(space, run):
