@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from anticarla_ros import roads
 from anticarla_ros.campaign.file_kinds import read_scenario
 from anticarla_ros.campaign.library import distinct_names, find_scenarios, locate
@@ -19,6 +21,8 @@ from anticarla_ros.sdl.properties import BUNDLED_TOWNS
 
 TOO_FAST = 1.5
 """A scenario does not fit a map where it starts the ego at this multiple of the speed limit."""
+_MOTORWAY_SPEED, _HARDEST_CORNERING = 80 / 3.6, 8.0  # m/s and m/s²
+_BEND = 80.0  # m over which curvature is measured, so that a lane change is no bend
 _SCENES_TRIED = 4
 _LONGEST_NAME = 3  # paths
 
@@ -112,16 +116,23 @@ def on_town(scenario: Scenario, town: Town) -> Scenario:
 
 
 def _check_speed(scenario: Scenario) -> None:
-    """A route by content says nothing of speed, so a motorway scenario may find one in a town."""
+    """A route by content says nothing of speed, so a motorway scenario may find one in a town, or round a tight bend."""
     sampler = make_sampler("halton", scenario.space)
     for _ in range(_SCENES_TRIED):
         scene = scenario.scene(sampler.ask().values, seed=0)
-        start = roads.Course(scene.route).pose_at(scene.ego.start_offset)
+        course = roads.Course(scene.route)
+        start = course.pose_at(scene.ego.start_offset)
         lane = roads.load_map(scene.town).locate(start.x, start.y, start.z, start.yaw).lane
         speed, limit = scene.ego.initial_speed, lane.speed_limit
+        curvature = float(abs(np.interp(course.s + _BEND, course.s, course.yaw) - course.yaw).max()) / _BEND
         if speed > TOO_FAST * limit:
-            problem = f"it starts the ego at {speed * 3.6:.0f} km/h, and its route on {scene.town.name} allows"
-            raise InputError(Place(scenario.sources.main), f"{problem} {limit * 3.6:.0f}; run it without --town")
+            fault = f"allows {limit * 3.6:.0f}"
+        elif speed > _MOTORWAY_SPEED and speed**2 * curvature > _HARDEST_CORNERING:
+            fault = f"has a bend with a radius of {1 / curvature:.0f} m"
+        else:
+            continue
+        problem = f"it starts the ego at {speed * 3.6:.0f} km/h, and its route on {scene.town.name} {fault}"
+        raise InputError(Place(scenario.sources.main), f"{problem}; run it without --town")
 
 
 def _read(file: Path, options: RunOptions, *, is_suite: bool) -> Scenario:

@@ -76,7 +76,7 @@ class ProgressDisplay(Observer):
         self._tests = plan.sampler.tests
         self._counts = store.counts()
         self._counts[Status.ERROR] = len(store.set_apart())  # The other errors are driven again.
-        search = f"{self._tests} tests by the {plan.sampler.name} sampler"
+        search = f"{self._tests} test{'s' * (self._tests != 1)} by the {plan.sampler.name} sampler"
         if plan.is_suite:
             self._suite = store
             search = f"{len(store.scenarios)} scenarios, {search}"

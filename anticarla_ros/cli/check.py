@@ -151,7 +151,7 @@ class _Checker:
     def _sampler(self, path: Path) -> str:
         checked = [load_sampler(str(path), scenario.space, read_campaign) for scenario in self._scenarios.values()]
         settings = checked[0] if checked else load_sampler(str(path), None, read_campaign)
-        return f"ok, {settings.tests} tests by the {settings.name} sampler"
+        return f"ok, {settings.tests} test{'s' * (settings.tests != 1)} by the {settings.name} sampler"
 
 
 def _first_routes(road_map: roads.RoadMap, count: int) -> list[Route]:

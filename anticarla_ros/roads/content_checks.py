@@ -17,9 +17,8 @@ _MAX_RING_LANES = 200
 
 
 def is_intersection(road_map: RoadMap, lane: Lane) -> bool:
-    """Files also call it a junction where one road only goes on as another."""
     junction = None if lane.junction is None else road_map.junctions.get(lane.junction)
-    return junction is not None and (junction.arms > 2 or junction.kind != "uncontrolled")
+    return junction is not None and junction.is_intersection
 
 
 def suits(road_map: RoadMap, content: RouteContent, lane: Lane) -> bool:

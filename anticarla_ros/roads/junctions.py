@@ -67,6 +67,11 @@ class Junction:
     x: float
     y: float
 
+    @property
+    def is_intersection(self) -> bool:
+        """Files also call it a junction where one road only goes on as another."""
+        return self.arms > 2 or self.kind != "uncontrolled"
+
 
 def ways_through(lanes: Sequence[Lane]) -> Iterator[tuple[int | None, tuple[int, ...], int | None]]:
     """Each way through a junction: the lane before, the junction's lanes, and the lane after."""

@@ -99,7 +99,8 @@ def _on_route(stage: Stage, actor: Actor, where: OnRoute, number: int) -> Mover:
 
 def _at_junction(stage: Stage, actor: Actor, where: AtJunction, number: int) -> Mover:
     road_map = stage.road_map
-    own = next((each for each in stage.junctions if each.end > max(where.at, stage.s)), None)
+    ahead = (each for each in stage.junctions if each.end > max(where.at, stage.s))
+    own = next((each for each in ahead if road_map.junctions[each.movement.junction].is_intersection), None)
     if own is None:
         raise Unfit(f"the route has no junction from {where.at:.0f} m on")
     movements = (road_map.movements[index] for index in road_map.junctions[own.movement.junction].movements)

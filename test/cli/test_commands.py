@@ -44,7 +44,7 @@ def test_check_takes_a_table_of_scenes_and_says_where_rules_are_checked(anticarl
     (tmp_path / "a.csv").write_text("weather.wetness\n20\n")
     (tmp_path / "b.sdl").write_text("scene b { weather { wetness: uniform(0, 50) } }")
     check = anticarla.here("check", "a.csv", "b.sdl", "c.rules")
-    assert "a.csv: ok, 1 tests by the manual sampler" in check.stdout
+    assert "a.csv: ok, 1 test by the manual sampler" in check.stdout
     assert "anticarla rules check" in check.stderr
 
 

@@ -10,6 +10,7 @@ from mirrored_maps import mirrored
 from planted_bugs import BUGS, PASSIVE, Garage
 
 from anticarla_ros.campaign.selection import on_town, read_town
+from anticarla_ros.model import InputError
 from anticarla_ros.sdl import load_scenario
 
 FILES = {file.stem: file for file in scenario_files()}
@@ -65,3 +66,20 @@ def test_the_benchmark_finds_a_bug_only_in_a_suite_that_shows_it():
     campaigns = Campaigns(Suite("", Path("library/reversing"), "halton", 2), 0, Results())
     assert campaigns.first_find("blind_to_reversing", 2) == (1, "backs_out", "collisions_vehicle:other")
     assert campaigns.first_find("blind_to_children", 2) is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["green_light", "turns_across"])
+def test_an_actor_approaches_the_crossing_and_not_a_joint_of_two_roads_before_it(garage, shared, name):
+    scenario = on_town(load_scenario(FILES[name]), read_town(shared / "data/maps/Town07.xodr"))
+    for _, scene in draws(scenario, 6):
+        assert [actor.unfit for actor in garage.drive(scene, PASSIVE).actors if actor.unfit] == []
+
+
+@pytest.mark.slow
+def test_a_town_of_short_streets_has_room_for_following_but_not_for_the_fastest_bend(shared):
+    town = read_town(shared / "data/maps/Town05.xodr")
+    for name in ("lead_brakes", "stopped_vehicle", "fog", "cut_out"):
+        assert draws(on_town(load_scenario(FILES[name]), town), 1)[0][1].town.name == "Town05"
+    with pytest.raises(InputError, match=r"has a bend with a radius of 1\d\d m"):
+        on_town(load_scenario(FILES["open_motorway"]), town)
