@@ -116,7 +116,7 @@ def on_town(scenario: Scenario, town: Town) -> Scenario:
 
 
 def _check_speed(scenario: Scenario) -> None:
-    """A route by content says nothing of speed, so a motorway scenario may find one in a town, or round a tight bend."""
+    """A route by content says nothing of speed, so a motorway scenario may find one in a town, or in a tight bend."""
     sampler = make_sampler("halton", scenario.space)
     for _ in range(_SCENES_TRIED):
         scene = scenario.scene(sampler.ask().values, seed=0)
