@@ -6,13 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from anticarla_ros.model import RATE, Infraction, Scene, Trace
+from anticarla_ros import model
+from anticarla_ros.model import RATE, Infraction, Route, Scene, Trace
 
 LOOK_BACK = 2.5  # s
 _STANDING = 0.3  # m/s
 _BRAKING = 2.0  # m/s lost
 _OUT_OF_LANE = 1.8  # m from the ego's path
 _ACROSS = math.radians(35)
+_LANE_CHANGES = (model.Manoeuvre.CHANGE_LEFT, model.Manoeuvre.CHANGE_RIGHT)
+_AFTER_A_CHANGE = 15.0  # m
 
 
 @dataclass(frozen=True)
@@ -44,13 +47,27 @@ def manoeuvre_of(hit: Infraction, scene: Scene, trace: Trace) -> Manoeuvre:
     if abs(turn) > _ACROSS:
         is_oncoming = abs(turn) > math.pi - _ACROSS
         return Manoeuvre("comes the other way") if is_oncoming else Manoeuvre("crosses", _side(-turn))
-    return _along(hit, _offset(seen[step], trace.track[step : shots[-1].step + 1]), max(speeds) - speeds[-1])
+    path = trace.track[step : shots[-1].step + 1]
+    return _along(hit, scene.route, seen[step], path, max(speeds) - speeds[-1])
 
 
-def _along(hit: Infraction, offset: float, speed_lost: float) -> Manoeuvre:
-    if abs(offset) > _OUT_OF_LANE:
+def _along(hit: Infraction, route: Route, actor: np.void, path: NDArray[np.void], speed_lost: float) -> Manoeuvre:
+    """`actor` is as it was when the ego began that path."""
+    if _is_changing_lane(route, hit) and not _is_ahead(actor, path[0]):
+        return Manoeuvre("is in the lane that the ego changes to")
+    if abs(offset := _offset(actor, path)) > _OUT_OF_LANE:
         return Manoeuvre("cuts in", _side(offset)) if hit.other else Manoeuvre("is in the next lane")
     return Manoeuvre("brakes ahead" if speed_lost > _BRAKING else "moves ahead in the same lane")
+
+
+def _is_changing_lane(route: Route, hit: Infraction) -> bool:
+    changing = (point for point in route.waypoints if point.manoeuvre in _LANE_CHANGES)
+    return any(math.hypot(point.x - hit.x, point.y - hit.y) < _AFTER_A_CHANGE for point in changing)
+
+
+def _is_ahead(actor: np.void, ego: np.void) -> bool:
+    along = (actor["x"] - ego["x"]) * math.cos(ego["yaw"]) + (actor["y"] - ego["y"]) * math.sin(ego["yaw"])
+    return bool(along > actor["length"])
 
 
 def _offset(actor: np.void, path: NDArray[np.void]) -> float:

@@ -8,7 +8,9 @@ import pytest
 from planted import Oracle, campaign
 
 from anticarla_ros.campaign import RunOptions, Services, Store, conduct, create_campaign
+from anticarla_ros.files import data_path
 from anticarla_ros.findings import Budget, Workers, explain, group_failures, load_explanation, modes_of
+from anticarla_ros.findings.explaining.causes import weather_of
 from anticarla_ros.findings.wording import threshold_rows
 from anticarla_ros.model import Infraction, Status
 from anticarla_ros.sdl import load_scenario
@@ -282,6 +284,26 @@ def test_one_bug_in_two_scenarios_is_one_mode(tmp_path):
         ]
 
 
+def test_fog_that_an_event_brings_is_the_cause_that_any_fog_is_and_not_that_of_a_clear_day(tmp_path):
+    car = "track { length: 60 m } actor lead { model: car  at: 30 m }"
+    scenes = {
+        "clear": car.replace("30 m", "10 m"),
+        "event": car + " event thickens { fog_density: uniform(80, 100) %  over: 1 s }",
+        "foggy": car + " weather { fog_density: uniform(80, 100) }",
+    }
+
+    def bug(scene):
+        is_blind = not scene.clear_sensors and weather_of(scene).get("fog_density", 0) > 50
+        return hit("car", 20, "lead") if scene.story.actors and (is_blind or scene.name == "clear") else ""
+
+    with run_suite(tmp_path, scenes, Services(runner=Oracle(bug).open), tests=6) as store:
+        found = {tuple(sorted(mode.scenarios)): mode.cause for mode in modes(store, bug)}
+    assert found == {
+        ("clear",): "the stack's own driving, and not a fault or an effect of the weather",
+        ("event", "foggy"): "fog limits what the camera and lidar can see",
+    }
+
+
 @pytest.mark.slow
 def test_what_the_other_road_user_did_parts_and_joins_crashes_of_a_stack_that_never_reacts(tmp_path):
     start = "track { route: 5  length: 100 m  duration: 5 s } ego { initial_speed: 40 km/h }"
@@ -289,16 +311,18 @@ def test_what_the_other_road_user_did_parts_and_joins_crashes_of_a_stack_that_ne
         "hazard": f"{start} hazard parked {{ kind: stopped_vehicle  at: 40 m }}",
         "actor": f"{start} actor wreck {{ model: car  at: 44 m }}",
         "slower": f"{start} actor lead {{ model: car  at: 25 m  speed: 4 m/s }}",
+        "beside": data_path("sdl/library/lane_changes/blind_spot.sdl").read_text().partition("{")[2].rstrip()[:-1],
         "walker": f"{start} actor man {{ model: adult  at: 40 m  lateral: -4.5 m  heading: 90 deg }}"
         " event go { actor: man  speed: 1.5 m/s  meet: 50 % }",
     }
     (tmp_path / "agent.yaml").write_text("stack: {builtin: passive}\nrecord: {tests: none}\n")
-    with run_suite(tmp_path, scenes, Services(), tests=4, agent=tmp_path / "agent.yaml") as store:
+    with run_suite(tmp_path, scenes, Services(), tests=5, agent=tmp_path / "agent.yaml") as store:
         found = explain(store, Workers(), Budget(50)).modes
     assert [(re.sub(r" at \d+ km/h", "", mode.sentence), len(mode.scenarios)) for mode in found] == [
         ("hits a pedestrian when the pedestrian crosses from the right, even in clear weather", 1),
         ("hits a car when the car stands in the way, even in clear weather", 2),
         ("hits a car when the car moves ahead in the same lane, even in clear weather", 1),
+        ("hits a car when the car is in the lane that the ego changes to, even in clear weather", 1),
     ]
 
 

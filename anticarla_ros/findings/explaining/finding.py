@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from anticarla_ros.findings.explaining.causes import GRIP, WATER, Cause
-from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role
+from anticarla_ros.findings.explaining.causes import GRIP, WATER, Cause, weather_of
+from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role, weather_stress
 from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Change, Condition, Counterfactual, Reproduction
 from anticarla_ros.findings.harm import Harm, harm_of
 from anticarla_ros.findings.manoeuvres import Manoeuvre
-from anticarla_ros.model import Scene, Value
+from anticarla_ros.model import Scene, Value, Weather
 
 
 @dataclass(eq=False)
@@ -61,6 +61,23 @@ class Finding:
         return stresses
 
     @property
+    def scripted_weather(self) -> dict[str, float]:
+        """The weather that it needs, where an event, an expression or an OpenSCENARIO file sets that."""
+        if self.reduction.needed(Role.WEATHER) or not self.cures & {Change.CLEAR_SENSORS, Change.DRY_GRIP}:
+            return {}
+        is_by_sensors = Change.CLEAR_SENSORS in self.cures
+        return {key: value for key, value in weather_of(self.scene).items() if is_by_sensors or key in WATER}
+
+    @property
+    def _scripted_stresses(self) -> set[str]:
+        return {
+            GRIP
+            if key in WATER and Change.DRY_GRIP in self.cures
+            else weather_stress(key, value, getattr(Weather, key))
+            for key, value in self.scripted_weather.items()
+        }
+
+    @property
     def is_physical(self) -> bool:
         by_weather = bool(self.cures & {Change.CLEAR_SENSORS, Change.DRY_GRIP})
         return bool(self.reduction.needed(Role.FAULT) or (by_weather and self.reduction.needed(Role.WEATHER)))
@@ -103,18 +120,19 @@ class Finding:
             parts = {hit.other}
         kinds = {str(settings[each.name]) for each in story if isinstance(settings[each.name], str)}
         telling = (reduction.conditions[each.name] for each in self.telling)
+        stresses = frozenset(self.stresses.keys() | self._scripted_stresses)
         return Cause(
             deed_of(self.example),
             self.example.origin.name,
-            frozenset(self.stresses),
-            self.is_physical,
+            stresses,
+            self.is_physical or bool(self.scripted_weather),
             frozenset(side for condition in telling for side in _sides(condition)),
             frozenset(parts | traffic),
             frozenset(kinds | traffic),
             (hit.kind, self.manoeuvre.verb) if self.manoeuvre.verb else (),
             hit.other_class if self.cures & {Change.AS_CAR, Change.AS_ADULT} else "",
             frozenset(each.name for each in self.timing),
-            hit.kind != "stack_crash" and bool(reduction.needed(Role.FAULT) or self.stresses.keys() == {GRIP}),
+            hit.kind != "stack_crash" and bool(reduction.needed(Role.FAULT) or stresses == {GRIP}),
         )
 
     def counterparts(self, failed: FailingTest) -> dict[ReducibleParameter, Value] | None:
@@ -122,6 +140,8 @@ class Finding:
 
         None where that test lacks one of them.
         """
+        if self.scripted_weather and failed.origin is not self.example.origin:
+            return None
         reduction, theirs = self.reduction, failed.origin.parameters
         adverse = theirs.adversities(failed.settings, Role.FAULT, Role.WEATHER)
         present = {

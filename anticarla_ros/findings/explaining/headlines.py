@@ -101,7 +101,7 @@ def _clauses(group: Sequence[Finding], worst: Infraction, sensors: Sequence[Sens
     """The most telling come first. A mode that shows in several scenarios leaves out what only one of them has."""
     first = group[0]
     yield from _stress_clauses(first, sensors)
-    if first.is_physical or first.cause.only_class:
+    if first.cause.is_physical or first.cause.only_class:
         return
     is_alone = len({finding.example.origin.name for finding in group}) == 1
     yield from (_circumstance(first, each) for each in first.telling)
@@ -139,12 +139,8 @@ def _stress_clauses(finding: Finding, sensors: Sequence[Sensor]) -> Iterator[str
     weather = {
         each.name.partition(".")[2]: float(reduction.settings[each.name]) for each in reduction.needed(Role.WEATHER)
     }
-    if not weather and finding.cures & _BY_WEATHER:
-        # An event, an expression or an OpenSCENARIO file sets it.
-        is_by_sensors = Change.CLEAR_SENSORS in finding.cures
-        weather = {key: value for key, value in weather_of(scene).items() if is_by_sensors or key in WATER}
     hampering: dict[str, str] = {}
-    for key, value in weather.items():
+    for key, value in (weather or finding.scripted_weather).items():
         state, noun = _sun(finding, value) if key == _SUN else _WEATHER.get(key, ("it is hazy", "haze"))
         if key in WATER and Change.DRY_GRIP in finding.cures:
             yield "the wet road has little grip"

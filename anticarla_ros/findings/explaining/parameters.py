@@ -134,7 +134,7 @@ class ReducibleParameters:
         """What a fault or a weather value does to the stack, in a word that is the same in every scenario."""
         value, entity = settings[parameter.name], parameter.entity
         if parameter.role is not Role.FAULT:
-            return f"{parameter.name}{'<' if float(value) < float(parameter.benign or 0) else '>'}"
+            return weather_stress(parameter.name.partition(".")[2], float(value), float(parameter.benign or 0))
         direction = f"{entity}.direction"
         side = "" if direction in self.named else bearing(math.radians(float(settings.get(direction, 0))))
         return f"{value} {settings.get(f'{entity}.sensor', '')} {side}"
@@ -174,6 +174,10 @@ class ReducibleParameters:
         """Where a `require` line is in the way, one of the `spare` adversities becomes harsher to make room."""
         for value in way:
             yield from islice(filter(self.allows, _mended({**settings, parameter.name: value}, parameter, spare)), 1)
+
+
+def weather_stress(key: str, value: float, benign: float) -> str:
+    return f"weather.{key}{'<' if value < benign else '>'}"
 
 
 def without(settings: Values, adversities: Sequence[ReducibleParameter]) -> Values:
