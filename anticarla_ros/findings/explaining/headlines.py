@@ -57,7 +57,7 @@ _WEATHER = {
 _SHORTEN_LIDAR = {"fog_density", "fog_distance", "dust_storm", "precipitation"}
 _NOUNS = {"adult": "pedestrian", "bicycle": "cyclist", "motorbike": "motorcyclist", "debris": "piece of debris"}
 _EGO = {
-    "track.target_speed": ("it drives fast", "it drives slowly"),
+    "track.target_speed": ("the ego drives fast", "the ego drives slowly"),
     "ego.initial_speed": ("it starts at speed", "it starts slowly"),
     "ego.lateral_offset": ("it starts left of its route", "it starts right of its route"),
     "ego.start_offset": ("it starts far along its route", "it starts early on its route"),
