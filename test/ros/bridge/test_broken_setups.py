@@ -75,7 +75,8 @@ def test_the_same_under_the_real_launch(plug_in, follower, job_of, tmp_path, res
     text = LAUNCH_FILE.format(controller=follower("--work 0.01"), perception=perception, respawn=respawn)
     (tmp_path / "stack.launch.py").write_text(text)
     stack = {"commands": [["sh", "-c", script]]} if script else {"launch": {"file": "stack.launch.py"}}
-    result = settle(plug_in(stack=stack), job_of(15, ROLLING)).result
+    # Both nodes have one name, so the later one could be taken for a preloaded copy.
+    result = settle(plug_in(stack={**stack, "preload": False}), job_of(15, ROLLING)).result
     assert result.mode == "stack_crash"
     assert "perception-2 exited with status 1" in result.first_failure.detail
 
