@@ -119,7 +119,8 @@ class _Checker:
             raise InputError(Place(str(path), error.line or 1), str(error)) from error
         self._maps.append(road_map)
         warnings = sum(not omission.minor for omission in road_map.omissions)
-        lines = [f"ok, a map with {warnings} warning{'s' * (warnings != 1)}", *(f"  {line}" for line in what_was_read(road_map))]
+        verdict = f"ok, a map with {warnings} warning{'s' * (warnings != 1)}"
+        lines = [verdict, *(f"  {line}" for line in what_was_read(road_map))]
         on_carla = [f"{path}:{line.partition('.xodr:')[2]}" for line in roads.carla_warnings(road_map.town)]
         return "\n".join([*lines, *what_was_left_out(road_map, str(path)), *on_carla])
 
