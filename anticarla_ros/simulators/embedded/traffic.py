@@ -4,8 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import ClassVar
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
@@ -170,8 +169,9 @@ def start_sumo(network: Network, step: float) -> None:
     types = Element("additional")
     for attributes in (*VEHICLE_TYPES, WALKER_TYPE):
         SubElement(types, "vType", {name: str(value) for name, value in attributes.items()})
-    with TemporaryDirectory() as folder:
-        path = Path(folder, "types.xml")
-        ElementTree(types).write(path)
-        files = ["--net-file", str(network.file), "--additional-files", str(path)]
+    # The file has no name, so a simulator that is killed now leaves nothing behind.
+    with TemporaryFile() as file:
+        ElementTree(types).write(file)
+        file.flush()
+        files = ["--net-file", str(network.file), "--additional-files", f"/proc/self/fd/{file.fileno()}"]
         libsumo.start(["sumo", *files, "--step-length", str(step), *_OPTIONS])
