@@ -14,14 +14,14 @@ def main() -> int:
         # The imports take a second or two, and Ctrl-C must be quiet then too.
         with uncollected():
             from anticarla_ros.cli import app
+        if _will_start_nodes():
+            from anticarla_ros.ros.entry import run_as_spare
+            from anticarla_ros.ros.process_list import SERVERS
+
+            if (status := run_as_spare(1 + len(SERVERS))) is not None:
+                return status
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
-    if _will_start_nodes():
-        from anticarla_ros.ros.entry import run_as_spare
-        from anticarla_ros.ros.process_list import SERVERS
-
-        if (status := run_as_spare(1 + len(SERVERS))) is not None:
-            return status
     return app.main()
 
 
