@@ -15,6 +15,7 @@ from anticarla_ros.campaign.budget import MAX_LISTED
 from anticarla_ros.campaign.library import find_scenarios, locate
 from anticarla_ros.cli import options
 from anticarla_ros.files import read_yaml
+from anticarla_ros.findings import counted
 from anticarla_ros.model import Choice, InputError, Integer, Place, Route, Scene, Value
 from anticarla_ros.model.parameters import check_parameters
 from anticarla_ros.openscenario import is_openscenario, kind_of_file
@@ -119,8 +120,7 @@ class _Checker:
             raise InputError(Place(str(path), error.line or 1), str(error)) from error
         self._maps.append(road_map)
         warnings = sum(not omission.minor for omission in road_map.omissions)
-        verdict = f"ok, a map with {warnings} warning{'s' * (warnings != 1)}"
-        lines = [verdict, *(f"  {line}" for line in what_was_read(road_map))]
+        lines = [f"ok, a map with {counted(warnings, 'warning')}", *(f"  {line}" for line in what_was_read(road_map))]
         on_carla = [f"{path}:{line.partition('.xodr:')[2]}" for line in roads.carla_warnings(road_map.town)]
         return "\n".join([*lines, *what_was_left_out(road_map, str(path)), *on_carla])
 
@@ -152,7 +152,7 @@ class _Checker:
     def _sampler(self, path: Path) -> str:
         checked = [load_sampler(str(path), scenario.space, read_campaign) for scenario in self._scenarios.values()]
         settings = checked[0] if checked else load_sampler(str(path), None, read_campaign)
-        return f"ok, {settings.tests} test{'s' * (settings.tests != 1)} by the {settings.name} sampler"
+        return f"ok, {counted(settings.tests, 'test')} by the {settings.name} sampler"
 
 
 def _first_routes(road_map: roads.RoadMap, count: int) -> list[Route]:

@@ -64,10 +64,10 @@ class NicheSampler(BaseSampler[NicheOptions]):
         self._noted = len(rows)
         kept = _thinned(len(rows))
         rows, margins = rows[kept], margins[kept]
-        gain = self._coverage.gain(pending)
         box = self.axes.whole if self.search.gradual else window
         if (row := self._boundary_test(rows, margins, box)) is not None:
             return self.jump(row, window)
+        gain = self._coverage.gain(pending)
         if not self.history or self.asked + len(self.options.warm_start) < self.options.random_tests:
             return self.jump(evolve(self.rng, self.domain, box, gain), window)
         from anticarla_ros.sampling.examples import another_example, rarest_failure

@@ -15,6 +15,8 @@ from anticarla_ros.model.story import ChangeWeather
 GRIP = "grip"
 """The one stress that all of `WATER` is, where dry grip removes the failure."""
 WATER = frozenset(("precipitation", "precipitation_deposits", "wetness"))
+BY_WEATHER = frozenset((Change.CLEAR_SENSORS, Change.DRY_GRIP))
+"""The counterfactuals that take an effect of the weather away."""
 
 _PLAINER = {"child": "adult", "animal": "adult", "adult": "", "car": ""}
 """The commonest road user to put in each one's place. For all others it is a car."""

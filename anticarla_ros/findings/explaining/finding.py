@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from anticarla_ros.findings.explaining.causes import GRIP, WATER, Cause, weather_of
+from anticarla_ros.findings.explaining.causes import BY_WEATHER, GRIP, WATER, Cause, weather_of
 from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role, weather_stress
 from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
@@ -63,7 +63,7 @@ class Finding:
     @property
     def scripted_weather(self) -> dict[str, float]:
         """The weather that it needs, where an event, an expression or an OpenSCENARIO file sets that."""
-        if self.reduction.needed(Role.WEATHER) or not self.cures & {Change.CLEAR_SENSORS, Change.DRY_GRIP}:
+        if self.reduction.needed(Role.WEATHER) or not self.cures & BY_WEATHER:
             return {}
         is_by_sensors = Change.CLEAR_SENSORS in self.cures
         return {key: value for key, value in weather_of(self.scene).items() if is_by_sensors or key in WATER}
@@ -79,7 +79,7 @@ class Finding:
 
     @property
     def is_physical(self) -> bool:
-        by_weather = bool(self.cures & {Change.CLEAR_SENSORS, Change.DRY_GRIP})
+        by_weather = bool(self.cures & BY_WEATHER)
         return bool(self.reduction.needed(Role.FAULT) or (by_weather and self.reduction.needed(Role.WEATHER)))
 
     @property

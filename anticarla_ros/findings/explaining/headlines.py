@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from anticarla_ros.campaign.terminal import describe_deed
 from anticarla_ros.faults.kinds import FAULT_KINDS, damaged_by
-from anticarla_ros.findings.explaining.causes import WATER, weather_of
+from anticarla_ros.findings.explaining.causes import BY_WEATHER, WATER, weather_of
 from anticarla_ros.findings.explaining.finding import Finding
 from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role
 from anticarla_ros.findings.explanation import Change
@@ -63,7 +63,6 @@ _EGO = {
     "ego.start_offset": ("it starts far along its route", "it starts early on its route"),
 }
 _SPEED, _SUN = "track.target_speed", "sun_altitude_angle"
-_BY_WEATHER = {Change.CLEAR_SENSORS, Change.DRY_GRIP}
 
 
 def sentence_of(group: Sequence[Finding], worst: Infraction, sensors: Sequence[Sensor]) -> str:
@@ -84,7 +83,7 @@ def cause_of(finding: Finding, sensors: Sequence[Sensor]) -> str:
     if not finding.has_cause:
         return ""
     stresses = listed(list(dict.fromkeys(_stress_clauses(finding, sensors))))
-    if finding.is_physical or finding.cures & _BY_WEATHER:
+    if finding.is_physical or finding.cures & BY_WEATHER:
         return stresses
     if finding.cause.only_class:
         return f"the stack's own driving, with {_a(_noun(finding.cause.only_class))} in particular"
@@ -222,7 +221,7 @@ def _road_users(finding: Finding) -> Iterator[str]:
         yield (
             f"the light is {colours[0]}" if len(colours) == 1 else f"the light turns {' and then '.join(colours[-2:])}"
         )
-    if any(action.kind == "weather" for action in actions) and not finding.cures & _BY_WEATHER:
+    if any(action.kind == "weather" for action in actions) and not finding.cures & BY_WEATHER:
         yield "the weather changes"
     if reduction.needed(Role.TRAFFIC) and not doing.verb:
         yield "there is traffic"
