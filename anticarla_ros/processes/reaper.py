@@ -107,12 +107,23 @@ def sweep_shared_memory(*, with_tracer: bool = True) -> None:
             return
         with suppress(psutil.Error, OSError):
             abandoned -= {mapped.path.rpartition("/")[2] for mapped in psutil.Process(pid).memory_maps()}
-    # One that is just being created looks the same, but not for long.
+    files = {segment: _files_of(segment) for segment in abandoned}
+    # One that is just being created looks the same, but not for long. A new node may also take over a port's name.
     time.sleep(_SETTLE)
-    for segment in filter(_is_unlocked, abandoned):
-        for name in (segment, f"{segment}_el", f"{segment}_sl", f"sem.{segment}_mutex"):
-            with suppress(OSError):
-                (_SHARED_MEMORY / name).unlink()
+    for segment in abandoned:
+        if _is_unlocked(segment) and _files_of(segment).items() <= files[segment].items():
+            for path in files[segment]:
+                with suppress(OSError):
+                    path.unlink()
+
+
+def _files_of(segment: str) -> dict[Path, int]:
+    """With their inodes."""
+    files = {}
+    for name in (segment, f"{segment}_el", f"{segment}_sl", f"sem.{segment}_mutex"):
+        with suppress(OSError):
+            files[_SHARED_MEMORY / name] = (_SHARED_MEMORY / name).stat().st_ino
+    return files
 
 
 def _is_unlocked(segment: str) -> bool:
