@@ -39,10 +39,10 @@ def ros_domain():
         yield domain
 
 
-def _eventually(condition):
+def _eventually(condition, describe=lambda: ""):
     deadline = time.monotonic() + PATIENCE
     while not (found := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
+        assert time.monotonic() < deadline, f"waited in vain{describe()}"
         time.sleep(0.05)
     return found
 
@@ -77,7 +77,12 @@ class Run:
             assert self.process.poll() is None, self.output
             return condition()
 
-        return _eventually(holds)
+        return _eventually(holds, self._describe)
+
+    def _describe(self):
+        states = (process.as_dict(["status", "cpu_times", "cmdline"]) for process in self.processes())
+        lines = (f"{state['status']}, {state['cpu_times'].user} s of CPU: {state['cmdline']}" for state in states)
+        return "\n".join(["; the output and the processes are:", self.output, *lines])
 
     def ctrl_c(self):
         os.killpg(self.process.pid, signal.SIGINT)

@@ -7,6 +7,7 @@ from anticarla.srv import Repair
 from rclpy.executors import SingleThreadedExecutor
 
 from anticarla_ros.campaign import RunOptions, Services, conduct, create_campaign
+from anticarla_ros.ros.spinning import destroy_when_quiet
 
 CAUSES = Path(__file__).resolve().parents[2] / "bench/repair_causes"
 
@@ -18,8 +19,8 @@ def test_the_rule_verifier_repairs_a_stack_that_runs_red_lights(start, tmp_path)
         conduct(store, Services())
     verifier = start("rule_verifier", program=(sys.executable, "-m", "anticarla_ros.nodes"))
     rclpy.init(context=(context := rclpy.Context()))
+    node = rclpy.create_node("caller", context=context)
     try:
-        node = rclpy.create_node("caller", context=context)
         executor, client = (
             SingleThreadedExecutor(context=context),
             node.create_client(Repair, "/anticarla/rules/repair"),
@@ -34,6 +35,7 @@ def test_the_rule_verifier_repairs_a_stack_that_runs_red_lights(start, tmp_path)
         assert "name a folder" in str(call(folder=str(asked.out)).problem)
         (answer,) = call(folder=str(asked.out), out=str(tmp_path / "out"), budget=60).answer
     finally:
+        destroy_when_quiet(node)
         rclpy.shutdown(context=context)
     assert "traffic_light_stop_dist(1)" in answer.rules.files[0].text == (tmp_path / "out/repair.rules").read_text()
     assert (answer.accepted, "--guard" in answer.account) == (True, True)

@@ -1,4 +1,4 @@
-"""One campaign, as somebody with rqt, RViz and a bag reader sees and steers it."""
+"""One campaign, as somebody sees and steers it who opens rqt and RViz after its first test, and reads a bag."""
 
 import re
 import sys
@@ -29,7 +29,7 @@ from anticarla_ros.files import data_path
 from anticarla_ros.model import RATE, STEP_NANOSECONDS, Result, Status
 from anticarla_ros.ros import qos
 from anticarla_ros.ros.convert import from_message
-from anticarla_ros.ros.spinning import spinning
+from anticarla_ros.ros.spinning import destroy_when_quiet, spinning
 
 pytestmark = pytest.mark.slow
 
@@ -143,6 +143,8 @@ def seen(starter, rows, tmp_path_factory):
     (folder / "agent.yaml").write_text(AGENT)
     seen = SimpleNamespace(heard=defaultdict(list), folder=folder / "out")
     with starter(folder) as start:
+        run = start("run", "scene.sdl", "--agent", "agent.yaml", "--tests", 1000, "--out", "out", "--label", "1.10")
+        run.until(lambda: rows(seen.folder))
         context = Context()
         context.init(args=[], initialize_logging=False)
         node = Node("watcher", context=context, enable_rosout=False)
@@ -150,7 +152,6 @@ def seen(starter, rows, tmp_path_factory):
             node.create_subscription(message_type, topic, seen.heard[topic].append, profile)
         seen.goals = ActionClient(node, DriveScene, "/anticarla/drive_scene")
         with spinning(node):
-            run = start("run", "scene.sdl", "--agent", "agent.yaml", "--tests", 1000, "--out", "out", "--label", "1.10")
             steer(run, start, node, seen)
         context.shutdown()
     seen.rows = rows(seen.folder)
@@ -275,4 +276,5 @@ def test_the_perspectives_topics_exist_before_any_campaign(start, eventually):
     node = Node("rqt", context=context, enable_rosout=False)
     assert len(plotted) == 6
     eventually(lambda: plotted <= {name for name, _ in node.get_topic_names_and_types()})
+    destroy_when_quiet(node)
     context.shutdown()

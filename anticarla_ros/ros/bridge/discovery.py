@@ -15,7 +15,7 @@ from anticarla_ros.processes import GRACE
 from anticarla_ros.processes.stack import TOOLS
 from anticarla_ros.processes.watchdog import POLL
 from anticarla_ros.ros.domain import user_domain
-from anticarla_ros.ros.spinning import NAMESPACE
+from anticarla_ros.ros.spinning import NAMESPACE, destroy_when_quiet
 
 _BRIDGE = "carla_ros_bridge"
 _NOT_YET_KNOWN = "_NODE_NAME_UNKNOWN_"
@@ -101,7 +101,7 @@ class CommandPublishers:
             probe = Node(
                 "_probe", namespace=NAMESPACE, context=context, enable_rosout=False, start_parameter_services=False
             )
-            resources.callback(probe.destroy_node)
+            resources.callback(destroy_when_quiet, probe)
             deadline = time.monotonic() + _DISCOVERY_TIME
             while True:
                 running = certain | _publishers(probe, self._topic)

@@ -18,6 +18,7 @@ from anticarla_ros.ros.bridge import BridgeStack
 from anticarla_ros.ros.executor import StepExecutor
 from anticarla_ros.ros.rig.host import Host
 from anticarla_ros.ros.rig.plan import RigPlan
+from anticarla_ros.ros.spinning import destroy_when_quiet
 from anticarla_ros.sdl import load_scenario
 from anticarla_ros.simulators.embedded import EmbeddedSimulator
 
@@ -62,7 +63,7 @@ def host_for(ros_domain):
             context.init(args=[], initialize_logging=False, domain_id=ros_domain)
             resources.callback(context.try_shutdown)
             node = Node("simulator", namespace="anticarla", context=context)
-            resources.callback(node.destroy_node)
+            resources.callback(destroy_when_quiet, node)
             executor = StepExecutor(context=context)
             executor.add_node(node)
             supervisor = resources.enter_context(closing(Supervisor()))
