@@ -22,6 +22,7 @@ from anticarla_ros.ros.domain import claim, domain_in_use, user_domain, warn_of_
 from anticarla_ros.ros.parameters import Parameters, read_parameters, show_effective_parameters
 from anticarla_ros.ros.spinning import NAMESPACE, spinning
 from anticarla_ros.ros.watch.status import StatusPublisher
+from anticarla_ros.sampling import SAMPLER_NAMES
 
 
 def _open(node: Node, asked: Parameters) -> Store:
@@ -36,7 +37,9 @@ def _services(node: Node, store: Store) -> Services:
     folder = str(store.folder.resolve())
     return Services(
         generator=lambda _sources: GeneratorClient(node, folder),
-        sampler=lambda _settings, space: SamplerClient(node, folder, space),
+        sampler=lambda settings, space: SamplerClient(
+            node, folder, space, is_plug_in=settings.name.lower() not in SAMPLER_NAMES
+        ),
         runner=open_rig,
     )
 

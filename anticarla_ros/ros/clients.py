@@ -26,8 +26,9 @@ _log = logging.getLogger(__name__)
 class ServerProcess:
     """Another node of the process list. A hung one is killed, which makes its launcher start it again."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, runs_user_code: bool = False) -> None:
         self._name = name
+        self._runs_user_code = runs_user_code
         self._watchdog: Watchdog | None = None
         self._absent = 0.0
         self._losses = 0
@@ -36,13 +37,13 @@ class ServerProcess:
         self._absent, self._losses = 0.0, 0
         if self._watchdog:
             self._watchdog.heard()
-        return client.call(question, self._check)
+        return client.call(question, lambda: self._check(may_sleep=self._runs_user_code and client.is_connected))
 
-    def _check(self) -> None:
+    def _check(self, *, may_sleep: bool) -> None:
         try:
             if self._watchdog is None:
                 self._find()
-            elif self._watchdog.hangs(_PATIENCE):
+            elif self._watchdog.hangs(_PATIENCE, may_sleep=may_sleep):
                 self._watchdog.process.kill()
                 self._lose("hung")
         except psutil.NoSuchProcess:
@@ -65,8 +66,8 @@ class ServerProcess:
 
 
 class SamplerClient:
-    def __init__(self, node: Node, folder: str, space: Space) -> None:
-        self._server = ServerProcess("sampler")
+    def __init__(self, node: Node, folder: str, space: Space, *, is_plug_in: bool = True) -> None:
+        self._server = ServerProcess("sampler", runs_user_code=is_plug_in)
         self._ask = Client(node, interfaces.ASK)
         self._tell = Client(node, interfaces.TELL)
         self._folder = folder

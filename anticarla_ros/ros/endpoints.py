@@ -183,6 +183,10 @@ class Client(Generic[Question, Answer]):
         self._service = service
         self._client = node.create_client(service.service_type, service.path)
 
+    @property
+    def is_connected(self) -> bool:
+        return self._client.service_is_ready()
+
     def call(self, question: Question, check: Callable[[], None]) -> Answer:
         """Gives the answer, or raises the server's problem. `check` runs every `POLL` seconds, and raises to give up.
 
@@ -194,7 +198,7 @@ class Client(Generic[Question, Answer]):
         due = 0.0
         try:
             while True:
-                if time.monotonic() >= due and self._client.service_is_ready():
+                if time.monotonic() >= due and self.is_connected:
                     sent.append(self._client.call_async(request))
                     sent[-1].add_done_callback(lambda _: answered.set())
                     due = time.monotonic() + _RESEND

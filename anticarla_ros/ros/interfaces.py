@@ -138,7 +138,7 @@ class Progress:
     waiting_for: str = ""
 
 
-WAITING_FOR_SCORER = "the scorer"
+WAITING_FOR_SCORER, WAITING_FOR_SCENE = "the scorer", "a scene"
 
 
 @dataclass(frozen=True)

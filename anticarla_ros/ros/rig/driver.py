@@ -13,6 +13,7 @@ from anticarla_ros.ros.interfaces import (
     PROGRESS,
     RUN_SCENE,
     SCORE,
+    WAITING_FOR_SCENE,
     WAITING_FOR_SCORER,
     BeginDrive,
     DriveReport,
@@ -52,7 +53,7 @@ class Driver:
 
     def serve(self) -> None:
         while True:
-            self._host.waiting_for = "a scene"
+            self._host.waiting_for = WAITING_FOR_SCENE
             while self._next is None:
                 self._host.executor.spin_once(timeout_sec=POLL)
             asked, self._next = self._next, None

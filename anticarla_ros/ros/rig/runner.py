@@ -15,6 +15,7 @@ from rclpy.node import Node
 
 from anticarla_ros.driving import Drive, conclude
 from anticarla_ros.model import EnvironmentFailure, Job, Outcome, OutsideStack, Recording, Result, Setup, Status
+from anticarla_ros.model.agent import LeaderboardStack, PythonStack
 from anticarla_ros.processes.stack import LAUNCHED_NODE
 from anticarla_ros.processes.supervisor import Child, ReaperLost, Supervisor
 from anticarla_ros.processes.watchdog import POLL, Watchdog
@@ -30,9 +31,9 @@ from anticarla_ros.scoring import with_stack_crash
 
 _CANCELLED = "the drive was cancelled"
 _PATIENCE_TO_BEGIN = 600.0
-"""Seconds of silence before a drive's first step: a map may be converted, and the sensors compiled."""
+"""Seconds of silence outside a drive's steps: a map may be converted, the sensors compiled, or a bag closed."""
 _PATIENCE = 60.0
-"""Seconds of silence after it. A simulator that waits for the stack says so, and is not silent."""
+"""Seconds of silence between two steps. A simulator that waits for the stack says so, and is not silent."""
 
 _log = logging.getLogger(__name__)
 
@@ -71,12 +72,12 @@ class NodeProcess:
             self.child, self.watchdog = self._start()
         self.watchdog.heard()
 
-    def check(self, patience: float) -> None:
-        """Raises if it has died, or has not been heard from for `patience` seconds. To be called every `POLL`."""
+    def check(self, patience: float, *, may_sleep: bool = False) -> None:
+        """Raises if it has died, or if its `Watchdog` says that it hangs. To be called every `POLL`."""
         if ending := self.child.ending():
             raise EnvironmentFailure(ending)
         with suppress(psutil.NoSuchProcess):
-            if self.watchdog.hangs(patience):
+            if self.watchdog.hangs(patience, may_sleep=may_sleep):
                 self._supervisor.stop(self.child, grace=0.0)
                 raise EnvironmentFailure(f"{self.child.name} hung")
 
@@ -108,7 +109,8 @@ class Rig:
         self._drive = 0
         self._driven: Drive | None = None
         self._reported = threading.Event()
-        self._has_stepped = False
+        self._progress = Progress()
+        self._may_sleep = setup.simulator == "carla" or isinstance(setup.agent.stack, PythonStack | LeaderboardStack)
         self._server_timeout = max((server.timeout for server in setup.servers), default=0.0)
         self._whole_trace = setup.agent.record.whole_trace
         self._warned: set[str] = set()
@@ -192,16 +194,16 @@ class Rig:
         return folder
 
     def _drive_and_score(self, asked: BeginDrive) -> Outcome:
-        self._driven, self._has_stepped = None, False
+        self._driven, self._progress = None, Progress()
         self._reported.clear()
         self._simulator.revive()
         self._scorer.revive()
         try:
-            self._begin_scoring.call(asked, self._check_both)
-            self._run_scene.call(asked, self._check_both)
+            self._begin_scoring.call(asked, self._check_scorer_first)
+            self._run_scene.call(asked, self._check_drive)
             while self._driven is None:
                 if not self._reported.wait(POLL):
-                    self._check_both()
+                    self._check_drive()
             return conclude(self._driven, self._result(), whole_trace=self._whole_trace)
         except ReaperLost:
             raise
@@ -219,28 +221,43 @@ class Rig:
         return Result(Status.ERROR, error=cause)
 
     def _result(self) -> Result:
+        self._progress = Progress()
         self._scorer.watchdog.heard()
         return self._get_result.call(GetResult(self._drive), self._check_scorer)
+
+    def _check_scorer_first(self) -> None:
+        """The simulator has not been asked yet, so its silence does not count."""
+        self._simulator.watchdog.heard()
+        self._check_both()
+
+    def _check_drive(self) -> None:
+        """The scorer's silence counts only while the simulator waits for it."""
+        if self._progress.waiting_for != interfaces.WAITING_FOR_SCORER:
+            self._scorer.watchdog.heard()
+        self._check_both()
 
     def _check_both(self) -> None:
         if self._goal and self._goal.is_cancelled():
             raise EnvironmentFailure(_CANCELLED)
         self._check_scorer()
-        self._simulator.check(self._patience())
+        self._simulator.check(self._patience(), may_sleep=self._may_sleep)
 
     def _check_scorer(self) -> None:
-        self._scorer.check(self._patience())
+        self._scorer.check(self._patience(), may_sleep=self._may_sleep)
 
     def _patience(self) -> float:
-        return (_PATIENCE if self._has_stepped else _PATIENCE_TO_BEGIN) + self._server_timeout
+        return (_PATIENCE if self._progress.step else _PATIENCE_TO_BEGIN) + self._server_timeout
 
     def _note_progress(self, progress: Progress) -> None:
         if goal := self._goal:
             goal.report(progress)
-        self._has_stepped = progress.step > 0
+        if progress.waiting_for == interfaces.WAITING_FOR_SCENE:
+            # If a drive is awaited, the request or the report has been lost. That must count as silence.
+            return
         self._simulator.watchdog.heard()
-        if progress.waiting_for != interfaces.WAITING_FOR_SCORER:
+        if progress.step != self._progress.step:
             self._scorer.watchdog.heard()
+        self._progress = progress
 
     def _note_report(self, report: DriveReport) -> None:
         if report.drive == self._drive:
