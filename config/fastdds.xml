@@ -9,6 +9,13 @@
           <leaseAnnouncement><sec>0</sec><nanosec>250000000</nanosec></leaseAnnouncement>
         </discovery_config>
       </builtin>
+      <!-- A node that asks for a type just as it registers that type itself may never find that type's topics, or may
+           deadlock. ROS does not need the type lookup: it has its own type hashes and descriptions. -->
+      <propertiesPolicy>
+        <properties>
+          <property><name>fastdds.type_propagation</name><value>disabled</value></property>
+        </properties>
+      </propertiesPolicy>
     </rtps>
   </participant>
   <!-- A lost fragment of an image is sent again after 20 ms, not 3 s. -->

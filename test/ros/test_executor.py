@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from rcl_interfaces.srv import ListParameters
 from std_msgs.msg import Int32
@@ -41,3 +44,14 @@ def test_a_stream_that_never_pauses_starves_no_timer_service_or_client(node, spi
     spin_until(lambda: ticks and answer.done() and listed.done())
     assert "use_sim_time" in listed.result().result.names
     assert answer.result().message == "heard"
+
+
+def test_a_node_runs_no_type_lookup_with_which_it_could_miss_a_topic(ros_domain):
+    """A process reads its Fast DDS profile only once, so this one may have another."""
+    program = (
+        "import pathlib, rclpy; rclpy.init(); node = rclpy.create_node('desk');"
+        " print([name.read_text() for name in pathlib.Path('/proc/self/task').glob('*/comm')])"
+    )
+    threads = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout
+    assert "dds.ev" in threads
+    assert "dds.tls" not in threads
