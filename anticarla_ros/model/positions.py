@@ -67,4 +67,15 @@ class Spline:
     kind: Literal["spline"] = "spline"
 
 
-Trajectory = Polyline | Spline
+@dataclass(frozen=True)
+class Nurbs:
+    """A rational B-spline. `times` is empty, or has for each control point the time at which it pulls hardest."""
+
+    points: tuple[Position, ...]
+    weights: tuple[float, ...]
+    knots: tuple[float, ...]
+    times: tuple[float, ...] = ()
+    kind: Literal["nurbs"] = "nurbs"
+
+
+Trajectory = Polyline | Spline | Nurbs

@@ -144,6 +144,20 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class FollowSpeeds:
+    """Changes evenly to each of `speeds` in turn, each over its one of `durations`, or more slowly for its `limits`.
+
+    With no duration it goes as fast as those and the model allow. The speed of the actor `relative` is added.
+    """
+
+    speeds: tuple[float, ...]
+    durations: tuple[float | None, ...]
+    relative: str = ""
+    limits: Limits | None = None
+    kind: Literal["speeds"] = "speeds"
+
+
+@dataclass(frozen=True)
 class KeepDistance:
     """Goes to `distance`, plus `time_gap` at the other's speed, from the actor `to`. With no `limits` it jumps there.
 
@@ -263,6 +277,7 @@ class EndTest:
 
 Action = (
     ChangeSpeed
+    | FollowSpeeds
     | ChangeLane
     | ChangeLateral
     | ChangeRoadOffset

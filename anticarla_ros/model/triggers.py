@@ -86,7 +86,24 @@ class Remains:
     kind: Literal["remains"] = "remains"
 
 
-Check = Holds | InState | VariableIs | Separation | Travelled | Facing | Touching | Remains
+@dataclass(frozen=True)
+class Clear:
+    """One of `lanes` is a driving lane, and none of the others is in them from `behind` to `ahead` of the actor.
+
+    `lanes` are ranges, counted to the actor's left. Those of the oncoming traffic count only `with_oncoming`.
+    """
+
+    actor: str
+    others: tuple[str, ...]
+    ahead: float
+    behind: float
+    lanes: tuple[tuple[int, int], ...]
+    with_oncoming: bool = False
+    between_boxes: bool = False
+    kind: Literal["clear"] = "clear"
+
+
+Check = Holds | InState | VariableIs | Separation | Travelled | Facing | Touching | Remains | Clear
 
 
 @dataclass(frozen=True)

@@ -115,9 +115,22 @@ def _refuse_overrides(action: Node) -> None:
                 raise pedal.unsupported("that is active", 'write active="false", or use a fault on the actuators')
 
 
-def _dynamics(node: Node) -> Dynamics:
+def _follow_exactly(node: Node) -> None:
     if node.word("followingMode", ("position", "follow"), "position") == "follow":
         node.warn("is followed exactly, although its followingMode is `follow`")
+
+
+def _limits(owner: Node) -> story.Limits | None:
+    if (bounds := owner.find("DynamicConstraints")) is None:
+        return None
+    if bounds.has("maxAccelerationRate") | bounds.has("maxDecelerationRate"):
+        bounds.warn("has a limit on jerk, which is left out")
+    keys = ("maxAcceleration", "maxDeceleration", "maxSpeed")
+    return story.Limits(*(bounds.number(key, MAX_SPEED, low=0) for key in keys))
+
+
+def _dynamics(node: Node) -> Dynamics:
+    _follow_exactly(node)
     by = cast('Literal["time", "distance", "rate"]', node.word("dynamicsDimension", ("time", "distance", "rate")))
     return Dynamics(_shape(node), by, node.number("value", low=-_UNLIMITED if by == "rate" else 0, high=_UNLIMITED))
 
@@ -144,6 +157,15 @@ def _speed(context: Context, node: Node) -> Action:
         return replace(action, speed=target.number("value", None, -MAX_SPEED, MAX_SPEED))
     speed, relative = _speed_of(target, context.actor(target))
     return replace(action, speed=speed, relative=relative, continuous=target.boolean("continuous", False))
+
+
+def _speed_profile(context: Context, node: Node) -> Action:
+    _follow_exactly(node)
+    node.child("SpeedProfileEntry")
+    entries = list(node.all("SpeedProfileEntry"))
+    speeds = tuple(entry.number("speed", None, -MAX_SPEED, MAX_SPEED) for entry in entries)
+    durations = tuple(entry.number("time", None, 0, MAX_TIME) if entry.has("time") else None for entry in entries)
+    return story.FollowSpeeds(speeds, durations, context.actor(node) if node.has("entityRef") else "", _limits(node))
 
 
 def _lane_change(context: Context, node: Node) -> Action:
@@ -178,15 +200,9 @@ def _keep_distance(context: Context, node: Node) -> Action:
     side = node.word("displacement", _SIDES, "trailingReferencedEntity" if is_along else "any")
     if context.is_for_carla and not is_along:
         side = -1 if distance > 0.0 else 1
-    limits = None
-    if bounds := node.find("DynamicConstraints"):
-        if bounds.has("maxAccelerationRate") | bounds.has("maxDecelerationRate"):
-            bounds.warn("has a limit on jerk, which is left out")
-        keys = ("maxAcceleration", "maxDeceleration", "maxSpeed")
-        limits = story.Limits(*(bounds.number(key, MAX_SPEED, low=0) for key in keys))
     return story.KeepDistance(
         *(context.actor(node), "along" if is_along else "across", abs(distance), time_gap, side),
-        *(node.boolean("freespace"), is_on_road(node), node.boolean("continuous"), limits),
+        *(node.boolean("freespace"), is_on_road(node), node.boolean("continuous"), _limits(node)),
     )
 
 
@@ -220,12 +236,13 @@ def _teleport(context: Context, node: Node) -> Action:
 
 
 def _follow_trajectory(context: Context, node: Node) -> Action:
-    node.child("TrajectoryFollowingMode").word("followingMode", ("position", "follow"))
+    (mode := node.child("TrajectoryFollowingMode")).word("followingMode", ("position", "follow"))
     owner, skip = node.find("TrajectoryRef") or node, node.number("initialDistanceOffset", 0.0, low=0)
     reference = node.child("TimeReference")
     if (timing := reference.find("Timing")) is None:
         reference.find("None")
         return story.FollowTrajectory(read_trajectory(context, owner), skip)
+    _follow_exactly(mode)
     scale, offset = timing.number("scale", low=1e-6, high=MAX_TIME), timing.number("offset", None, -MAX_TIME, MAX_TIME)
     on_the_clock = timing.word("domainAbsoluteRelative", ("absolute", "relative")) == "absolute"
     trajectory = read_trajectory(context, owner, lambda time: time * scale + offset)
@@ -244,6 +261,7 @@ def _visibility(_context: Context, node: Node) -> None:
 
 _PRIVATE: Mapping[str, Callable[[Context, Node], Action | None]] = {
     "SpeedAction": _speed,
+    "SpeedProfileAction": _speed_profile,
     "LongitudinalDistanceAction": _keep_distance,
     "LaneChangeAction": _lane_change,
     "LaneOffsetAction": _lane_offset,

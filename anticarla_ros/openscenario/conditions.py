@@ -33,6 +33,7 @@ _AXES: Mapping[str, Literal["shortest", "along", "across"]] = {
     "lateral": "across",
 }
 _KINDS = {"vehicle": ActorKind.VEHICLE, "pedestrian": ActorKind.PEDESTRIAN, "miscellaneous": ActorKind.STATIC}
+_ALL = -100, 100  # lanes
 _SLACK = {"time": 1e-6, "speed": 1e-4, "acceleration": 1e-2}
 """Within this a signal equals a number. Frames hold speeds in 32 bits."""
 
@@ -136,9 +137,27 @@ def _collision(context: Context, node: Node, actor: str) -> Check:
     if other.tag == "EntityRef":
         return triggers.Touching(actor, (context.actor(other),))
     kind = other.word("objectType" if other.has("objectType") else "type", _KINDS)
-    found = ((name, each) for name, each in context.actors.items() if each.model.actor_class.kind is kind)
+    return triggers.Touching(actor, _others(context, actor, kind))
+
+
+def _others(context: Context, actor: str, kind: ActorKind | None = None) -> tuple[str, ...]:
+    found = ((name, each) for name, each in context.actors.items() if kind in {None, each.model.actor_class.kind})
     names = (EGO if name == context.ego else each.name for name, each in found)
-    return triggers.Touching(actor, tuple(name for name in names if name != actor))
+    return tuple(name for name in names if name != actor)
+
+
+def _clearance(context: Context, node: Node, actor: str) -> Check:
+    lanes = []
+    for each in node.all("RelativeLaneRange"):
+        first, last = (each.whole(end) if each.has(end) else far for end, far in zip(("from", "to"), _ALL, strict=True))
+        if last < first:
+            raise each.mistake(f"`from` is {first}, which is above `to`; swap them")
+        lanes.append((first, last))
+    named = [context.actor(each) for each in node.all("EntityRef")]
+    others = tuple(name for name in _others(context, actor) if name in named or not named)
+    ways = node.number("distanceForward", 0.0, low=0), node.number("distanceBackward", 0.0, low=0)
+    flags = node.boolean("oppositeLanes"), node.boolean("freeSpace")
+    return triggers.Clear(actor, others, *ways, tuple(lanes or [_ALL]), *flags)
 
 
 def _angle(context: Context, node: Node, actor: str) -> Check:
@@ -161,4 +180,5 @@ _BY_ENTITY: Mapping[str, Callable[[Context, Node, str], Check]] = {
     "ReachPositionCondition": _reach,
     "CollisionCondition": _collision,
     "AngleCondition": _angle,
+    "RelativeClearanceCondition": _clearance,
 }

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import Literal
 
 from anticarla_ros.model import Pose
-from anticarla_ros.model.positions import Clothoid, InWorld, Polyline, Position, Relative, Spline, Trajectory
+from anticarla_ros.model.positions import Clothoid, InWorld, Nurbs, Polyline, Position, Relative, Spline, Trajectory
 from anticarla_ros.openscenario.context import Context
 from anticarla_ros.openscenario.nodes import Node
 from anticarla_ros.roads import MapError, Road
@@ -24,6 +24,8 @@ MAX_TIME = 1e6  # s
 _MAX_COORDINATE = 1e8  # m
 _PAST_THE_END = 0.5  # m that rounding may put a position beyond its road
 _MAX_CURVATURE = 10.0  # 1/m
+_MAX_ORDER = 10
+_WEIGHTS = 1e-6, 1e6
 
 
 def read_position(context: Context, owner: Node, *, is_vertex: bool = False) -> Position:
@@ -45,9 +47,11 @@ def read_trajectory(context: Context, owner: Node, timing: Callable[[float], flo
     """`owner` holds a trajectory or a reference to one. With no `timing`, its times are left out."""
     trajectory = context.resolve(owner, "Trajectory")
     if trajectory.boolean("closed", False):
-        raise trajectory.unsupported("that is closed", "list the points of each lap")
-    shape = trajectory.child("Shape").child("Polyline", "Clothoid", "ClothoidSpline")
-    found, stamps = _polyline(context, shape) if shape.tag == "Polyline" else _spline(context, shape)
+        if timing is None:
+            raise trajectory.unsupported("that is closed", "list the points of each lap")
+        trajectory.warn("is closed, but is followed only once, as its times say")
+    shape = trajectory.child("Shape").child(*_SHAPES)
+    found, stamps = _SHAPES[shape.tag](context, shape)
     for node, attribute in stamps:
         node.skip(attribute)
     if timing is None:
@@ -208,6 +212,27 @@ def _polyline(context: Context, shape: Node) -> tuple[Trajectory, _Stamps]:
     return Polyline(points), [(vertex, "time") for vertex in vertices]
 
 
+def _nurbs(context: Context, shape: Node) -> tuple[Trajectory, _Stamps]:
+    order, controls, knot_nodes = shape.whole("order"), list(shape.all("ControlPoint")), list(shape.all("Knot"))
+    if not 2 <= order <= _MAX_ORDER:
+        raise shape.mistake(f"the order is {order}; use 2 to {_MAX_ORDER}")
+    if not order <= len(controls) <= MAX_WAYPOINTS:
+        raise shape.mistake(f"it has {len(controls)} of <ControlPoint>; give it {order} to {MAX_WAYPOINTS}")
+    if len(knot_nodes) != (needed := len(controls) + order):
+        raise shape.mistake(f"it has {len(knot_nodes)} of <Knot>; give it {needed}, its order plus its control points")
+    knots = tuple(node.number("value", None, -MAX_TIME, MAX_TIME) for node in knot_nodes)
+    for node, (before, after) in zip(knot_nodes[1:], pairwise(knots), strict=True):
+        if after < before:
+            raise node.mistake("this knot is below the one before it; put the knots in rising order")
+    if any(first == last for first, last in zip(knots, knots[order:], strict=False)):
+        raise shape.mistake(f"more than {order} knots have one value, which breaks the curve; spread them out")
+    if knots[order - 1] == knots[-order]:
+        raise shape.mistake(f"the curve has no length; make knot {order} lower than knot {len(controls) + 1}")
+    points = tuple(read_position(context, node.child("Position"), is_vertex=True) for node in controls)
+    weights = tuple(node.number("weight", 1.0, *_WEIGHTS) for node in controls)
+    return Nurbs(points, weights, knots), [(node, "time") for node in controls]
+
+
 def _spline(context: Context, shape: Node) -> tuple[Trajectory, _Stamps]:
     def curvature(node: Node, name: str, default: float | None = None) -> float:
         return context.hand * node.number(name, default, -_MAX_CURVATURE, _MAX_CURVATURE)
@@ -228,3 +253,6 @@ def _spline(context: Context, shape: Node) -> tuple[Trajectory, _Stamps]:
     if sum(segment.length for segment in segments) > MAX_LENGTH:
         raise shape.mistake(f"the spline is longer than the limit of {MAX_LENGTH:g} m; shorten it")
     return Spline(tuple(segments)), [*((node, "timeStart") for node in nodes), (shape, "timeEnd")]
+
+
+_SHAPES = {"Polyline": _polyline, "Clothoid": _spline, "ClothoidSpline": _spline, "Nurbs": _nurbs}

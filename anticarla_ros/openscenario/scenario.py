@@ -13,6 +13,7 @@ from anticarla_ros.model.story import (
     ChangeWeather,
     EgoRole,
     FollowRoute,
+    FollowSpeeds,
     FollowTrajectory,
     HandOver,
     Order,
@@ -172,10 +173,13 @@ def _with_mission(
     except (Unfit, MapError) as error:
         raise init.mistake(f"the ego cannot start as <Init> says: {error}") from None
     start, speed = ego.mover.pose, ego.mover.speed
-    changes = [order.action for order in on_ego if isinstance(order.action, ChangeSpeed)]
-    told = [
-        each for each in (speed, *(change.speed for change in changes if not change.relative)) if abs(each) > _AT_REST
-    ]
+    changes = [order.action for order in on_ego if isinstance(order.action, ChangeSpeed | FollowSpeeds)]
+    aims = (
+        each.speed if isinstance(each, ChangeSpeed) else max(each.speeds, key=abs)
+        for each in changes
+        if not each.relative
+    )
+    told = [each for each in (speed, *aims) if abs(each) > _AT_REST]
     reverses = bool(told) and told[0] < 0.0
     target_speed = target_speed or _stated_speed(context) or abs(told[0] if told else TARGET_SPEED)
     length = min(_SPARE_ROUTE[0] * max(target_speed, abs(speed)) * duration + _SPARE_ROUTE[1], _LONGEST_ROUTE)

@@ -4,7 +4,10 @@ import math
 from dataclasses import replace
 from functools import singledispatch
 
-from anticarla_ros.model import RATE, LightState
+import numpy as np
+from numpy.typing import NDArray
+
+from anticarla_ros.model import RATE, STEP, LightState
 from anticarla_ros.model.story import (
     ChangeHeading,
     ChangeLane,
@@ -12,8 +15,10 @@ from anticarla_ros.model.story import (
     ChangeSpeed,
     ChangeWeather,
     EndTest,
+    FollowSpeeds,
     HandOver,
     HoldLight,
+    Limits,
     Remove,
     SetVariable,
 )
@@ -90,6 +95,37 @@ def _reaching_speed(action: ChangeSpeed, stage: Stage, mover: Mover, other: Move
 def _mean_speed(first: float, last: float) -> float:
     """Of an even change, which may pass through a standstill."""
     return abs(first + last) / 2 if first * last >= 0.0 else (first**2 + last**2) / (2 * abs(last - first))
+
+
+@start.register
+def _follow_speeds(action: FollowSpeeds, stage: Stage, mover: Mover) -> Running:
+    base, model = stage.find(action.relative).speed if action.relative else 0.0, mover.model
+    limits = action.limits or Limits(math.inf, math.inf, math.inf)
+    times, speeds = [stage.frame.time], [mover.speed]
+    for speed, duration in zip(action.speeds, action.durations, strict=True):
+        change = min(max(base + speed, -limits.speed), limits.speed) - speeds[-1]
+        rate = limits.acceleration if change > 0.0 else limits.deceleration
+        if duration is None:
+            rate = min(rate, model.max_acceleration if change > 0.0 else model.max_deceleration)
+        is_first_speed = len(times) == 1 and duration == 0.0
+        times.append(
+            times[-1] + (0.0 if is_first_speed else max(duration or 0.0, abs(change) / max(rate, _LEAST_RATE)))
+        )
+        speeds.append(speeds[-1] + change)
+    return stage.begin((mover.actor, "along"), _following_speeds(stage, mover, np.array(times), np.array(speeds)))
+
+
+def _following_speeds(stage: Stage, mover: Mover, times: NDArray[np.float64], speeds: NDArray[np.float64]) -> Activity:
+    try:
+        while True:
+            now, then = np.interp([stage.frame.time, stage.frame.time + STEP], times, speeds).tolist()
+            mover.change_speed(now)
+            if stage.frame.time >= times[-1]:
+                return
+            mover.shape_speed(then, STEP, "linear")
+            yield
+    except GeneratorExit:
+        mover.change_speed(mover.speed)
 
 
 @start.register

@@ -1,8 +1,9 @@
-"""Following a polyline or a spline of clothoids, with or without times."""
+"""Following a polyline, a spline of clothoids or a NURBS, with or without times."""
 
 import cmath
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from anticarla_ros.model import STEP, Pose, Route, Waypoint
-from anticarla_ros.model.positions import InWorld, Polyline, Position, Spline, Trajectory
+from anticarla_ros.model.positions import InWorld, Nurbs, Position, Spline, Trajectory
 from anticarla_ros.model.story import FollowTrajectory
 from anticarla_ros.roads import Course, RoadMap
 from anticarla_ros.story.mover import Mover
@@ -19,25 +20,30 @@ from anticarla_ros.story.roadway import Roadway, keep_to_road, put_on_road
 from anticarla_ros.story.stage import Activity, Running, Stage
 
 _CORNER = 2.0  # m before and after a corner, over which the heading turns
-_SPACING = 0.25  # m between the points of a clothoid
+_SPACING = 0.25  # m between the points of a curve
+_MOST_POINTS = 20_000
 _SAME_POINT = 1e-4  # m
 _BACKWARDS = -0.01  # the cosine of an angle that is clearly above a right angle
 _ROUNDING = 1e-6  # s
 
 
 class Track(NamedTuple):
-    """A trajectory's path. For each vertex or segment's end: where along the path it is, and its heading if given."""
+    """A trajectory's path. For each vertex or segment's end: where along the path it is, its heading and its time."""
 
     path: Course
     stations: Sequence[float]
     headings: Sequence[float | None]
+    times: Sequence[float] = ()
 
 
 def track_of(road_map: RoadMap, trajectory: Trajectory, locate: Callable[[Position], InWorld], start: Pose) -> Track:
     """`start` is for a spline that begins where its actor is."""
-    if isinstance(trajectory, Polyline):
-        return _polyline([locate(point) for point in trajectory.points])
-    return _spline(road_map, trajectory, locate, start)
+    if isinstance(trajectory, Spline):
+        return _spline(road_map, trajectory, locate, start)._replace(times=trajectory.times)
+    points = [locate(point) for point in trajectory.points]
+    if isinstance(trajectory, Nurbs):
+        return _nurbs(trajectory, points)
+    return _polyline(points)._replace(times=trajectory.times)
 
 
 def follow_trajectory(action: FollowTrajectory, stage: Stage, mover: Mover) -> Running:
@@ -68,7 +74,7 @@ def _following(action: FollowTrajectory, stage: Stage, mover: Mover, track: Trac
 
 
 def _in_time(action: FollowTrajectory, stage: Stage, mover: Mover, track: Track) -> Activity:
-    times, stations = np.array(action.trajectory.times), np.array(track.stations)
+    times, stations = np.array(track.times), np.array(track.stations)
     given = [heading for heading in track.headings if heading is not None]
     headings = np.unwrap(given) if len(given) == len(times) else None
     skipped = float(np.interp(action.skip, stations, times)) if action.skip else 0.0
@@ -110,6 +116,24 @@ def _polyline(vertices: Sequence[InWorld]) -> Track:
         ]
     waypoints.append(Waypoint(points[-1].x, points[-1].y, points[-1].z, yaws[-1]))
     return Track(Course(Route("trajectory", tuple(waypoints))), stations, [vertex.heading for vertex in vertices])
+
+
+def _nurbs(curve: Nurbs, controls: Sequence[InWorld]) -> Track:
+    from scipy.interpolate import BSpline
+
+    count, places = len(controls), np.array([(each.x, each.y, each.z) for each in controls])
+    degree = len(curve.knots) - count - 1
+    longest = np.linalg.norm(np.diff(places, axis=0), axis=1).sum()
+    along = np.linspace(
+        curve.knots[degree], curve.knots[count], min(int(longest / _SPACING) + 10 * count, _MOST_POINTS)
+    )
+    basis, weights = BSpline.design_matrix(along, curve.knots, degree), np.array(curve.weights)
+    first, *rest = (
+        InWorld(*row) for row in (basis @ (places * weights[:, None]) / (basis @ weights)[:, None]).tolist()
+    )
+    track = _polyline([replace(first, heading=controls[0].heading), *rest])
+    peaks = along[np.ravel(basis.argmax(axis=0))]
+    return track._replace(times=np.interp(along, peaks, curve.times).tolist() if curve.times else ())
 
 
 def _spline(road_map: RoadMap, spline: Spline, locate: Callable[[Position], InWorld], start: Pose) -> Track:

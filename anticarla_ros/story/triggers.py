@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from anticarla_ros.model import RATE, Operator, Value
 from anticarla_ros.model.triggers import (
     Check,
+    Clear,
     Condition,
     Facing,
     Holds,
@@ -23,8 +24,8 @@ from anticarla_ros.model.triggers import (
 from anticarla_ros.signals import Signals
 from anticarla_ros.story.distances import apart, box_of, shortest
 from anticarla_ros.story.mover import Mover
-from anticarla_ros.story.positions import pose_of, resolve
-from anticarla_ros.story.roadway import is_at_dead_end
+from anticarla_ros.story.positions import lane_from, lane_id_at, pose_of, resolve, sign_along
+from anticarla_ros.story.roadway import is_at_dead_end, road_position_of
 from anticarla_ros.story.stage import Stage, Unfit
 
 _ON_A_STEP = 1e-9
@@ -92,7 +93,7 @@ class Checker:
         except Unfit:
             return False
 
-    def _holds_for(self, check: Separation | Travelled | Facing | Touching | Remains, mover: Mover) -> bool:
+    def _holds_for(self, check: Separation | Travelled | Facing | Touching | Remains | Clear, mover: Mover) -> bool:
         match check:
             case Separation():
                 return compare(self._separation(check, mover), check.operator, check.value)
@@ -104,6 +105,26 @@ class Checker:
                 return any(self._touch(mover, self.stage.mover_of(other)) for other in others)
             case Remains(name, state, duration):
                 return self.stage.frame.time - self._since[name, state] >= duration - _EQUAL
+            case Clear():
+                return self._is_clear(check, mover)
+
+    def _is_clear(self, check: Clear, mover: Mover) -> bool:
+        here, whole = road_position_of(self.stage.road_map, mover), check.between_boxes
+        road, s = here.road, here.s
+        own, left = lane_id_at(road, s, here.t), sign_along(road, s, mover.reference.yaw)
+        section = road.sections[road.section_at(s)].lanes
+        lanes = {
+            lane
+            for first, last in check.lanes
+            for count in range(max(first, -len(section)), min(last, len(section)) + 1)
+            if (lane := lane_from(own, left * count)) in section
+            and (check.with_oncoming or road.runs_forward(lane, s) == road.runs_forward(own, s))
+        }
+        for other in filter(self.stage.is_there, map(self.stage.mover_of, check.others)):
+            way = apart(mover, box_of(mover, whole=whole), box_of(other, whole=whole), on_road=True)
+            if -check.behind <= way.gap("along") <= check.ahead and road.lane_at(s, here.t + left * way.aside) in lanes:
+                return False
+        return any(section[lane].kind == "driving" for lane in lanes)
 
     def _is_in(self, mover: Mover, state: str) -> bool:
         if state == "standing":
