@@ -15,6 +15,7 @@ from anticarla_ros.campaign.probability import describe_probability, estimate_of
 from anticarla_ros.campaign.store import Store
 from anticarla_ros.model import Infraction, Record, Result, Status, Values
 from anticarla_ros.model.result import GUARD_NOTICE, GuardReport
+from anticarla_ros.model.wording import counted
 from anticarla_ros.scoring import describe_kind
 
 _LINES_WITHOUT_A_TERMINAL = 20
@@ -76,7 +77,7 @@ class ProgressDisplay(Observer):
         self._tests = plan.sampler.tests
         self._counts = store.counts()
         self._counts[Status.ERROR] = len(store.set_apart())  # The other errors are driven again.
-        search = f"{self._tests} test{'s' * (self._tests != 1)} by the {plan.sampler.name} sampler"
+        search = f"{counted(self._tests, 'test')} by the {plan.sampler.name} sampler"
         if plan.is_suite:
             self._suite = store
             search = f"{len(store.scenarios)} scenarios, {search}"

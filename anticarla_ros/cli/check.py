@@ -15,9 +15,9 @@ from anticarla_ros.campaign.budget import MAX_LISTED
 from anticarla_ros.campaign.library import find_scenarios, locate
 from anticarla_ros.cli import options
 from anticarla_ros.files import read_yaml
-from anticarla_ros.findings import counted
 from anticarla_ros.model import Choice, InputError, Integer, Place, Route, Scene, Value
 from anticarla_ros.model.parameters import check_parameters
+from anticarla_ros.model.wording import counted
 from anticarla_ros.openscenario import is_openscenario, kind_of_file
 from anticarla_ros.roads.summary import what_was_left_out, what_was_read
 from anticarla_ros.sampling import load_sampler

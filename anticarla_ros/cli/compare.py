@@ -13,10 +13,11 @@ from rich.text import Text
 from typer import Argument, echo
 
 from anticarla_ros.campaign import Store
-from anticarla_ros.findings import Comparison, counted
+from anticarla_ros.findings import Comparison
 from anticarla_ros.findings.comparison import agent_differences, compare_groups, pool_by_seed, tally_of
 from anticarla_ros.model import Status
 from anticarla_ros.model.result import GUARD_NOTICE
+from anticarla_ros.model.wording import counted
 
 _PAIRS_NAMED = 8
 _OUTCOMES = {

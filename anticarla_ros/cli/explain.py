@@ -11,10 +11,11 @@ from anticarla_ros import findings
 from anticarla_ros.campaign import ExitStatus, Store, exit_status, resume_command
 from anticarla_ros.cli import options
 from anticarla_ros.cli.extra_tests import BudgetOption, show_progress, workers_for
-from anticarla_ros.findings import Mode, counted
+from anticarla_ros.findings import Mode
 from anticarla_ros.findings.wording import threshold_rows
 from anticarla_ros.model import EnvironmentFailure
 from anticarla_ros.model.result import GUARD_NOTICE
+from anticarla_ros.model.wording import counted
 
 _NAMED = 12
 

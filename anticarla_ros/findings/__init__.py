@@ -10,7 +10,7 @@ from anticarla_ros.findings.regression import Standing, Verdict, gate, regress
 from anticarla_ros.findings.replaying import TOLERANCE, Replay, replay
 from anticarla_ros.findings.report import reporting, write_report
 from anticarla_ros.findings.suites import campaign_suite, file_suite
-from anticarla_ros.findings.wording import counted
+from anticarla_ros.model.wording import counted
 
 __all__ = [
     "TOLERANCE",

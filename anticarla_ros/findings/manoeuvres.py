@@ -38,7 +38,7 @@ def manoeuvre_of(hit: Infraction, scene: Scene, trace: Trace) -> Manoeuvre:
         return Manoeuvre()
     speeds = [row["vx"] * math.cos(row["yaw"]) + row["vy"] * math.sin(row["yaw"]) for row in seen.values()]
     if max(map(abs, speeds)) < _STANDING:
-        return Manoeuvre("stands in the way")
+        return Manoeuvre("blocks the way")
     if min(speeds) < -_STANDING:
         return Manoeuvre("reverses")
     # The ego may be turning, so their directions are compared where the other is first seen to move.

@@ -13,9 +13,9 @@ from anticarla_ros.findings.evidence import keep
 from anticarla_ros.findings.exports import Case, describe_failure
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, extra_tests, silent
 from anticarla_ros.findings.suites import Entry, fired
-from anticarla_ros.findings.wording import counted, listed
 from anticarla_ros.model import BuiltinStack, Job, Result, Setup, Status, Trial
 from anticarla_ros.model.agent import PassiveStack
+from anticarla_ros.model.wording import counted, listed
 
 PASSES_IF_UNREPEATABLE = 3
 """For a fix to count where a drive need not repeat exactly: with a user's stack, or on CARLA."""

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from anticarla_ros.campaign import Plan
 from anticarla_ros.findings.explanation import Mode
-from anticarla_ros.findings.wording import listed
 from anticarla_ros.model import InputError, Place
+from anticarla_ros.model.wording import listed
 
 FOLDER = "modes"
 FLAKY_MARK = "// flaky"

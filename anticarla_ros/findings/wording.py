@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from anticarla_ros.findings.explanation import EVENT_SWITCH, Condition
 from anticarla_ros.model import Value
+from anticarla_ros.model.wording import listed
 
 _AHEAD, _BEHIND = math.radians(10), math.radians(135)
 
@@ -35,14 +36,6 @@ def _requirement(condition: Condition) -> str:
     else:
         bounds = f"at most {_shown(high)}" if low is None else f"at least {_shown(low)}"
     return f"{bounds} {condition.unit}".strip()
-
-
-def listed(words: Sequence[str], conjunction: str = "and") -> str:
-    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _shown(value: Value | None) -> str:

@@ -1,10 +1,11 @@
 """What the readers of one scene share: its frame, its map, its catalogs and the names of its entities."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from anticarla_ros.model import Town, Value, suggest
+from anticarla_ros.model import Place, Town, Value, suggest
 from anticarla_ros.model.story import EGO, Actor
 from anticarla_ros.openscenario.expressions import Scalar
 from anticarla_ros.openscenario.files import Files, beside
@@ -104,18 +105,26 @@ class Context:
         """By their own names and, where no catalog has that name, by those of their files."""
         by_name: dict[str, Node] = {}
         by_file: dict[str, Node] = {}
+        for folder, named_at in self._catalog_folders():
+            for key in self.files.in_folder(folder, named_at):
+                if catalog := self.files.catalog(key, named_at):
+                    by_name.setdefault(catalog.element.get("name", "").strip(), catalog)
+                    by_file.setdefault(PurePosixPath(key).stem, catalog)
+        return by_file | by_name
+
+    def _catalog_folders(self) -> Iterator[tuple[str, Place]]:
         for locations in self.root.all("CatalogLocations"):
             for location in locations.all(*(f"{kind}Catalog" for kind in _CATALOG_KINDS)):
                 directory = location.child("Directory")
-                for key in self.files.in_folder(beside(self.key, directory.text("path") or "."), directory.place):
-                    if catalog := self.files.catalog(key, directory.place):
-                        by_name.setdefault(catalog.element.get("name", "").strip(), catalog)
-                        by_file.setdefault(PurePosixPath(key).stem, catalog)
-        return by_file | by_name
+                yield beside(self.key, directory.text("path") or "."), directory.place
 
     def _catalog(self, reference: Node) -> Node:
         if (name := reference.text("catalogName")) not in self.catalogs:
             fix = suggest(name, self.catalogs) if self.catalogs else "check the folders in <CatalogLocations>"
+            for folder, named_at in self._catalog_folders():
+                if not self.files.in_folder(folder, named_at):
+                    shown = self.files.shown(folder)
+                    fix = f"no catalog file is in '{shown}', so check the path in line {named_at.line}"
             raise reference.mistake(f"there is no catalog '{name}'; {fix}")
         return self.catalogs[name]
 

@@ -4,9 +4,9 @@ import shlex
 import textwrap
 from collections.abc import Iterator
 
-from anticarla_ros.findings import counted
 from anticarla_ros.findings.repairs import Effect, Repair
 from anticarla_ros.model.result import GUARD_NOTICE
+from anticarla_ros.model.wording import counted
 from anticarla_ros.repair.cases import LEAST_FIXED, LEAST_PROGRESS, MOST_BROKEN, MOST_CLEAR_DELAY, effect_of
 from anticarla_ros.repair.judging import CAMPAIGN, UNSEEN, Judgement
 from anticarla_ros.repair.rulebook import PERMANENT, REPAIRS

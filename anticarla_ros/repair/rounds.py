@@ -7,10 +7,11 @@ from pathlib import Path
 
 from anticarla_ros import findings
 from anticarla_ros.campaign import ExitStatus, Store, exit_status, open_local_runner, resume_command
-from anticarla_ros.findings import Budget, Workers, counted
+from anticarla_ros.findings import Budget, Workers
 from anticarla_ros.findings.extra_tests import Progress, silent
 from anticarla_ros.findings.repairs import ModeRepair, Repair, RepairRule, save_repair
 from anticarla_ros.model import BuiltinStack, EnvironmentFailure, InputError, OutsideStack, Place, RuleSources, Status
+from anticarla_ros.model.wording import counted
 from anticarla_ros.repair.account import objections_to
 from anticarla_ros.repair.cases import Case, Run, Standing, effect_of, share
 from anticarla_ros.repair.drives import BudgetSpent, Drives

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from anticarla_ros.findings import counted
 from anticarla_ros.findings.extra_tests import Progress
 from anticarla_ros.model import Agent, BuiltinStack
+from anticarla_ros.model.wording import counted
 from anticarla_ros.pilot.style import Style, perceived_variables
 from anticarla_ros.repair.cases import Case
 from anticarla_ros.repair.drives import BudgetSpent, Drives

@@ -8,6 +8,7 @@ import numpy as np
 
 from anticarla_ros.model import ACTOR, EGO_ID, ActorClass, ActorModel, Actors, Manoeuvre
 from anticarla_ros.model.story import Actor, AtJunction, ChangeSpeed, OnRoute, Placement
+from anticarla_ros.model.wording import counted
 from anticarla_ros.roads import Course
 from anticarla_ros.signals.boxes import SAME_LEVEL, Boxes, distance
 from anticarla_ros.story.meeting import find_meeting
@@ -44,7 +45,9 @@ def lane_beside(
     own = min(range(len(lanes)), key=lambda index: abs(lanes[index].offset - offset), default=0)
     if not 0 <= own + count < len(lanes):
         there = max(len(lanes) - 1 - own if count > 0 else own, 0)
-        raise Unfit(f"the road has {there or 'no'} lane{'s' * (there != 1)} on that side, and it needs {abs(count)}")
+        raise Unfit(
+            f"the road has {counted(there, 'lane') if there else 'no lanes'} on that side, and it needs {abs(count)}"
+        )
     crossed = lanes[min(own, own + count) : max(own, own + count) + 1]
     if driving and any(b.offset - a.offset - (a.width + b.width) / 2 > _WIDEST_STRIP for a, b in pairwise(crossed)):
         raise Unfit("a central reservation or an island is in the way")

@@ -320,7 +320,7 @@ def test_what_the_other_road_user_did_parts_and_joins_crashes_of_a_stack_that_ne
         found = explain(store, Workers(), Budget(50)).modes
     assert [(re.sub(r" at \d+ km/h", "", mode.sentence), len(mode.scenarios)) for mode in found] == [
         ("hits a pedestrian when the pedestrian crosses from the right, even in clear weather", 1),
-        ("hits a car when the car stands in the way, even in clear weather", 2),
+        ("hits a car when the car blocks the way, even in clear weather", 2),
         ("hits a car when the car moves ahead in the same lane, even in clear weather", 1),
         ("hits a car when the car is in the lane that the ego changes to, even in clear weather", 1),
     ]

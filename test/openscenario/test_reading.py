@@ -100,6 +100,12 @@ def test_a_mistake_is_refused_with_its_file_and_line(examples, edited, old, new,
     assert (refusal.value.place.file, refusal.value.place.line) == (str(file), text[:element].count("\n") + 1)
 
 
+def test_a_missing_catalog_is_blamed_on_the_folder_that_holds_nothing(edited):
+    other = '<CatalogLocations><RouteCatalog><Directory path="lost"/></RouteCatalog>'
+    with pytest.raises(InputError, match=r"no catalog 'routes'; no catalog file is in '.*/lost', so check the path"):
+        load_scenario(edited("cut_in.xosc", "<CatalogLocations>", other, '"vehicles"', '"routes"'))
+
+
 def test_a_mistake_in_a_catalog_is_placed_in_the_catalog(examples, edited):
     catalog = edited("catalogs/vehicles.xosc", "<Axles>", '<Trailer><TrailerRef entityRef="Other"/></Trailer><Axles>')
     with pytest.raises(InputError, match="<Trailer> that is towed is not supported") as refusal:

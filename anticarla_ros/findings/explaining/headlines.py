@@ -10,8 +10,9 @@ from anticarla_ros.findings.explaining.causes import BY_WEATHER, WATER, weather_
 from anticarla_ros.findings.explaining.finding import Finding
 from anticarla_ros.findings.explaining.parameters import ReducibleParameter, Role
 from anticarla_ros.findings.explanation import Change
-from anticarla_ros.findings.wording import bearing, listed
+from anticarla_ros.findings.wording import bearing
 from anticarla_ros.model import Fault, Infraction, Sensor, SensorKind, Weather
+from anticarla_ros.model.wording import listed
 
 MAX_WORDS = 28
 """With `Mode N:` before it, a headline has 30."""

@@ -13,8 +13,8 @@ from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.explaining.reduction import Reduction
 from anticarla_ros.findings.explanation import Condition, Mode, Reproduction
 from anticarla_ros.findings.harm import Harm, harm_of
-from anticarla_ros.findings.wording import counted, listed
 from anticarla_ros.model import Infraction, Sensor, Values
+from anticarla_ros.model.wording import counted, listed
 from anticarla_ros.sdl.properties import NO_KIND
 
 

@@ -8,7 +8,7 @@ from statistics import fmean
 from anticarla_ros.findings.explaining.journal import DriveJournal
 from anticarla_ros.findings.explaining.probes import FailingTest
 from anticarla_ros.findings.extra_tests import Budget, Progress
-from anticarla_ros.findings.wording import counted
+from anticarla_ros.model.wording import counted
 
 TESTS_FOR_A_KIND = 35
 """What one kind of infraction usually takes, with its thresholds."""

@@ -20,8 +20,8 @@ from anticarla_ros.findings.explanation import Explanation, Mode, load_explanati
 from anticarla_ros.findings.extra_tests import Budget, Progress, Workers, silent
 from anticarla_ros.findings.harm import harm_of
 from anticarla_ros.findings.manoeuvres import Manoeuvre, manoeuvre_of
-from anticarla_ros.findings.wording import counted
 from anticarla_ros.model import EnvironmentFailure, Result, Status
+from anticarla_ros.model.wording import counted
 
 
 def explain(

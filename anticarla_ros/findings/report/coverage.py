@@ -8,9 +8,9 @@ import numpy as np
 
 from anticarla_ros.campaign import Store
 from anticarla_ros.findings.report.rows import thinned
-from anticarla_ros.findings.wording import listed
 from anticarla_ros.model import RATE, Choice, Parameter, Record, Scene, Value
 from anticarla_ros.model.story import ChangeWeather
+from anticarla_ros.model.wording import listed
 
 MOST_MEASURED_TESTS = 2000
 """With more tests, the distance is estimated from so many."""

@@ -24,9 +24,10 @@ from anticarla_ros.findings.report.remarks import collect_remarks, tally_require
 from anticarla_ros.findings.report.rule_book import rule_book_of
 from anticarla_ros.findings.report.streets import Atlas
 from anticarla_ros.findings.report.verdict import is_adaptive, meaning_of_share, verdict_on, verdict_on_regression
-from anticarla_ros.findings.wording import counted, threshold_rows
+from anticarla_ros.findings.wording import threshold_rows
 from anticarla_ros.model import Infraction, Record, Status, Trial
 from anticarla_ros.model.result import GUARD_NOTICE
+from anticarla_ros.model.wording import counted
 
 MOST_LISTED_EXCUSES = 200
 CLOSEST_CALLS = 10

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from anticarla_ros.campaign.caveats import careful_driver_remark, caveats_of
 from anticarla_ros.campaign.terminal import describe_infraction
-from anticarla_ros.findings.wording import counted
 from anticarla_ros.model import CloseCall, ExpectationReport, Infraction, Result, Status
+from anticarla_ros.model.wording import counted
 from anticarla_ros.rules import KMH_PER_MPS
 
 _SPEED = re.compile(r"`[^`]*`|(?<![\w.])(\d+(?:\.\d+)?) m/s(?![²³^\w])")

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from anticarla_ros.campaign import ExitStatus
 from anticarla_ros.findings import regression
 from anticarla_ros.findings.explanation import Mode
-from anticarla_ros.findings.wording import counted
 from anticarla_ros.model import SamplerSettings, Status
+from anticarla_ros.model.wording import counted
 from anticarla_ros.sampling import describe_draws
 
 
