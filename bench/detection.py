@@ -12,7 +12,7 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from planted_bugs import BUGS, HELD_BACK, Garage
+from planted_bugs import ALL_BUGS, BUGS, CONDITIONAL, HELD_BACK, Garage
 from planted_bugs_parts import ListChange
 
 from anticarla_ros.campaign import RunOptions, build_sampler, sampler_settings, select_scenarios
@@ -22,7 +22,6 @@ from anticarla_ros.campaign.suite import SCENARIO, restore_generator
 from anticarla_ros.files import data_path
 from anticarla_ros.model import Status
 
-ALL_BUGS = BUGS | HELD_BACK
 MARKS = (15, 30, 60, 120, 240, 600)  # tests
 
 
@@ -107,7 +106,7 @@ def plot(measured, groups, file):
     import matplotlib.pyplot as plt
     from matplotlib.ticker import PercentFormatter
 
-    figure, axes = plt.subplots(1, len(groups), figsize=(9, 3.4), sharey=True, squeeze=False, layout="constrained")
+    figure, axes = plt.subplots(1, len(groups), figsize=(11, 3.4), sharey=True, squeeze=False, layout="constrained")
     for panel, (title, bugs) in zip(axes[0], groups.items(), strict=True):
         for colour, name in enumerate(SUITES):
             counts = [found_within(measured.get(name, {}), bugs, n) for n in range(1, SUITES[name].tests + 1)]
@@ -147,7 +146,7 @@ def main():
                 asked.results.write_text(json.dumps(kept))
             find = rows[bug]["find"]
             print(f"{name:8} {bug:24}", "test {:3}  {}: {}".format(*find) if find else "not found", flush=True)
-    groups = {"Planted bugs": BUGS, "Held-back bugs": HELD_BACK}
+    groups = {"Planted bugs": BUGS, "Held-back bugs": HELD_BACK, "Conditional bugs": CONDITIONAL}
     groups = {title: own for title, bugs in groups.items() if (own := [bug for bug in bugs if bug in asked.bugs])}
     for title, bugs in groups.items():
         print_table(measured, title, bugs)

@@ -56,7 +56,7 @@ class PlantedPilot(Pilot):
         driver = super().driver(mission)
         driver.stack, self.moments = self, []
         if self.bug:
-            (BUGS | HELD_BACK)[self.bug].plant(driver)
+            ALL_BUGS[self.bug].plant(driver)
         return driver
 
     def act(self, observation, truth):
@@ -235,4 +235,64 @@ HELD_BACK = {
     ),
 }
 """The library was not changed to find these. If it ever is, move them to `BUGS` and write new ones."""
+
+_TWO_WHEELS = ActorClass.MOTORBIKE, ActorClass.BICYCLE
+CONDITIONAL = {
+    **_stage(
+        "perception",
+        cyclist_at_right=("Misses cyclists beside and behind it on the right", how.blind(lambda v: v.are(ActorClass.BICYCLE) & (v.bearing < -60))),
+        cyclist_behind=("Misses cyclists behind it", how.blind(lambda v: v.are(ActorClass.BICYCLE) & (v.place.real < 0))),
+        fast_cyclist=("Misses cyclists over 29 km/h", how.blind(lambda v: v.are(ActorClass.BICYCLE) & (v.speed > 8))),
+        people_at_speed=("Above 61 km/h, misses people", how.blind(lambda v: v.is_person & (v.ego.speed > 17))),
+        objects_at_speed=("Above 61 km/h, misses fixed objects", how.blind(lambda v: (v["kind"] == ActorKind.STATIC) & (v.ego.speed > 17))),
+        barriers_at_speed=("Above 61 km/h, misses barriers and cones", how.blind(lambda v: v.are(ActorClass.BARRIER, ActorClass.CONE) & (v.ego.speed > 17))),
+        standing_at_night=("At night, misses vehicles that stand", how.blind(lambda v: v.is_night & v.is_vehicle & (v.speed < 0.5))),
+        motorbikes_at_night=("At night, misses motorbikes", how.blind(lambda v: v.is_night & v.are(ActorClass.MOTORBIKE))),
+        people_at_night=("At night, misses people", how.blind(lambda v: v.is_night & v.is_person)),
+        people_in_rain=("In rain, misses people", how.blind(lambda v: v.is_person & (v.weather.precipitation > 40))),
+        people_in_fog=("In fog, misses people", how.blind(lambda v: v.is_person & (v.weather.fog_density > 40))),
+        glare=("Sees 10 m when the sun is low", how.blind(lambda v: (v.range > 10) & (0 < v.weather.sun_altitude_angle < 15))),
+        rider_by_truck=("Merges a rider into a tall vehicle within 12 m", how.blind(lambda v: v.are(*_TWO_WHEELS) & how.is_near(v, v["height"] > 3, 12))),
+        riders_in_pairs=("Drops riders within 3 m of each other", how.blind(lambda v: v.are(*_TWO_WHEELS) & how.is_near(v, v.are(*_TWO_WHEELS), 3))),
+        people_in_groups=("Drops people within 1.5 m of each other", how.blind(lambda v: v.is_person & how.is_near(v, v.is_person, 1.5))),
+        person_by_cone=("Takes a person within 5 m of a fixed object for one", how.blind(lambda v: v.is_person & how.is_near(v, v["kind"] == ActorKind.STATIC, 5))),
+        people_towards=("Drops people who walk towards it", how.blind(lambda v: v.is_person & (v.velocity.real < -0.7))),
+        joggers=("Drops people who run ahead of it", how.blind(lambda v: v.is_person & (v.velocity.real > 2))),
+        standing_animals=("Misses animals that stand", how.blind(lambda v: v.are(ActorClass.ANIMAL) & (v.speed < 0.3))),
+        people_in_bends=("Misses people while it takes a bend", how.blind(lambda v: v.is_person & (abs(v.ego.yaw_rate) > 0.08) & (v.ego.speed > 7))),
+        vehicles_in_turns=("Misses moving vehicles while it turns", how.blind(lambda v: v.is_vehicle & (v.speed > 1) & (abs(v.ego.yaw_rate) > 0.15))),
+        vehicles_when_slow=("Below 14 km/h, misses vehicles", how.blind(lambda v: v.is_vehicle & (v.ego.speed < 4))),
+        oncoming_trucks=("Misses tall vehicles that come the other way", how.blind(lambda v: (v["height"] > 3) & (v.velocity.real < -3))),
+        crossing_buses=("Misses long vehicles that cross fast", how.blind(lambda v: how.is_crossing(v) & (v["length"] > 8) & (v.speed > 5))),
+        trucks_beside=("Misses long vehicles beside it", how.blind(lambda v: (v["length"] > 7) & (abs(v.bearing) > 45))),
+        other_heights=("Drops what is 0.5 m above or below it", how.blind(lambda v: abs(v["z"] - v.ego.z) > 0.5)),
+        blind_in_turns=("Sees nothing while it turns", how.blind_when(lambda v: abs(v.ego.yaw_rate) > 0.15)),
+        blind_westwards=("Sees nothing where its heading wraps round", how.blind_when(lambda v: abs(v.ego.yaw) > 2.9)),
+        blind_southwards=("Sees nothing when it heads south", how.blind_when(lambda v: abs(v.ego.yaw + 1.57) < 0.4)),
+        blind_northwards=("Sees nothing when it heads north", how.blind_when(lambda v: abs(v.ego.yaw - 1.57) < 0.4)),
+    ),
+    **_stage(
+        "tracking",
+        crossing_after_stop=("After a stop, drops vehicles that cross", how.blind_after_a_stop(how.is_crossing)),
+        people_after_stop=("After a stop, drops people", how.blind_after_a_stop(lambda v: v.is_person)),
+        blind_after_15_s=("Sees nothing after 15 s", how.blind_when(lambda v: v.time > 15)),
+        blind_after_30_s=("Sees nothing after 30 s", how.blind_when(lambda v: v.time > 30)),
+        blind_after_400_m=("Sees nothing 400 m from its start", how.blind_beyond(400)),
+        lorry_wide=("No object is wider than 2.6 m", how.sees(lambda v: v.having(width=v["width"].clip(0, 2.6)))),
+    ),
+    **_stage(
+        "prediction",
+        slow_keep_lane=("Expects no slow vehicle to move sideways", how.predicts(lambda u: u._replace(lateral_speed=0.0) if u.kind == ActorKind.VEHICLE and 0 < u.speed < 3 else u)),
+    ),
+    **_stage(
+        "signals",
+        lights_at_night=("Reads no light at night", how.lights_unread_when(lambda v: v.is_night)),
+        lights_in_rain=("Reads no light in heavy rain", how.lights_unread_when(lambda v: v.weather.precipitation > 50)),
+        lights_behind_leader=("Follows the vehicle ahead through a light", how.lights_unread_when(how.has_moving_leader)),
+        lights_behind_truck=("Reads no light behind a tall vehicle", how.lights_unread_when(lambda v: ((v["height"] > 3) & (v.place.real > 0) & (v.range < 40)).any())),
+        second_light=("Reads only the first light of a drive", how.reads_only_the_first_light),
+    ),
+}
+"""Each shows only under a second condition, such as the weather, the speed or what is nearby."""
 # fmt: on
+ALL_BUGS = BUGS | HELD_BACK | CONDITIONAL

@@ -23,6 +23,8 @@ class View:
         self.range, self.speed = abs(self.place), abs(self.velocity)
         self.bearing = np.degrees(np.angle(self.place))
         self.is_vehicle = objects["kind"] == ActorKind.VEHICLE
+        self.is_person = objects["kind"] == ActorKind.PEDESTRIAN
+        self.is_night = self.weather.sun_altitude_angle < -5
 
     def __getitem__(self, field):
         return self.objects[field]
@@ -183,8 +185,7 @@ def confirmed_after(seconds):
 
 
 def is_beside_a_vehicle(view):
-    apart = abs(view.place[:, None] - view.place[view.is_vehicle])
-    return (view["kind"] == ActorKind.PEDESTRIAN) & (apart < 7).any(axis=1)
+    return view.is_person & is_near(view, view.is_vehicle, 7)
 
 
 def renewed_every(seconds):
@@ -250,3 +251,61 @@ def delayed(seconds, *fields):
 
 def is_crossing(view):
     return view.is_vehicle & (abs(view.velocity.imag) > np.maximum(abs(view.velocity.real), 1))
+
+
+def is_near(view, others, metres):
+    """Whether each object is so near to another one of those."""
+    apart = abs(view.place[:, None] - view.place[others])
+    return ((apart > 0) & (apart < metres)).any(axis=1)
+
+
+def blind_when(holds):
+    return sees(lambda view: view.objects[:0] if holds(view) else view.objects)
+
+
+def lights_unread_when(holds):
+    return reads_lights(lambda light, now: LightState.UNKNOWN if holds(View(now.objects, now)) else light)
+
+
+def reads_only_the_first_light(driver):
+    seen = set()
+
+    def light(own, signal):
+        seen.add(id(signal))
+        return own(signal) if len(seen) == 1 else LightState.UNKNOWN
+
+    wrap(driver.perception, "light", light)
+
+
+def has_moving_leader(view):
+    return (
+        view.is_vehicle & (abs(view.place - 20) < 20) & (abs(view.place.imag) < 1.5) & (view.velocity.real > 3)
+    ).any()
+
+
+def blind_after_a_stop(to):
+    def make():
+        state = set()
+
+        def change(view):
+            state.update({"moved"} if view.ego.speed > 2 else {"stood"} if state and view.ego.speed < 0.2 else ())
+            return view.objects[~to(view)] if "stood" in state else view.objects
+
+        return change
+
+    return ListChange(make)
+
+
+def blind_beyond(metres):
+    """Once the ego is so far from its start."""
+
+    def make():
+        start = {}
+
+        def change(view):
+            here = complex(view.ego.x, view.ego.y)
+            return view.objects[:0] if abs(here - start.setdefault("place", here)) > metres else view.objects
+
+        return change
+
+    return ListChange(make)
