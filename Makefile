@@ -18,7 +18,7 @@ setup: $(VENV)/.warm
 demo: setup
 	rm -rf runs/demo
 	PATH="$(CURDIR)/$(BIN):$$PATH" anticarla run library/pedestrians --agent examples/ros_stack/agent_without_launch.yaml \
-		--sampler halton --tests 10 --out runs/demo
+		--sampler halton --tests 14 --out runs/demo
 
 lint: setup $(VENV)/.tools
 	$(BIN)/ruff check

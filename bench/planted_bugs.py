@@ -156,6 +156,7 @@ BUGS = {
         ignores_yellow=("Takes yellow for green", how.reads_lights(lambda light, _: LightState.GREEN if light is LightState.YELLOW else light)),
         dazzled=("Reads no light when the sun is low", how.reads_lights(lambda light, now: LightState.UNKNOWN if 0 < now.weather.sun_altitude_angle < 20 else light)),
         stops_at_green=("Takes a waiting cross street's red for its own", how.reads_lights(lambda light, now: LightState.RED if len(now.objects) > 1 else light)),
+        late_lights=("Reads each light 1.5 s late", how.late_lights(1.5)),
         gives_up_on_red=("Takes a light for broken after 10 s", how.gives_up_on_red),
         latches_red=("Never sees a red light turn green", how.latches_red),
         rolling_stop=("Rolls through stop signs at 1.5 m/s", how.stops_at_lines(lambda it, belief: replace(it, speed=1.5) if belief.light is LightState.UNKNOWN else it)),
@@ -176,6 +177,7 @@ BUGS = {
     **_stage(
         "control",
         weak_brakes=("Brakes at 45% at most", how.commands(lambda now: replace(now, brake=min(now.brake, 0.45)))),
+        soft_brakes=("Brakes at 65% at most", how.commands(lambda now: replace(now, brake=min(now.brake, 0.65)))),
         late_pedals=("Its pedals are 0.7 s late", how.delayed(0.7, "throttle", "brake")),
         late_steering=("Its steering is 0.3 s late", how.delayed(0.3, "steer")),
         steering_bias=("Steers 3 degrees to the right", how.commands(lambda now: replace(now, steer=now.steer + 3 / 70))),
@@ -219,7 +221,6 @@ HELD_BACK = {
     ),
     **_stage(
         "signals",
-        late_lights=("Reads each light 1.5 s late", how.late_lights(1.5)),
         blind_to_lights_when_fast=("Reads no light above 40 km/h", how.reads_lights(lambda light, now: LightState.UNKNOWN if now.ego.speed > 11.1 else light)),
         ignores_stop_signs=("Ignores stop signs", how.stops_at_lines(lambda it, belief: Limit(1000.0) if belief.light is LightState.UNKNOWN else it)),
     ),
@@ -230,7 +231,6 @@ HELD_BACK = {
     ),
     **_stage(
         "control",
-        soft_brakes=("Brakes at 65% at most", how.commands(lambda now: replace(now, brake=min(now.brake, 0.65)))),
         steering_limit=("Steers 12 degrees at most", how.commands(lambda now: replace(now, steer=min(max(now.steer, -12 / 70), 12 / 70)))),
     ),
 }
