@@ -307,11 +307,12 @@ def test_fog_that_an_event_brings_is_the_cause_that_any_fog_is_and_not_that_of_a
 @pytest.mark.slow
 def test_what_the_other_road_user_did_parts_and_joins_crashes_of_a_stack_that_never_reacts(tmp_path):
     start = "track { route: 5  length: 100 m  duration: 5 s } ego { initial_speed: 40 km/h }"
+    blind_spot = data_path("sdl/library/lane_changes/blind_spot.sdl").read_text()
     scenes = {
         "hazard": f"{start} hazard parked {{ kind: stopped_vehicle  at: 40 m }}",
         "actor": f"{start} actor wreck {{ model: car  at: 44 m }}",
         "slower": f"{start} actor lead {{ model: car  at: 25 m  speed: 4 m/s }}",
-        "beside": data_path("sdl/library/lane_changes/blind_spot.sdl").read_text().partition("{")[2].rstrip()[:-1],
+        "beside": blind_spot.partition("{")[2].rstrip()[:-1].replace("choice(car, motorbike, van)", "car"),
         "walker": f"{start} actor man {{ model: adult  at: 40 m  lateral: -4.5 m  heading: 90 deg }}"
         " event go { actor: man  speed: 1.5 m/s  meet: 50 % }",
     }
